@@ -1,0 +1,20 @@
+"""Check the algebra in mathematical papers."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, so that a command pays only for the libraries it needs.
+_HOMES = {
+    "InputError": "workbench.errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,43 @@
+"""Arguments and printing. Each command is a module with `configure(parser)` and `run(arguments) -> exit status`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from workbench.errors import InputError, InternalError
+
+COMMANDS = {
+    "verify": "check proof files and write their report",
+    "prove": "prove a claim, or find a counterexample",
+    "recheck": "check the certificates of a report with the kernel alone",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else list(argv)
+    parser = argparse.ArgumentParser(prog="workbench", description="Check the algebra in mathematical papers.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:  # only the chosen command is imported
+            module = import_module(f"workbench.cli.{name}")
+            module.configure(command)
+            command.add_argument("--json", action="store_true", help="print JSON on standard output")
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(words)
+    try:
+        return int(arguments.run(arguments))
+    except BrokenPipeError:  # the reader has what it wanted; keep the flush at exit quiet
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except InternalError as error:
+        print(f"internal error, please report it: {error}", file=sys.stderr)
+        return 70
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return 130

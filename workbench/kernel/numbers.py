@@ -1,0 +1,134 @@
+"""Exact real numbers: the rationals, closed under square roots."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+MAX_BITS = 1 << 18  # of a power or product
+MAX_RADICALS = 6  # in one number; each multiplies the cost of a sign
+
+
+class Undecided(ArithmeticError):
+    """The value exists, perhaps, but exact arithmetic cannot reach it."""
+
+
+class Surd(NamedTuple):
+    """a + b·sqrt(r), with r > 0 and every radical in a, b and r of lower `_rank` than sqrt(r).
+
+    The form is not unique (sqrt(8) is not 2·sqrt(2)), so compare numbers with `sign`, never with `==`.
+    """
+
+    a: Number
+    b: Number
+    r: Number
+
+
+Number = int | Fraction | Surd
+
+
+def _radicands(x: Number) -> set[Number]:
+    return {x.r}.union(*map(_radicands, x)) if isinstance(x, Surd) else set()
+
+
+def _rank(r: Number) -> tuple[Any, ...]:
+    """A total order on radicands in which each comes after those inside it."""
+    return (len(_radicands(r)), *map(_rank, r)) if isinstance(r, Surd) else (0, r)
+
+
+def _split(x: Number, y: Number) -> tuple[Number, Number, Number, Number, Number]:
+    """a, b, c, d, r such that x = a + b·sqrt(r) and y = c + d·sqrt(r)."""
+    if len(_radicands(x) | _radicands(y)) > MAX_RADICALS:
+        raise Undecided(f"more than {MAX_RADICALS} square roots in one number")
+    r = max((z.r for z in (x, y) if isinstance(z, Surd)), key=_rank)
+    (a, b), (c, d) = ((z.a, z.b) if isinstance(z, Surd) and z.r == r else (z, 0) for z in (x, y))
+    return a, b, c, d, r
+
+
+def add(x: Number, y: Number) -> Number:
+    if not isinstance(x, Surd) and not isinstance(y, Surd):
+        return x + y
+    a, b, c, d, r = _split(x, y)
+    return _surd(add(a, c), add(b, d), r)
+
+
+def multiply(x: Number, y: Number) -> Number:
+    if not isinstance(x, Surd) and not isinstance(y, Surd):
+        product = x * y
+        if product.numerator.bit_length() + product.denominator.bit_length() > MAX_BITS:
+            raise Undecided(f"a number of more than {MAX_BITS} bits")
+        return product
+    a, b, c, d, r = _split(x, y)
+    return _surd(add(multiply(a, c), multiply(multiply(b, d), r)), add(multiply(a, d), multiply(b, c)), r)
+
+
+def subtract(x: Number, y: Number) -> Number:
+    return add(x, multiply(-1, y))
+
+
+def _surd(a: Number, b: Number, r: Number) -> Number:
+    return a if b == 0 else Surd(a, b, r)
+
+
+def _norm(x: Surd) -> Number:
+    return subtract(multiply(x.a, x.a), multiply(multiply(x.b, x.b), x.r))
+
+
+def sign(x: Number) -> int:
+    if not isinstance(x, Surd):
+        return (x > 0) - (x < 0)
+    a, b = sign(x.a), sign(x.b)
+    return a or b if a * b >= 0 else a * sign(_norm(x))
+
+
+def inverse(x: Number) -> Number:
+    """1/x, for x != 0."""
+    if not isinstance(x, Surd):
+        return 1 / Fraction(x)
+    norm = _norm(x)
+    if sign(norm) == 0:  # then b·sqrt(r) = a
+        return inverse(multiply(2, x.a))
+    return multiply(Surd(x.a, multiply(-1, x.b), x.r), inverse(norm))
+
+
+def floor(x: Number) -> int:
+    if not isinstance(x, Surd):
+        return x.numerator // x.denominator
+    low, high = -1, 1
+    while sign(subtract(x, low)) < 0 or sign(subtract(x, high)) >= 0:
+        low, high = 2 * low, 2 * high
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if sign(subtract(x, middle)) >= 0 else (low, middle)
+    return low
+
+
+def power(x: Number, n: int) -> Number:
+    """x^n, for x != 0 or n >= 0."""
+    base, result = x if n >= 0 else inverse(x), 1
+    for bit in f"{abs(n):b}":
+        result = multiply(multiply(result, result), base if bit == "1" else 1)  # type: ignore[assignment]
+    return result
+
+
+def root(x: Number, n: int) -> Number:
+    """The n-th root of x >= 0."""
+    if sign(x) == 0:
+        return 0
+    if not isinstance(x, Surd):
+        guess = Fraction(_integer_root(x.numerator, n), _integer_root(x.denominator, n))
+        if guess**n == x:
+            return guess
+    if n % 2:
+        raise Undecided(f"an irrational root of order {n}")
+    return Surd(0, 1, x) if n == 2 else root(root(x, n // 2), 2)
+
+
+def _integer_root(m: int, n: int) -> int:
+    """floor(m^(1/n)) for m >= 1, by Newton's method from above."""
+    if n >= m.bit_length():
+        return 1
+    x = 1 << -(-m.bit_length() // n)
+    while (y := ((n - 1) * x + m // x ** (n - 1)) // n) < x:
+        x = y
+    return x

@@ -1,0 +1,1 @@
+"""The search for certificates and counterexamples. Nothing here is trusted."""
