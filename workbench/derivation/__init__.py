@@ -1,0 +1,1 @@
+"""Papers, their results and steps, and how these are verified."""

@@ -1,0 +1,186 @@
+"""What a run found: the frozen record that reports read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from workbench.kernel.evaluation import Point
+from workbench.kernel.terms import Claim, Term
+from workbench.prover.outcome import Evidence, Verdict
+
+FAILURES = ("refuted", "undefined", "vacuous")
+
+# What `Step.terms` holds for each kind.
+Kind = Literal[
+    "fact",  # the formula
+    "let",  # one equation for each new name
+    "chain",  # the first line; the children are its links
+    "link",  # the relation between the line before and this one: `terms[0].op`, and `.args[1]` is the new line
+    "use",  # the statement of `target`, under `substitution`
+    "induction",  # the variable, its first value and the induction hypothesis
+    "case",  # the condition; the children are the steps under it
+    "suppose",  # the same, for a condition that is no part of a split
+    "impossible",  # the condition of a case that cannot occur
+    "cover",  # the disjunction of the cases just before it
+    "thus",  # a formula shown in each of the cases just before it
+    "conclusion",  # the result's statement; always its last step
+]
+
+
+class Reason(NamedTuple):
+    kind: Literal["hypothesis", "condition", "step"]
+    label: str | None
+    formula: Term
+
+
+@dataclass(frozen=True)
+class Check:
+    """A claim that a step owes, with only the hypotheses that its proof needs."""
+
+    claim: Claim
+    evidence: Evidence
+    certificate: dict[str, Any] | None  # accepted by the kernel; None when the evidence is `solver`
+    identities: tuple[tuple[Term, Term], ...]  # left and right sides; SymPy expanded each difference to 0
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: Kind
+    terms: tuple[Term, ...]
+    verdict: Verdict  # of a chain: its weakest link's. Of a case: whether its condition is defined
+    evidence: Evidence | None = None
+    label: str | None = None  # the paper's equation number, such as "94" or "105a", or a case's name
+    why: str = ""
+    children: tuple[Step, ...] = ()
+    reasons: tuple[Reason, ...] = ()  # what its proof really used
+    checks: tuple[Check, ...] = ()
+    witness: Point | None = None
+    grid_points: int = 0  # that meet the hypotheses and the case's conditions; for `impossible`, always 0
+    example: Point | None = None  # one of them
+    target: str | None = None  # the id of the result or citation that a `use` draws on
+    substitution: tuple[tuple[Term, Term], ...] = ()  # its variables that change, and their values
+    notes: tuple[str, ...] = ()
+    place: str = ""  # file and line: for messages, not for reports
+
+    @property
+    def unreached(self) -> bool:
+        """Whether this is a case that no grid point reaches."""
+        return self.kind in ("case", "suppose") and not self.grid_points
+
+    def to_sympy(self) -> tuple[Any, ...]:
+        from workbench.notation.symbolic import to_sympy
+
+        return tuple(map(to_sympy, self.terms))
+
+
+def flatten(steps: tuple[Step, ...]) -> Iterator[Step]:
+    """The steps and all that are under them, in reading order."""
+    for step in steps:
+        yield step
+        yield from flatten(step.children)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A lemma, proposition or theorem, or an erratum: a claim kept as printed, which has no steps."""
+
+    id: str  # "rlct-nmf/lemma-4.4"
+    title: str  # "Lemma 4.4"
+    hypotheses: tuple[Term, ...]
+    statement: Term
+    verdict: Verdict
+    evidence: Evidence | None = None  # the weakest among its steps and the results it uses
+    label: str | None = None
+    why: str = ""
+    steps: tuple[Step, ...] = ()
+    uses: tuple[str, ...] = ()  # the results and citations that its steps draw on directly
+    cites: tuple[str, ...] = ()  # every citation that it rests on, however indirectly
+    witness: Point | None = None
+    grid_points: int = 0
+    example: Point | None = None  # where the hypotheses hold
+    erratum: bool = False
+    repair: str | None = None  # the id of the result that says what an erratum should have said
+    expected: Verdict = "proved"  # `tested` or `unknown` if its author declared so
+    notes: tuple[str, ...] = ()  # such as the steps that failed
+    place: str = ""
+
+    @property
+    def status(self) -> int:
+        """The exit status that this result alone would give."""
+        if self.erratum:
+            return 0 if self.verdict in ("refuted", "undefined") else 1
+        if any(verdict in FAILURES for verdict in (self.verdict, *(step.verdict for step in flatten(self.steps)))):
+            return 1
+        return 0 if self.verdict in ("proved", self.expected) or self.expected == "unknown" else 3
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A fact taken on trust."""
+
+    id: str
+    title: str
+    hypotheses: tuple[Term, ...]
+    statement: Term
+    source: str
+    label: str | None = None
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Defined:
+    """A name that holds throughout a paper."""
+
+    call: Term  # the name at its own parameters
+    formula: Term | None  # None for an opaque quantity
+    domain: Term  # TRUE if it has none
+    label: str | None = None
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Paper:
+    id: str
+    title: str
+    source: str
+    why: str
+    definitions: tuple[Defined, ...]
+    citations: tuple[Citation, ...]
+    results: tuple[Result, ...]  # errata among them, in the author's order
+
+
+@dataclass(frozen=True)
+class Findings:
+    papers: tuple[Paper, ...]
+    grid: int  # each variable ran from -grid to grid, unless a result's notes say otherwise
+
+    @property
+    def results(self) -> Mapping[str, Result]:
+        return {result.id: result for paper in self.papers for result in paper.results}
+
+    @property
+    def citations(self) -> Mapping[str, Citation]:
+        return {citation.id: citation for paper in self.papers for citation in paper.citations}
+
+    @property
+    def status(self) -> int:
+        """0: all as expected. 1: something is refuted, undefined or vacuous. 3: something is left open."""
+        return min({result.status for result in self.results.values()} - {0}, default=0)
+
+    def graph(self) -> Any:
+        """A `networkx.DiGraph` of ids, with an edge from each result or citation to each result that uses it.
+
+        A node has a `title`, a `verdict` and a `kind`: result, erratum or citation.
+        """
+        import networkx
+
+        graph = networkx.DiGraph()
+        for citation in self.citations.values():
+            graph.add_node(citation.id, title=citation.title, verdict="cited", kind="citation")
+        for result in self.results.values():
+            kind = "erratum" if result.erratum else "result"
+            graph.add_node(result.id, title=result.title, verdict=result.verdict, kind=kind)
+        graph.add_edges_from((used, result.id) for result in self.results.values() for used in result.uses)
+        return graph
