@@ -118,9 +118,10 @@ class _Evaluation:
             raise Undefined(term)
         if body:
             return self.value(body, known)
-        if (key := opaque_key(name, arguments)) not in self.point:
-            raise Undecided(f"{key} has no value")
-        return self.point[key]
+        try:
+            return self.point[opaque_key(name, arguments)]
+        except KeyError as missing:
+            raise Undecided(f"{missing} has no value") from None
 
 
 def _apply(op: str, *xs: Any) -> Number | bool | None:

@@ -24,6 +24,7 @@ SIGNATURES = {
     "not": ("b", "b"),
     "defined": ("[nb]", "b"),
     "sum": ("nnnn", "n"),
+    "gap": ("n", "n"),  # never written by an author: see `laws.definedness`
     "if": ("bnn|bbb", "like its branches"),
     "call": ("n*", "like its body"),
 }

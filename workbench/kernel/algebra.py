@@ -1,0 +1,168 @@
+"""Terms as polynomials in atoms, and formulas as signs of such polynomials. All values are total: see `laws`."""
+
+from collections.abc import Hashable
+from fractions import Fraction
+from functools import reduce
+from math import gcd, lcm
+
+from workbench.kernel.evaluation import RELATIONS
+from workbench.kernel.laws import UNIT, definedness
+from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Constraint, Formula, Monomial, Poly, constant, join, total
+from workbench.kernel.terms import Term, number, substitute, unfold
+
+MAX_UNROLLED = 500  # summands
+
+
+class Algebra:
+    """An atom is a variable, or an operator that is no polynomial in its arguments. Equal arguments, same atom."""
+
+    def __init__(self) -> None:
+        self.atoms: list[Term] = []
+        self.integers: set[int] = set()
+        self._index: dict[Hashable, int] = {}
+        self._polys: dict[Term, Poly] = {}
+        self._formulas: dict[Term, Formula] = {}
+
+    def poly(self, term: Term) -> Poly:
+        if term not in self._polys:
+            self._polys[term] = self._expand(term)
+        return self._polys[term]
+
+    def formula(self, term: Term) -> Formula:
+        if term not in self._formulas:
+            self._formulas[term] = self._translate(term)
+        return self._formulas[term]
+
+    def term(self, poly: Poly) -> Term:
+        products = (Term("*", number(c), *(self.atoms[atom] for atom in m)) for m, c in poly.items())
+        return Term("+", *products) if poly else number(0)
+
+    def whole(self, monomial: Monomial) -> bool:
+        return self.integers.issuperset(monomial)
+
+    def integral(self, poly: Poly) -> bool:
+        return all(c.denominator == 1 and self.whole(m) for m, c in poly.items())
+
+    def constraint(self, poly: Poly, relation: str) -> Formula:
+        """`poly relation 0` with coprime integer coefficients; in integer atoms, rounded as tight as it goes."""
+        if not poly.degree:
+            return ALWAYS if RELATIONS[relation](poly.offset, 0) else NEVER
+        scale = lcm(*(c.denominator for c in poly.values()))
+        row = {m: c.numerator * (scale // c.denominator) for m, c in poly.items()}
+        offset = row.pop((), 0)
+        divisor = gcd(*row.values())
+        if not all(map(self.whole, row)):
+            divisor = gcd(divisor, offset)
+        elif relation == ">":
+            offset, relation = offset - 1, ">="
+        elif relation == "=" and offset % divisor:
+            return NEVER
+        row[()] = offset
+        return Constraint(Poly({m: c // divisor for m, c in row.items() if c // divisor}), relation)
+
+    def negation(self, formula: Formula) -> Formula:
+        if not isinstance(formula, Constraint):
+            return join("or" if formula.kind == "and" else "and", map(self.negation, formula.parts))
+        poly, relation = formula
+        if relation == "=":
+            return join("or", (self.constraint(poly, ">"), self.constraint(-poly, ">")))
+        return self.constraint(-poly, ">" if relation == ">=" else ">=")
+
+    def _atom(self, key: Hashable, term: Term, integer: bool = False) -> Poly:
+        if key not in self._index:
+            self._index[key] = len(self.atoms)
+            self.atoms.append(term)
+            if integer:
+                self.integers.add(self._index[key])
+        return Poly({(self._index[key],): 1})
+
+    def _expand(self, term: Term) -> Poly:
+        op, args = term.op, term.args
+        if op == "num":
+            return constant(term.value)
+        if op in ("int", "real", "gap"):
+            return self._atom(term, term, integer=op != "real")
+        if op == "call" and term.value.body:
+            return self.poly(unfold(term, term.value.body))
+        if op == "if":
+            test, branches = self.formula(args[0]), (self.poly(args[1]), self.poly(args[2]))
+            if test in (ALWAYS, NEVER):
+                return branches[test == NEVER]
+            return self._atom((op, test, branches), term, all(map(self.integral, branches)))
+        if op == "sum":
+            index, body, low, high = args[0], args[3], self.poly(args[1]), self.poly(args[2])
+            if all(self.integral(p) and not p.degree for p in (low, high)) and (high - low).offset < MAX_UNROLLED:
+                indices = range(int(low.offset), int(high.offset) + 1)
+                return total(self.poly(substitute(body, {index: number(k)})) for k in indices)
+            return self._atom((op, index, low, high, body), term)
+        polys = [self.poly(arg) for arg in args]
+        match op, *polys:
+            case "+", *_:
+                return total(polys)
+            case "*", *_:
+                return reduce(Poly.__mul__, polys)
+            case "neg", x:
+                return -x
+            case "/", x, y:
+                return x * self._inverse(y)
+            case "^", b, e:
+                return self._power(b, e) if not e.degree else self._atom((op, b, e), term)
+            case "sqrt", x:
+                return self._power(x, constant(Fraction(1, 2)))
+            case "floor", x:
+                return self._floor(x)
+            case "ceil", x:
+                return -self._floor(-x)
+            case "mod", x, y:
+                return x - y * self._floor(x * self._inverse(y))
+            case "min" | "max" | "abs", *_:
+                return self._atom((op, frozenset(polys)), term, all(map(self.integral, polys)))
+            case "call", *_:
+                return self._atom((term.value, *polys), term)
+        raise ValueError(f"'{op}' is not a number")
+
+    def _inverse(self, x: Poly) -> Poly:
+        if not x.degree:
+            return constant(1 / Fraction(x.offset)) if x else x
+        return self._atom(("/", x), Term("/", UNIT, self.term(x)))
+
+    def _power(self, base: Poly, exponent: Poly) -> Poly:
+        p, q = exponent.offset.as_integer_ratio()
+        if q > 1:
+            base = self._atom(("root", base, q), Term("^", self.term(base), number(Fraction(1, q))))
+        return (base if p >= 0 else self._inverse(base)) ** abs(p)
+
+    def _floor(self, x: Poly) -> Poly:
+        # Taking out the integer part makes floor(n/2) and floor(n/2 - k) share an atom.
+        whole = Poly({m: c // 1 for m, c in x.items() if self.whole(m) and c // 1})
+        rest = x - whole
+        return whole + self._atom(("floor", rest), Term("floor", self.term(rest)), True) if rest.degree else whole
+
+    def _translate(self, term: Term) -> Formula:
+        op, args = term.op, term.args
+        if op == "defined":
+            return self.formula(definedness(args[0]))
+        if op == "call" and term.value.body:
+            return self.formula(unfold(term, term.value.body))
+        if op in ("even", "odd"):
+            return self.constraint(self.poly(Term("mod", args[0], number(2))) - ONE.scaled(int(op == "odd")), "=")
+        if op in RELATIONS:
+            difference = self.poly(args[0]) - self.poly(args[1])
+            if op == "!=":
+                return self.negation(self.constraint(difference, "="))
+            return self.constraint(-difference if "<" in op else difference, op.replace("<", ">"))
+        match op, *map(self.formula, args):
+            case "and" | "or", *parts:
+                return join(op, parts)
+            case "not", x:
+                return self.negation(x)
+            case "implies", x, y:
+                return join("or", (self.negation(x), y))
+            case "iff", x, y:
+                return self._choice(x, y, self.negation(y))
+            case "if", test, x, y:
+                return self._choice(test, x, y)
+        raise ValueError(f"'{op}' is not a truth value")
+
+    def _choice(self, test: Formula, then: Formula, otherwise: Formula) -> Formula:
+        return join("or", (join("and", (test, then)), join("and", (self.negation(test), otherwise))))

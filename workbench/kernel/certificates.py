@@ -1,0 +1,116 @@
+"""Checking a certificate: a list of lines that derives a contradiction from a supposed counterexample.
+
+A certificate is {"format", "terms", "atoms", "lines"} and, perhaps, "induction". A line is a rule's name and its
+arguments. It refers to earlier lines and to terms by position, and writes a polynomial as a list of
+[coefficient, position in "atoms", ...].
+"""
+
+from functools import reduce
+from typing import Any, NamedTuple
+
+from workbench.kernel.algebra import Algebra
+from workbench.kernel.laws import LAWS, induction
+from workbench.kernel.polynomials import NEVER, ONE, Constraint, Formula, Junction, Poly, constant, join, total
+from workbench.kernel.storage import load_terms, rational
+from workbench.kernel.terms import Claim, Term, holds
+
+FORMAT = 1
+
+
+class Rejected(ValueError):
+    """The certificate does not prove the claim."""
+
+
+class Line(NamedTuple):
+    """The formula holds at the counterexample, if it lies in each of `cases`: (a line, one of its alternatives)."""
+
+    formula: Formula
+    cases: frozenset[tuple[int, int]] = frozenset()
+
+
+def check(claim: Claim, certificate: Any) -> set[int]:
+    """Raise Rejected unless the certificate proves the claim. Return the positions of the hypotheses it cites."""
+    return Replay(claim, certificate).used
+
+
+class Replay:
+    """A certificate that has been checked, with what each of its lines derived."""
+
+    def __init__(self, claim: Claim, certificate: Any) -> None:
+        self.claim, self.algebra = claim, Algebra()
+        self.lines: list[Line] = []
+        self.used: set[int] = set()
+        try:
+            if certificate["format"] != FORMAT:
+                raise ValueError(f"format {certificate['format']!r} is not known")
+            self.terms = load_terms(certificate["terms"])
+            self.atoms = [self.algebra.poly(self.terms[row]) for row in certificate["atoms"]]
+            self.descent = certificate.get("induction")
+            for line in certificate["lines"]:
+                self.lines.append(self._derive(line))
+        except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+            raise Rejected(f"line {len(self.lines)} of the certificate: {error}") from error
+        if self.lines[-1:] != [Line(NEVER)]:
+            raise Rejected("the certificate does not end in a contradiction")
+
+    def poly(self, rows: list[Any]) -> Poly:
+        return total(reduce(Poly.__mul__, (self.atoms[a] for a in m), constant(rational(c))) for c, *m in rows)
+
+    def _derive(self, line: Any) -> Line:
+        algebra = self.algebra
+        match line:
+            case "given", int(i) if i >= 0:
+                self.used.add(i)
+                return Line(algebra.formula(holds(self.claim.hypotheses[i])))
+            case ("denial",):
+                return Line(algebra.formula(Term("not", holds(self.claim.goal))))
+            case ("induction",):
+                n, start, step = self.descent
+                self.used.update(range(len(self.claim.hypotheses)))
+                return Line(algebra.formula(induction(self.claim, self.terms[n], self.terms[start], step)))
+            case "law", name, rows:
+                return Line(algebra.formula(LAWS[name](*(self.terms[row] for row in rows))))
+            case "split", rows, "=" | ">=" as relation:
+                test = algebra.constraint(self.poly(rows), relation)
+                return Line(join("or", (test, algebra.negation(test))))
+            case "consecutive", rows if algebra.integral(n := self.poly(rows)):
+                return Line(algebra.constraint(n * (n - ONE), ">="))
+            case "part", int(i), int(k):
+                return Line(self._parts(i, "and")[k], self.lines[i].cases)
+            case "case", int(i), int(k) if i >= 0 and k >= 0:
+                return Line(self._parts(i, "or")[k], frozenset([(i, k)]))
+            case "cases", int(i), [*ends] if i >= 0 and len(ends) == len(self._parts(i, "or")):
+                remaining = self.lines[i].cases.union(*(self.lines[end].cases - {(i, k)} for k, end in enumerate(ends)))
+                return Line(join("or", (self.lines[end].formula for end in ends)), remaining)
+            case "sum", [*products], [*multiples]:
+                return self._sum(products, multiples)
+        raise ValueError("no rule applies")
+
+    def _parts(self, i: int, kind: str) -> tuple[Formula, ...]:
+        formula = self.lines[i].formula
+        if not isinstance(formula, Junction) or formula.kind != kind:
+            raise ValueError(f"line {i} is no '{kind}'")
+        return formula.parts
+
+    def _constraint(self, i: int) -> Constraint:
+        if not isinstance(formula := self.lines[i].formula, Constraint):
+            raise ValueError(f"line {i} is no comparison")
+        return formula
+
+    def _sum(self, products: list[Any], multiples: list[Any]) -> Line:
+        """Add products [weight > 0, a polynomial to square, lines] and multiples [any polynomial, an equation]."""
+        summands, cited, strict = [], [], False
+        for weight, rows, lines in products:
+            if rational(weight) <= 0:
+                raise ValueError("a weight is not positive")
+            root, factors = self.poly(rows), [self._constraint(i) for i in lines]
+            summands.append(reduce(Poly.__mul__, (f.poly for f in factors), (root * root).scaled(rational(weight))))
+            strict |= root == ONE and all(factor.relation == ">" for factor in factors)
+            cited += lines
+        for rows, i in multiples:
+            if self._constraint(i).relation != "=":
+                raise ValueError(f"line {i} is no equation")
+            summands.append(self.poly(rows) * self._constraint(i).poly)
+            cited.append(i)
+        formula = self.algebra.constraint(total(summands), ">" if strict else ">=" if products else "=")
+        return Line(formula, frozenset().union(*(self.lines[i].cases for i in cited)))
