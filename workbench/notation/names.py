@@ -1,0 +1,68 @@
+"""What names mean before anyone declares them, and what a mistyped one may have meant."""
+
+import re
+from collections.abc import Collection
+
+# The fewest and the most arguments of each built-in function.
+FUNCTIONS: dict[str, tuple[int, int | None]] = {
+    **dict.fromkeys(("abs", "floor", "ceil", "sqrt", "even", "odd", "defined"), (1, 1)),
+    **dict.fromkeys(("min", "max"), (1, None)),
+    "mod": (2, 2),
+    "if": (3, 3),
+    "sum": (4, 4),
+}
+KEYWORDS = ("not", "and", "or", "implies", "iff", "for")
+
+_LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi"
+_UPPER = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+# Each letter's name, which is also its LaTeX command.
+LETTERS = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩϵϑϱςϕϖℓ",
+        f"{_LOWER} omega {_UPPER} varepsilon vartheta varrho varsigma varphi varpi ell".split(),
+        strict=True,
+    )
+)
+
+# Taking one of these for a variable would check another claim than the one that was meant.
+_FOREIGN = re.compile(r"(arc|a)?(sin|cos|tan|cot|sec|csc)h?|exp|log\d*|ln|lg|gcd|lcm|det|sgn|inf|infinity|oo|nan", re.I)
+
+
+def spelled(name: str) -> str:
+    """`λ_1` as `lambda_1`."""
+    return "_".join(LETTERS.get(part, part) for part in name.rstrip("'").split("_")) + "'" * name.count("'")
+
+
+def stem(name: str) -> str:
+    return re.split(r"[_'0-9]", name)[0]
+
+
+def is_word(name: str) -> bool:
+    """Whether the name is several letters that do not spell one."""
+    return len(stem(name)) > 1 and stem(name) not in LETTERS.values()
+
+
+def is_foreign(name: str) -> bool:
+    """Whether the name is a well-known function or constant that the notation does not have."""
+    return bool(_FOREIGN.fullmatch(name.partition("_")[0]))
+
+
+def other_reading(name: str, known: Collection[str]) -> str | None:
+    """`x*y` for `xy` and `x^2` for `x2`, where those letters are names themselves."""
+    if (match := re.fullmatch(r"([^_]*[^_0-9])([0-9]+)", name)) and match[1] in known:
+        return "{0}^{1}, {0}*{1} or {0}_{1}".format(*match.groups())
+    letters = re.findall(r"[^_](?:_[0-9]+|_.)?'*", name)
+    if is_word(name) and "".join(letters) == name and all(letter in known for letter in letters):
+        return "*".join(letters)
+    return None
+
+
+def suggestion(name: str, known: Collection[str]) -> str | None:
+    from difflib import get_close_matches
+
+    def loose(text: str) -> str:
+        return spelled(text).replace("_", "").casefold()
+
+    candidates = {loose(other): other for other in (*KEYWORDS, *FUNCTIONS, *known)}
+    close = get_close_matches(loose(name)[:100], candidates, n=1, cutoff=0.65)
+    return candidates.get(loose(name)) or other_reading(name, known) or (candidates[close[0]] if close else None)
