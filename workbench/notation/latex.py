@@ -17,7 +17,7 @@ _CONNECTIVES = {
 }
 _FENCES = {"abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
 _ACCENTS = ("tilde", "bar", "hat", "dot", "vec", "check")
-_TALL = re.compile(r"\\(frac|sum|begin|left)\b|\\sum_")
+_TALL = re.compile(r"\\(frac|sum|begin|left)")
 
 
 def to_latex(term: Term) -> str:
@@ -76,8 +76,8 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
     op, args = term.op, term.args
     if is_chain(term):
         links = args if op == "and" else (term,)
-        rest = [f" {_RELATIONS[link.op]} {_side(link.args[1], bound)}" for link in links]
-        return _side(links[0].args[0], bound) + "".join(rest), COMPARISON
+        rest = [f" {_RELATIONS[link.op]} {_latex(link.args[1], COMPARISON, bound)}" for link in links]
+        return _latex(links[0].args[0], COMPARISON, bound) + "".join(rest), COMPARISON
     match op:
         case "num":
             return str(decimal(term.value)), ATOM
@@ -96,12 +96,7 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
         case "neg":
             return f"-{_latex(args[0], PRODUCT, bound)}", SUM
         case "+":
-            first, *others = map(as_written, args)
-            text = _latex(first, SUM if first.op == "neg" else PRODUCT, bound)
-            for arg in others:
-                sign, operand = ("-", arg.args[0]) if arg.op == "neg" else ("+", arg)
-                text += f" {sign} {_latex(operand, PRODUCT, bound)}"
-            return text, SUM
+            return _addition(args, bound), SUM
         case "*":
             return _product(args, bound), PRODUCT
         case "/":
@@ -110,7 +105,8 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
             return rf"{_latex(args[0], POWER, bound)} \bmod {_latex(args[1], POWER, bound)}", COMPARISON
         case "^":
             base = _latex(args[0], ATOM, bound)
-            return f"{f'{{{base}}}' if base.endswith(chr(39)) else base}^{{{_latex(args[1], 0, bound)}}}", POWER
+            base = f"{{{base}}}" if base.endswith("'") else base
+            return f"{base}^{{{_latex(args[1], 0, bound)}}}", POWER
         case "sqrt":
             return rf"\sqrt{{{_latex(args[0], 0, bound)}}}", POWER
         case "min" | "max":
@@ -128,8 +124,19 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
     return _fence(_latex(args[0], 0, bound), *_FENCES[op]), ATOM
 
 
-def _side(term: Term, bound: frozenset[str]) -> str:
-    return _latex(term, COMPARISON, bound)
+def _addition(summands: tuple[Term, ...], bound: frozenset[str]) -> str:
+    text = ""
+    for count, summand in enumerate(map(as_written, summands), 1):
+        sign, operand = ("-", summand.args[0]) if summand.op == "neg" else ("+", summand)
+        piece = _latex(operand, PRODUCT, bound)
+        if count < len(summands) and _ends_in_sum(operand) and not _ends_in_sum(summands[count]):
+            piece = _fence(piece)  # or the next summand would seem to stand under the sign
+        text += f" {sign} {piece}" if text else sign.strip("+") + piece
+    return text
+
+
+def _ends_in_sum(term: Term) -> bool:
+    return term.op == "sum" or (term.op in ("*", "neg") and _ends_in_sum(term.args[-1]))
 
 
 def _product(factors: tuple[Term, ...], bound: frozenset[str]) -> str:

@@ -15,6 +15,7 @@ MAX_SIZE = 100_000  # operators and operands
 MAX_EXPONENT = 100_000  # constant exponents, multiplied where powers are nested
 
 TOO_DEEP = f"the formula is nested more than {MAX_DEPTH} levels deep"
+_TOO_LARGE = f"with its definitions written out, the formula has more than {MAX_SIZE:,} symbols"
 
 _ESTIMATES: dict[str, Callable[..., float]] = {
     "+": lambda *xs: sum(xs),
@@ -45,6 +46,7 @@ class Gauge:
     def __init__(self) -> None:
         self._known: dict[Term, _Extent] = {}
         self._calls: dict[tuple[Definition, tuple[_Extent, ...]], list[_Extent]] = {}
+        self._unfolded_so_far = 0  # stops a long sum of large calls before its last summand has been measured
 
     def check(self, term: Term) -> Term:
         self._measure(term, self._known, 1)
@@ -65,8 +67,8 @@ class Gauge:
             exponent = parts[0].exponent * max(abs(parts[1].estimate), 1)
         if depth > MAX_DEPTH:
             raise NotationError(TOO_DEEP)
-        if size > MAX_SIZE:
-            raise NotationError(f"with its definitions written out, the formula has more than {MAX_SIZE:,} symbols")
+        if max(size, self._unfolded_so_far) > MAX_SIZE:
+            raise NotationError(_TOO_LARGE)
         if exponent > MAX_EXPONENT:
             raise NotationError(f"the exponent is above the limit of {MAX_EXPONENT:,} (nested exponents multiply)")
         known[term] = _Extent(depth, size, exponent, _estimate(term, [part.estimate for part in parts]))
@@ -77,6 +79,7 @@ class Gauge:
             known = dict(zip(definition.parameters, arguments, strict=True))
             parts = filter(None, (definition.domain, definition.body))
             self._calls[definition, arguments] = [self._measure(part, known, level) for part in parts]
+            self._unfolded_so_far += len(known) - len(arguments)
         return self._calls[definition, arguments]
 
 

@@ -52,7 +52,12 @@ def other_reading(name: str, known: Collection[str]) -> str | None:
     if (match := re.fullmatch(r"([^_]*[^_0-9])([0-9]+)", name)) and match[1] in known:
         return "{0}^{1}, {0}*{1} or {0}_{1}".format(*match.groups())
     letters = re.findall(r"[^_](?:_[0-9]+|_.)?'*", name)
-    if is_word(name) and "".join(letters) == name and all(letter in known for letter in letters):
+    if (
+        letters[1:]
+        and stem(name) not in LETTERS.values()
+        and "".join(letters) == name
+        and all(letter in known for letter in letters)
+    ):
         return "*".join(letters)
     return None
 

@@ -31,6 +31,7 @@ class Parser:
         self.defining: str | None = None
         self.written = {token.text for token in tokens if token.kind == "name"}
         self._brackets: list[Token] = []
+        self._last_bar = next((token for token in reversed(tokens) if token.text == "|"), None)
         self._gauge = Gauge()
 
     @property
@@ -164,7 +165,7 @@ class Parser:
             raise self.error("'mod' is a function: write mod(a, n), or mod(a - b, n) = 0 for a congruence", token)
         if token.text == "if" and after.text != "(":
             raise self.error("write if(condition, a, b) for cases, or 'A implies B'", token)
-        if token.text == "|" and not any(later.text == "|" for later in self.tokens[self.position + 1 :]):
+        if token.text == "|" and token is self._last_bar:
             raise self.error("'|' is never closed; for 'a divides b' write mod(b, a) = 0", token)
         if dividing:
             raise self.error("a product after a division is ambiguous: write a/(b*c) or a/b*c", token)
@@ -248,8 +249,8 @@ class Parser:
     def _refuse_thousands(self, commas: list[int]) -> None:
         """`max(x, 1,500)`: among spaced commas, a tight one before three digits may be part of a number."""
         tight = [i for i in commas if self.tokens[i].end == self.tokens[i + 1].start]
-        for before, comma, after in (self.tokens[i - 1 : i + 2] for i in tight):
-            if tight != commas and before.kind == after.kind == "number" and len(after.text.partition(".")[0]) == 3:
+        for before, comma, after in (self.tokens[i - 1 : i + 2] for i in tight if len(tight) < len(commas)):
+            if before.kind == after.kind == "number" and len(after.text.partition(".")[0]) == 3:
                 raise self.error("drop this comma if it separates thousands, or put a space after it", comma)
 
     def _builtin(self, name: Token) -> Term:
