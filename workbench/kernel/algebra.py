@@ -21,7 +21,7 @@ class Algebra:
         self.integers: set[int] = set()
         self._index: dict[Hashable, int] = {}
         self._polys: dict[Term, Poly] = {}
-        self._formulas: dict[Term, Formula] = {}
+        self.formulas: dict[Term, Formula] = {}
 
     def poly(self, term: Term) -> Poly:
         if term not in self._polys:
@@ -29,9 +29,9 @@ class Algebra:
         return self._polys[term]
 
     def formula(self, term: Term) -> Formula:
-        if term not in self._formulas:
-            self._formulas[term] = self._translate(term)
-        return self._formulas[term]
+        if term not in self.formulas:
+            self.formulas[term] = self._translate(term)
+        return self.formulas[term]
 
     def term(self, poly: Poly) -> Term:
         products = (Term("*", number(c), *(self.atoms[atom] for atom in m)) for m, c in poly.items())
@@ -96,29 +96,30 @@ class Algebra:
                 return total(self.poly(substitute(body, {index: number(k)})) for k in indices)
             return self._atom((op, index, low, high, body), term)
         polys = [self.poly(arg) for arg in args]
-        match op, *polys:
-            case "+", *_:
+        if op == "call":
+            return self._atom((term.value, *polys), term)
+        x, y = polys[0], polys[-1]
+        match op:
+            case "+":
                 return total(polys)
-            case "*", *_:
+            case "*":
                 return reduce(Poly.__mul__, polys)
-            case "neg", x:
+            case "neg":
                 return -x
-            case "/", x, y:
+            case "/":
                 return x * self._inverse(y)
-            case "^", b, e:
-                return self._power(b, e) if not e.degree else self._atom((op, b, e), term)
-            case "sqrt", x:
-                return self._power(x, constant(Fraction(1, 2)))
-            case "floor", x:
+            case "^":
+                return self._atom((op, x, y), term) if y.degree else self._power(x, y.offset)
+            case "sqrt":
+                return self._power(x, Fraction(1, 2))
+            case "floor":
                 return self._floor(x)
-            case "ceil", x:
+            case "ceil":
                 return -self._floor(-x)
-            case "mod", x, y:
+            case "mod":
                 return x - y * self._floor(x * self._inverse(y))
-            case "min" | "max" | "abs", *_:
+            case "min" | "max" | "abs":
                 return self._atom((op, frozenset(polys)), term, all(map(self.integral, polys)))
-            case "call", *_:
-                return self._atom((term.value, *polys), term)
         raise ValueError(f"'{op}' is not a number")
 
     def _inverse(self, x: Poly) -> Poly:
@@ -126,8 +127,8 @@ class Algebra:
             return constant(1 / Fraction(x.offset)) if x else x
         return self._atom(("/", x), Term("/", UNIT, self.term(x)))
 
-    def _power(self, base: Poly, exponent: Poly) -> Poly:
-        p, q = exponent.offset.as_integer_ratio()
+    def _power(self, base: Poly, exponent: int | Fraction) -> Poly:
+        p, q = exponent.as_integer_ratio()
         if q > 1:
             base = self._atom(("root", base, q), Term("^", self.term(base), number(Fraction(1, q))))
         return (base if p >= 0 else self._inverse(base)) ** abs(p)
@@ -151,17 +152,18 @@ class Algebra:
             if op == "!=":
                 return self.negation(self.constraint(difference, "="))
             return self.constraint(-difference if "<" in op else difference, op.replace("<", ">"))
-        match op, *map(self.formula, args):
-            case "and" | "or", *parts:
+        parts = [self.formula(arg) for arg in args]
+        match op:
+            case "and" | "or":
                 return join(op, parts)
-            case "not", x:
-                return self.negation(x)
-            case "implies", x, y:
-                return join("or", (self.negation(x), y))
-            case "iff", x, y:
-                return self._choice(x, y, self.negation(y))
-            case "if", test, x, y:
-                return self._choice(test, x, y)
+            case "not":
+                return self.negation(*parts)
+            case "implies":
+                return join("or", (self.negation(parts[0]), parts[1]))
+            case "iff":
+                return self._choice(parts[0], parts[1], self.negation(parts[1]))
+            case "if":
+                return self._choice(*parts)
         raise ValueError(f"'{op}' is not a truth value")
 
     def _choice(self, test: Formula, then: Formula, otherwise: Formula) -> Formula:

@@ -76,23 +76,23 @@ class Replay:
             case "consecutive", rows if algebra.integral(n := self.poly(rows)):
                 return Line(algebra.constraint(n * (n - ONE), ">="))
             case "part", int(i), int(k):
-                return Line(self._parts(i, "and")[k], self.lines[i].cases)
+                return Line(self.parts(i, "and")[k], self.lines[i].cases)
             case "case", int(i), int(k) if i >= 0 and k >= 0:
-                return Line(self._parts(i, "or")[k], frozenset([(i, k)]))
-            case "cases", int(i), [*ends] if i >= 0 and len(ends) == len(self._parts(i, "or")):
+                return Line(self.parts(i, "or")[k], frozenset([(i, k)]))
+            case "cases", int(i), [*ends] if i >= 0 and len(ends) == len(self.parts(i, "or")):
                 remaining = self.lines[i].cases.union(*(self.lines[end].cases - {(i, k)} for k, end in enumerate(ends)))
                 return Line(join("or", (self.lines[end].formula for end in ends)), remaining)
             case "sum", [*products], [*multiples]:
                 return self._sum(products, multiples)
         raise ValueError("no rule applies")
 
-    def _parts(self, i: int, kind: str) -> tuple[Formula, ...]:
+    def parts(self, i: int, kind: str) -> tuple[Formula, ...]:
         formula = self.lines[i].formula
         if not isinstance(formula, Junction) or formula.kind != kind:
             raise ValueError(f"line {i} is no '{kind}'")
         return formula.parts
 
-    def _constraint(self, i: int) -> Constraint:
+    def constraint(self, i: int) -> Constraint:
         if not isinstance(formula := self.lines[i].formula, Constraint):
             raise ValueError(f"line {i} is no comparison")
         return formula
@@ -103,14 +103,14 @@ class Replay:
         for weight, rows, lines in products:
             if rational(weight) <= 0:
                 raise ValueError("a weight is not positive")
-            root, factors = self.poly(rows), [self._constraint(i) for i in lines]
+            root, factors = self.poly(rows), [self.constraint(i) for i in lines]
             summands.append(reduce(Poly.__mul__, (f.poly for f in factors), (root * root).scaled(rational(weight))))
             strict |= root == ONE and all(factor.relation == ">" for factor in factors)
             cited += lines
         for rows, i in multiples:
-            if self._constraint(i).relation != "=":
+            if self.constraint(i).relation != "=":
                 raise ValueError(f"line {i} is no equation")
-            summands.append(self.poly(rows) * self._constraint(i).poly)
+            summands.append(self.poly(rows) * self.constraint(i).poly)
             cited.append(i)
         formula = self.algebra.constraint(total(summands), ">" if strict else ">=" if products else "=")
         return Line(formula, frozenset().union(*(self.lines[i].cases for i in cited)))

@@ -48,16 +48,16 @@ def definedness(term: Term) -> Term:
 
 def domain(term: Term) -> Term:
     """Where an operator that needs all of its arguments is defined, given that they are."""
-    match term.op, *term.args:
-        case "/" | "mod", _, y:
+    match term.op, term.args:
+        case "/" | "mod", [_, y]:
             return TRUE if y.op == "num" and y.value else _is(y, "!=")
-        case "sqrt", x:
+        case "sqrt", [x]:
             return _is(x, ">=")
-        case "^", b, e if not (e.op == "num" and e.value >= 0 and e.value.denominator == 1):
+        case "^", [b, e] if not (e.op == "num" and e.value >= 0 and e.value.denominator == 1):
             return _all(Term("or", _is(b, "!="), _is(e, ">=")), Term("or", _is(b, ">="), is_integer(e)))
-        case "even" | "odd", x:
+        case "even" | "odd", [x]:
             return is_integer(x)
-        case "call", *_:
+        case "call", _:
             inside = unfold(term, term.value.domain)
             return _all(definedness(inside), inside, definedness(unfold(term, term.value.body or ZERO)))
     return TRUE
@@ -65,22 +65,22 @@ def domain(term: Term) -> Term:
 
 def _meaning(term: Term) -> Term:
     """What pins down the value of a term that is no polynomial in its arguments."""
-    match term.op, *term.args:
-        case "if", test, then, otherwise:
+    match term.op, term.args:
+        case "if", [test, then, otherwise]:
             return Term("if", test, _is(term, "=", then), _is(term, "=", otherwise))
-        case "min" | "max", *xs:
+        case "min" | "max", [*xs]:
             bounds = (_is(term, "<=" if term.op == "min" else ">=", x) for x in xs)
             return _all(*bounds, Term("or", *(_is(term, "=", x) for x in xs)))
-        case "abs", x:
+        case "abs", [x]:
             return Term("if", _is(x, ">="), _is(term, "=", x), _is(term, "=", Term("neg", x)))
-        case "floor", x:
+        case "floor", [x]:
             return _all(_is(term, "<=", x), _is(x, "<", Term("+", term, UNIT)))
-        case "/", x, y:
+        case "/", [x, y]:
             return _when(_is(y, "!="), _is(Term("*", term, y), "=", x))
-        case "^", b, e if e.op == "num" and e.value.numerator == 1:
+        case "^", [b, e] if e.op == "num" and e.value.numerator == 1:
             raised = Term("^", term, number(e.value.denominator))
             return _when(_is(b, ">="), _is(term, ">="), _is(raised, "=", b))
-        case "^", b, e:
+        case "^", [b, e]:
             above = Term("iff", _is(b, ">", UNIT), _is(e, ">"))
             apart = _all(_is(b, ">"), _is(b, "!=", UNIT), _is(e, "!="))
             return _all(
@@ -91,7 +91,7 @@ def _meaning(term: Term) -> Term:
                 _when(Term("or", _is(b, "=", UNIT), _is(e, "=")), _is(term, "=", UNIT)),
                 _when(_all(_is(b, "="), _is(e, ">")), _is(term, "=")),
             )
-        case "sum", index, low, high, body:
+        case "sum", [index, low, high, body]:
             shorter = Term("sum", index, low, Term("+", high, number(-1)), body)
             last = _is(term, "=", Term("+", shorter, substitute(body, {index: high})))
             proper = _all(definedness(high), is_integer(low), is_integer(high))

@@ -1,1 +1,6 @@
 """The search for certificates and counterexamples. Nothing here is trusted."""
+
+from workbench.prover.decision import certify, decide, restrict
+from workbench.prover.outcome import Outcome
+
+__all__ = ["Outcome", "certify", "decide", "restrict"]

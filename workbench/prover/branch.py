@@ -1,0 +1,204 @@
+"""One branch of the search: what is known there, with equations solved as they arrive."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from copy import copy
+from fractions import Fraction
+from operator import is_
+from typing import NamedTuple
+
+from workbench.kernel.polynomials import ALWAYS, NEVER, Constraint, Formula, Poly, Rational, join
+from workbench.prover.division import atoms_of, isolated, primitive, remainder
+from workbench.prover.facts import Deduction, Fact, Multiple, scaled
+from workbench.prover.simplex import Simplex
+
+
+class Closed(Exception):
+    """The branch holds a contradiction."""
+
+    def __init__(self, contradiction: Fact) -> None:
+        self.contradiction = contradiction
+
+
+class Fork(NamedTuple):
+    """A disjunction that has not been split, and how it reads after the branch's substitutions."""
+
+    fact: Fact
+    view: Formula
+
+
+class Bound(NamedTuple):
+    """form + offset >= 0, or > 0."""
+
+    offset: Rational
+    weak: bool
+    fact: Fact
+
+
+class Branch:
+    def __init__(self, deduction: Deduction) -> None:
+        self.deduction = deduction
+        self.simplex = Simplex()
+        self.bounds: dict[Poly, Bound] = {}  # the strongest inequality on each form
+        self.equations: dict[Poly, Fact] = {}  # those that could not be solved for an atom
+        self.solved: list[tuple[int, Fact]] = []
+        self.forks: list[Fork] = []
+        self.atoms: dict[int, None] = {}  # all that have occurred here, in order
+        self.done: set[Hashable] = set()  # what tactics must not do twice
+
+    def copy(self) -> Branch:
+        other = copy(self)
+        other.simplex, other.bounds, other.equations = self.simplex.copy(), dict(self.bounds), dict(self.equations)
+        other.solved, other.forks = list(self.solved), list(self.forks)
+        other.atoms, other.done = dict(self.atoms), set(self.done)
+        return other
+
+    @property
+    def inequalities(self) -> list[Fact]:
+        return [bound.fact for bound in self.bounds.values()]
+
+    @property
+    def constraints(self) -> list[Fact]:
+        return [*self.equations.values(), *self.inequalities]
+
+    @property
+    def linear(self) -> bool:
+        return all(fact.poly.degree == 1 for fact in self.constraints)
+
+    def first_time(self, key: Hashable) -> bool:
+        fresh = key not in self.done
+        self.done.add(key)
+        return fresh
+
+    def assume(self, fact: Fact) -> None:
+        """Raises Closed at a contradiction that needs no search."""
+        self.deduction.budget.spend(0.5)
+        formula = fact.formula
+        if isinstance(formula, Constraint):
+            self._meet(formula.poly, fact.urgent)
+            self._constrain(fact)
+        elif formula == NEVER:
+            raise Closed(fact)
+        elif formula.kind == "and":
+            for k in range(len(formula.parts)):
+                self.assume(fact.part(k))
+        else:
+            view: Formula = formula
+            for atom, equation in self.solved:
+                view = self._rewritten(view, atom, equation.poly)
+            if view != ALWAYS:
+                self.forks.append(Fork(fact, view))
+
+    def check(self) -> None:
+        """Raises Closed if the constraints clash as linear ones."""
+        if summands := self.simplex.conflict(self.deduction.budget):
+            raise Closed(self.deduction.add(summands))
+
+    def reduced(self, poly: Poly) -> Poly:
+        """The polynomial in the atoms that are left."""
+        for atom, equation in self.solved:
+            weight, _, poly = remainder(poly, equation.poly, atom)
+            poly = poly if weight == 1 else poly.scaled(1 / Fraction(weight))
+        return poly
+
+    def positive(self, poly: Poly) -> Fact | None:
+        """A bound on the same form that makes the polynomial positive."""
+        form, offset = primitive(poly)
+        bound = self.bounds.get(form)
+        return bound.fact if bound and (bound.offset, bound.weak) < (offset, True) else None
+
+    def vanishing(self, poly: Poly) -> Fact | None:
+        """The equation that says that the polynomial is 0."""
+        formula = self.deduction.constraint(poly, "=")
+        if not isinstance(formula, Constraint):
+            return None
+        return self.equations.get(formula.poly) or self.equations.get(-formula.poly)
+
+    def intervals(self) -> Iterator[tuple[Poly, int, int]]:
+        """Integer forms that are bounded on both sides, with their least and greatest values."""
+        for form, below in self.bounds.items():
+            if form[max(form)] > 0 and self.deduction.integral(form) and (above := self.bounds.get(-form)):
+                yield form, -int(below.offset), int(above.offset)
+
+    def forget(self, fact: Fact) -> None:
+        if fact.relation == "=":
+            self.equations.pop(fact.poly, None)
+        else:
+            self.bounds.pop(primitive(fact.poly)[0], None)
+
+    def _meet(self, poly: Poly, urgent: bool) -> None:
+        for atom in atoms_of(poly):
+            if atom not in self.atoms:
+                self.atoms[atom] = None
+                term = self.deduction.atoms[atom]
+                if term.op not in ("int", "real", "sum"):  # a sum's law would unroll it for ever
+                    self.assume(self.deduction.law("meaning", term, urgent=urgent))
+
+    def _constrain(self, fact: Fact) -> None:
+        for atom, equation in self.solved:
+            if any(atom in m for m in fact.poly):
+                weight, cofactor, rest = remainder(fact.poly, equation.poly, atom)
+                fact = self.deduction.add([scaled(fact, weight), Multiple(cofactor, equation)], rest)
+                if not isinstance(fact.formula, Constraint):
+                    return self.assume(fact)
+        return self._equate(fact) if fact.relation == "=" else self._bound(fact)
+
+    def _bound(self, fact: Fact) -> None:
+        form, offset = primitive(fact.poly)
+        bound = Bound(offset, fact.relation == ">=", fact)
+        if form in self.bounds and self.bounds[form][:2] <= bound[:2]:
+            return
+        self.bounds[form] = bound
+        self.simplex.add(fact)
+        opposite = self.bounds.get(-form)
+        if opposite and opposite.offset == -offset and opposite.weak and bound.weak:
+            sign = self.deduction.split(fact.poly, "=")
+            above, below = (
+                self.deduction.add([scaled(sign.case(k), 1), scaled(limit, 1)])
+                for k, limit in ((1, opposite.fact), (2, fact))
+            )
+            del self.bounds[form], self.bounds[-form]
+            self._equate(sign.by_cases([sign.case(0), above, below]))
+
+    def _equate(self, fact: Fact) -> None:
+        if (atom := self._unknown(fact.poly)) is None:
+            if not self.vanishing(fact.poly):
+                self.equations[fact.poly] = fact
+                self.simplex.add(fact)
+            return
+        self.solved.append((atom, fact))
+        forks = (Fork(fork.fact, self._rewritten(fork.view, atom, fact.poly)) for fork in self.forks)
+        self.forks = [fork for fork in forks if fork.view != ALWAYS]
+        stale = [other for other in self.constraints if any(atom in m for m in other.poly)]
+        for other in stale:
+            self.forget(other)
+        for other in stale:
+            self._constrain(other)
+
+    def _unknown(self, poly: Poly) -> int | None:
+        """The atom to solve an equation for, if that loses neither its integrality nor a denominator's shape."""
+        deduction = self.deduction
+        fractional = any(deduction.atoms[atom].op == "/" for atom in atoms_of(poly))
+        fixed, integral = len(poly) - (() in poly) == 1, deduction.integral(poly)
+        ranked: list[tuple[int, int]] = []
+        for atom in isolated(poly):
+            op = deduction.atoms[atom].op
+            if op in ("if", "min", "max", "abs", "call", "sum") or (op == "^" and not fractional):
+                ranked.append((op == "^", -atom))
+            elif fractional and not fixed:
+                continue
+            elif atom not in deduction.integers:
+                ranked.append((2, -atom))
+            elif integral and abs(poly[(atom,)]) == 1:
+                ranked.append((3, atom) if op == "floor" else (2, -atom))
+        return abs(min(ranked)[1]) if ranked else None
+
+    def _rewritten(self, formula: Formula, atom: int, equation: Poly) -> Formula:
+        if not isinstance(formula, Constraint):
+            parts = [self._rewritten(part, atom, equation) for part in formula.parts]
+            return formula if all(map(is_, parts, formula.parts)) else join(formula.kind, parts)
+        if not any(atom in m for m in formula.poly):
+            return formula
+        self.deduction.budget.spend(0.3)
+        return self.deduction.constraint(remainder(formula.poly, equation, atom)[2], formula.relation)

@@ -1,0 +1,66 @@
+"""Taking polynomials apart."""
+
+from fractions import Fraction
+from math import gcd, lcm
+
+from workbench.kernel.polynomials import Monomial, Poly, Rational, total
+
+
+def monomial(*atoms: int) -> Poly:
+    return Poly({tuple(sorted(atoms)): 1})
+
+
+def atoms_of(*polys: Poly) -> list[int]:
+    return sorted({atom for poly in polys for m in poly for atom in m})
+
+
+def degree_in(poly: Poly, atom: int) -> int:
+    return max((m.count(atom) for m in poly), default=0)
+
+
+def _lowered(m: Monomial, atom: int, times: int) -> Monomial:
+    first = m.index(atom) if times else 0
+    return m[:first] + m[first + times :]
+
+
+def coefficient(poly: Poly, atom: int, power: int) -> Poly:
+    """What multiplies atom^power."""
+    return Poly({_lowered(m, atom, power): c for m, c in poly.items() if m.count(atom) == power})
+
+
+def leading(poly: Poly, atom: int) -> Poly:
+    """The terms of highest degree in the atom, divided by the atom once."""
+    power = degree_in(poly, atom)
+    return Poly({_lowered(m, atom, 1): c for m, c in poly.items() if m.count(atom) == power})
+
+
+def derivative(poly: Poly, atom: int) -> Poly:
+    return Poly({_lowered(m, atom, 1): c * m.count(atom) for m, c in poly.items() if atom in m})
+
+
+def isolated(poly: Poly) -> list[int]:
+    """The atoms that occur in a linear term and nowhere else."""
+    entangled = {atom for m in poly if len(m) > 1 for atom in m}
+    return [m[0] for m in poly if len(m) == 1 and m[0] not in entangled]
+
+
+def primitive(poly: Poly) -> tuple[Poly, Rational]:
+    """A positive multiple of a polynomial that is not constant: its coprime integer terms, and its constant."""
+    scale = lcm(*(c.denominator for c in poly.values()))
+    row = {m: c.numerator * (scale // c.denominator) for m, c in poly.items()}
+    offset = row.pop((), 0)
+    divisor = gcd(*row.values())
+    return Poly({m: c // divisor for m, c in row.items()}), offset if divisor == 1 else Fraction(offset, divisor)
+
+
+def remainder(poly: Poly, equation: Poly, atom: int) -> tuple[Rational, Poly, Poly]:
+    """w > 0, q and r = w·poly + q·equation without the atom, which must be isolated in the equation."""
+    lead = equation[(atom,)]
+    weight: Rational = 1
+    cofactor = Poly()
+    while any(atom in m for m in poly):
+        top = leading(poly, atom).scaled(-1 if lead > 0 else 1)
+        if abs(lead) != 1:
+            weight, cofactor, poly = weight * abs(lead), cofactor.scaled(abs(lead)), poly.scaled(abs(lead))
+        cofactor, poly = cofactor + top, total((poly, top * equation))
+    return weight, cofactor, poly

@@ -1,0 +1,53 @@
+"""A product is 0 only if a factor is. SymPy finds the factors."""
+
+from fractions import Fraction
+from typing import Any
+
+from workbench.kernel.polynomials import Poly, Rational
+from workbench.prover.branch import Branch
+from workbench.prover.division import atoms_of
+from workbench.prover.facts import Fact
+from workbench.prover.products import close, columns
+
+# SymPy cannot be interrupted, so it gets only what it factors in a moment.
+MAX_TERMS, MAX_DEGREE, MAX_ATOMS, MAX_BITS = 60, 12, 10, 128
+
+
+def factored(poly: Poly) -> tuple[Rational, list[tuple[Poly, int]]]:
+    """A constant, and the factors with their exponents. A large polynomial is left whole."""
+    atoms = atoms_of(poly)
+    bits = max((c.numerator * c.denominator).bit_length() for c in poly.values())
+    if not 1 < poly.degree <= MAX_DEGREE or len(poly) > MAX_TERMS or len(atoms) > MAX_ATOMS or bits > MAX_BITS:
+        return 1, [(poly, 1)]
+    from sympy import QQ, ring
+
+    def rational(c: Any) -> Rational:
+        return int(c.numerator) if c.denominator == 1 else Fraction(int(c.numerator), int(c.denominator))
+
+    def read(factor: Any) -> Poly:
+        return Poly(
+            {
+                tuple(a for a, e in zip(atoms, es, strict=True) for _ in range(e)): rational(c)
+                for es, c in factor.terms()
+            }
+        )
+
+    polynomials = ring([f"x{atom}" for atom in atoms], QQ)[0]
+    terms = {tuple(map(m.count, atoms)): QQ(c.numerator, c.denominator) for m, c in poly.items()}
+    content, factors = polynomials(terms).factor_list()
+    return rational(content), [(read(factor), exponent) for factor, exponent in factors]
+
+
+def split_factor(branch: Branch) -> Fact | None:
+    deduction = branch.deduction
+    for poly, equation in list(branch.equations.items()):
+        deduction.budget.spend(2 * len(poly))
+        factors = [factor for factor, _ in factored(poly)[1]]
+        if factors[0].degree == poly.degree or any(map(branch.vanishing, factors)):
+            continue
+        signs = [branch.positive(factor) or branch.positive(-factor) for factor in factors]
+        for factor, sign in zip(factors, signs, strict=True):
+            if sign is None and branch.first_time(("sign", factor)):
+                return deduction.split(factor, "=")
+        close(deduction, columns([equation, *filter(None, signs)], poly.degree, deduction.budget) or [])
+    return None

@@ -1,0 +1,104 @@
+"""Instances of the kernel's laws for sums, powers with variable exponents and opaque functions."""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+
+from workbench.kernel.polynomials import ALWAYS, ONE, Poly, constant
+from workbench.kernel.terms import Term, number
+from workbench.prover.branch import Branch
+from workbench.prover.division import monomial
+from workbench.prover.facts import Fact
+
+MAX_INSTANCES = 60  # on one branch
+MAX_SHIFT = 24  # summands or factors taken off one sum or power
+Instance = tuple[str, *tuple[Term, ...]]
+
+
+def is_exponential(term: Term) -> bool:
+    return term.op == "^" and bool(term.args[1].free)
+
+
+def instantiate(branch: Branch) -> Fact | None:
+    """A law that relates two atoms of the branch, or an atom to a simpler one."""
+    terms = [branch.deduction.atoms[atom] for atom in branch.atoms]
+    if sum(isinstance(key, Law) for key in branch.done) >= MAX_INSTANCES:
+        return None
+    for source in (_sums, _powers, _calls):
+        for name, *arguments in source(branch, terms):
+            if branch.first_time(Law((name, *arguments))):
+                fact = branch.deduction.law(name, *arguments)
+                if fact.formula != ALWAYS:
+                    return fact
+    return None
+
+
+class Law(tuple[str | Term, ...]):
+    """An instance that a branch has had."""
+
+
+def _value(branch: Branch, term: Term) -> Poly:
+    return branch.reduced(branch.deduction.poly(term))
+
+
+def _shift(branch: Branch, x: Term, y: Term) -> int | None:
+    """x - y, if that is a small integer on this branch."""
+    gap = _value(branch, x) - _value(branch, y)
+    return int(gap.offset) if not gap.degree and gap.offset.denominator == 1 and gap.offset <= MAX_SHIFT else None
+
+
+def _sums(branch: Branch, terms: list[Term]) -> Iterator[Instance]:
+    sums = [term for term in terms if term.op == "sum"]
+    for x, y in permutations(sums, 2):
+        if (x.args[0], x.args[3]) == (y.args[0], y.args[3]) and (_shift(branch, x.args[2], y.args[2]) or 0) > 0:
+            yield "meaning", x
+    for x in sums:
+        _, low, high, _ = x.args
+        length = _value(branch, high) - _value(branch, low) + ONE
+        if _shift(branch, high, low) is not None or (length.degree and branch.positive(ONE - length)):
+            yield "meaning", x
+
+
+def _powers(branch: Branch, terms: list[Term]) -> Iterator[Instance]:
+    deduction = branch.deduction
+    powers = list(filter(is_exponential, terms))
+    for x in powers:
+        written = [deduction.poly(arg) for arg in x.args]
+        if (values := [branch.reduced(poly) for poly in written]) != written:
+            yield "congruence", x, Term("^", *map(deduction.term, values))
+    for x, y in permutations(powers, 2):
+        (base, m), (other, n) = x.args, y.args
+        if _shift(branch, base, other) == 0 and (shift := _shift(branch, m, n) or 0) > 0:
+            yield "exponent-sum", base, n, number(shift)
+    for x in powers:
+        base, exponent = x.args
+        b, e = deduction.poly(base), deduction.poly(exponent)
+        if factors := _factors(b):
+            yield "base-product", *map(deduction.term, factors), exponent
+        if summands := _summands(e):
+            yield "exponent-sum", base, *map(deduction.term, summands)
+
+
+def _factors(base: Poly) -> tuple[Poly, Poly] | None:
+    if len(base) != 1:
+        return None
+    ((m, c),) = base.items()
+    if len(m) + (c != 1) > 1:
+        return monomial(m[0]), Poly({m[1:]: c})
+    if not m and c.denominator > 1:
+        return (constant(c.numerator), constant(c / c.numerator)) if c.numerator != 1 else None
+    prime = next((p for p in range(2, 100) if not m and c % p == 0 and c != p), None)
+    return (constant(prime), constant(c // prime)) if prime else None
+
+
+def _summands(exponent: Poly) -> tuple[Poly, Poly] | None:
+    if 0 < exponent.offset <= MAX_SHIFT:
+        return exponent - constant(exponent.offset), constant(exponent.offset)
+    m = max(exponent)
+    first = Poly({m: 1 if 1 < exponent[m] <= MAX_SHIFT else exponent[m]})
+    return (first, exponent - first) if (exponent - first).degree else None
+
+
+def _calls(branch: Branch, terms: list[Term]) -> Iterator[Instance]:
+    for x, y in combinations((term for term in terms if term.op == "call"), 2):
+        if x.value == y.value:
+            yield "congruence", x, y

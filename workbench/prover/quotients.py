@@ -1,0 +1,79 @@
+"""Tactics for division. The kernel writes 1/d as an atom u, with d·u = 1 unless d = 0."""
+
+from fractions import Fraction
+
+from workbench.kernel.polynomials import ONE, Constraint, Poly
+from workbench.prover.branch import Branch, Closed
+from workbench.prover.division import coefficient, degree_in, leading, monomial
+from workbench.prover.facts import Fact, Multiple, Product, scaled
+
+
+def _inverses(branch: Branch) -> list[tuple[int, Poly, Fact]]:
+    """Each u with its d and the equation d·u + c = 0, outer fractions first."""
+    found = []
+    for u in sorted((atom for atom in branch.atoms if branch.deduction.atoms[atom].op == "/"), reverse=True):
+        defining = [p for p in branch.equations if degree_in(p, u) == 1 and list(coefficient(p, u, 0)) == [()]]
+        if defining:
+            poly = min(defining, key=len)
+            found.append((u, coefficient(poly, u, 1), branch.equations[poly]))
+    return found
+
+
+def close_by_identity(branch: Branch) -> None:
+    """Close the branch if a strict inequality is 0 > 0 as a rational function. That needs no denominator's sign."""
+    inverses = _inverses(branch)
+    for fact in branch.inequalities if inverses else ():
+        if fact.relation == ">" and (multiples := _cancel(branch, fact.poly, inverses)) is not None:
+            raise Closed(branch.deduction.add([scaled(fact, 1), *multiples]))
+
+
+def _cancel(branch: Branch, poly: Poly, inverses: list[tuple[int, Poly, Fact]]) -> list[Multiple] | None:
+    """Multiples of the inverses' equations that add up to -poly."""
+    multiples, scale = [], ONE
+    for u, d, equation in inverses:
+        # With v = -u/c we have d·v = 1, so p = v·(d·p) + (1 - d·v)·p, and d·p has a lower degree in u.
+        c = Fraction(equation.poly.offset)
+        cofactor = Poly()
+        for _ in range(degree_in(poly, u)):
+            branch.deduction.budget.spend(len(poly) * len(d) / 50)
+            top, v = leading(poly, u), monomial(u).scaled(-1 / c)
+            cofactor = cofactor - scale * (poly.scaled(1 / c) + v * top)
+            poly, scale = d * poly - top * equation.poly, scale * v
+        if cofactor:
+            multiples.append(Multiple(cofactor, equation))
+    return None if poly else multiples
+
+
+def clear_denominator(branch: Branch) -> Fact | None:
+    """Multiply every constraint through by the outermost denominator, after a split on its sign."""
+    deduction = branch.deduction
+    for u, d, equation in _inverses(branch)[:1]:
+        if not d.degree:
+            continue
+        if zero := branch.vanishing(d):
+            ratio = Fraction(d[max(d)]) / zero.poly[max(d)]
+            return deduction.add([scaled(equation, 1), Multiple(monomial(u).scaled(-ratio), zero)])
+        sign, bound = (1, above) if (above := branch.positive(d)) else (-1, branch.positive(-d))
+        if bound is None:
+            return deduction.split(d, "=") if branch.first_time(("sign", d)) else None
+        branch.forget(equation)
+        facts = [fact for fact in branch.constraints if degree_in(fact.poly, u)]
+        for fact in facts:
+            branch.forget(fact)
+        for fact in facts:
+            while isinstance(fact.formula, Constraint) and degree_in(fact.poly, u):
+                deduction.budget.spend(len(fact.poly) * len(d) / 50)
+                lowering = Multiple(leading(fact.poly, u).scaled(-sign), equation)
+                fact = deduction.add([*_times(fact, d.scaled(sign), bound), lowering])
+            branch.assume(fact)
+        return bound
+    return None
+
+
+def _times(fact: Fact, d: Poly, bound: Fact) -> list[Product | Multiple]:
+    """d · fact, where d is a positive multiple of the bound, plus a constant that is not negative."""
+    if fact.relation == "=":
+        return [Multiple(d, fact)]
+    weight = Fraction(d[max(d)]) / bound.poly[max(d)]
+    excess = d.offset - weight * bound.poly.offset
+    return [Product(weight, ONE, (bound, fact)), *([scaled(fact, excess)] if excess else [])]

@@ -1,0 +1,86 @@
+"""Z3, for counterexamples and for what no certificate covers."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from threading import Thread
+from typing import Any
+
+from workbench.kernel.evaluation import Point
+from workbench.kernel.numbers import Number, add, multiply, root
+from workbench.kernel.terms import Claim
+from workbench.prover.budget import Budget
+from workbench.prover.smtlib import Inexpressible, Script, symbol
+from workbench.prover.witnesses import OpenPoint, fails
+
+MAX_SECONDS = 60.0  # some of Z3's procedures hardly count their resources
+MAX_MEGABYTES = 1_000
+RESOURCES_PER_EFFORT = 300
+
+
+def ask(claim: Claim, budget: Budget) -> Point | bool:
+    """A point at which the kernel finds the claim to fail; otherwise whether Z3 says that there is none."""
+    try:
+        script = Script(claim)
+    except Inexpressible:
+        return False
+    if script.recursive:  # Z3 cannot do induction, and small points have been tried
+        return False
+    import z3
+
+    budget.spend()
+    context = z3.Context()  # a fresh one, so that an answer does not depend on earlier questions
+    solver = z3.Solver(ctx=context)
+    solver.set(rlimit=int(budget.effort * RESOURCES_PER_EFFORT), max_memory=MAX_MEGABYTES, ctrl_c=False)
+    answers: list[Any] = []
+
+    def solve() -> None:
+        with suppress(z3.Z3Exception):  # out of memory, or interrupted
+            answers.append(solver.check())
+
+    solver.from_string("\n".join(script.commands))
+    # On a thread, so that neither the time limit nor Ctrl-C has to wait for Z3.
+    thread = Thread(target=solve, daemon=True)
+    thread.start()
+    try:
+        thread.join(min(budget.seconds, MAX_SECONDS))
+    finally:
+        if late := thread.is_alive():
+            context.interrupt()
+            thread.join(0.1)
+    if late or answers != [z3.sat]:
+        return not late and answers == [z3.unsat]
+    return _witness(claim, solver.model())
+
+
+def _witness(claim: Claim, model: Any) -> Point | bool:
+    import z3
+
+    declarations = {f"|{declaration.name()}|": declaration for declaration in model.decls()}
+
+    def value(name: str, arguments: Sequence[str] = ()) -> Number:
+        if (declaration := declarations.get(symbol(name))) is None:
+            return 0
+        return _number(model.eval(declaration(*(z3.RealVal(x, model.ctx) for x in arguments)), model_completion=True))
+
+    def opaque(key: str) -> Number:
+        name, arguments = key[:-1].rsplit("(", 1)
+        return value(name, arguments.split(", ") if arguments else ())
+
+    point = OpenPoint({variable.value: value(variable.value) for variable in claim.variables}, opaque)
+    return dict(point) if fails(claim, point) else False
+
+
+def _number(x: Any) -> Number:
+    """Z3's number exactly, if it is rational or quadratic; otherwise a fraction close to it."""
+    import z3
+
+    if not z3.is_algebraic_value(x):
+        return x.as_long() if z3.is_int_value(x) else Fraction(x.as_fraction())
+    close = Fraction(x.approx(20).as_fraction())
+    coefficients = [Fraction(c.as_string()) for c in x.poly()]
+    if len(coefficients) != 3:
+        return close
+    c, b, a = coefficients
+    centre = -b / (2 * a)
+    return add(centre, multiply(1 if close > centre else -1, root(centre**2 - c / a, 2)))
