@@ -58,10 +58,10 @@ class Gauge:
         if level > MAX_DEPTH:
             raise NotationError(TOO_DEEP)
         parts = [self._measure(arg, known, level + 1) for arg in term.args]
-        if term.op == "call":
-            parts += self._unfolded(term.value, tuple(parts), level + 1)
+        unfolded = self._unfolded(term.value, tuple(parts), level + 1) if term.op == "call" else []
+        size = 1 + max(sum(part.size for part in parts), sum(part.size for part in unfolded))
+        parts += unfolded
         depth = 1 + max((part.depth for part in parts), default=0)
-        size = 1 + sum(part.size for part in parts)
         exponent = max((part.exponent for part in parts), default=1)
         if term.op == "^" and parts[1].estimate is not None:
             exponent = parts[0].exponent * max(abs(parts[1].estimate), 1)

@@ -91,7 +91,7 @@ class Scope:
         parser = Parser(source, tokenise(source), vocabulary)
         name, markers = _head(parser)
         parser.defining, parser.bound = name, markers
-        body, conditions = None, []
+        body, conditions = None, list[Term]()
         with _shallow(source):
             if not opaque:
                 if not parser.accept(":=", "iff"):
@@ -134,7 +134,7 @@ def read_claim(
     scope = Scope(integers, reals)
     if not scope.variables:
         scope = Scope(implicit=True)
-    for count, definition in enumerate(_several(define), 1):
+    for count, definition in enumerate([define] if isinstance(define, str) else define, 1):
         with _within(f"definition {count}"):
             scope = scope.define(definition)
     vocabulary, hypotheses = scope._scratch(), []
@@ -200,7 +200,7 @@ def _convert(source: Source, vocabulary: Vocabulary, bound: Mapping[str, Term]) 
     if isinstance(source, float):
         raise NotationError(f"the float {source} is not exact: write it as a string or a Fraction")
     if "sympy" in sys.modules and isinstance(source, sys.modules["sympy"].Basic):
-        from workbench.notation.symbolic import read_sympy
+        from workbench.notation.sympy_reader import read_sympy
 
         return read_sympy(source, vocabulary, bound)
     raise NotationError(f"a formula is a string or a SymPy expression, not {type(source).__name__}")

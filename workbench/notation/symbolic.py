@@ -20,7 +20,7 @@ def from_sympy(expression: Any, scope: Scope) -> Term:
 
 
 def to_sympy(term: Term, *, unfold: bool = False) -> Any:
-    """A definition is a `Function` of all its arguments, hidden ones too; with `unfold`, its body without its domain."""
+    """A definition is a `Function` of all its arguments, hidden ones too; with `unfold`, just its body."""
     done: dict[Term, Any] = {}
 
     def visit(term: Term) -> Any:
