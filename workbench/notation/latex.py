@@ -105,7 +105,7 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
             return rf"{_latex(args[0], POWER, bound)} \bmod {_latex(args[1], POWER, bound)}", COMPARISON
         case "^":
             base = _latex(args[0], ATOM, bound)
-            base = f"{{{base}}}" if base.endswith("'") else base
+            base = _fence(base) if base.endswith("'") else base
             return f"{base}^{{{_latex(args[1], 0, bound)}}}", POWER
         case "sqrt":
             return rf"\sqrt{{{_latex(args[0], 0, bound)}}}", POWER

@@ -1,0 +1,153 @@
+import random
+from fractions import Fraction
+
+import pytest
+import sympy
+
+from workbench.kernel.evaluation import Undefined, evaluate
+from workbench.kernel.numbers import Surd, Undecided, sign, subtract
+from workbench.kernel.terms import COMPARISONS, FALSE, TRUE, Term, number, subterms, variable
+from workbench.notation import NotationError, Scope, number_term, number_text, to_latex, to_text
+from workbench.notation.symbolic import from_sympy, to_sympy
+
+SCOPE = Scope("n k", "x y").define("f(t) = t - y").define("d = n - k").define("p(t) = t > x")
+LEAVES = [*SCOPE.variables.values(), *map(number, (0, 1, 2, Fraction(5, 4)))]
+ARITIES = {"+": (2, 3), "*": (2, 3), "min": (2, 3), "max": (2,), "/": (2,), "^": (2,), "mod": (2,)}
+
+
+def random_term(rng, depth, boolean=False, leaves=LEAVES):
+    def part(boolean=False):
+        return random_term(rng, rng.randrange(depth), boolean, leaves)
+
+    if not depth:
+        return rng.choice([TRUE, FALSE, Term("<", *rng.sample(leaves, 2))] if boolean else leaves)
+    if boolean:
+        op = rng.choice([*COMPARISONS, "and", "or", "implies", "iff", "not", "even", "odd", "defined", "if", "p"])
+    else:
+        op = rng.choice([*ARITIES, "+", "*", "neg", "neg", "abs", "floor", "ceil", "sqrt", "if", "sum", "f", "d"])
+    if op in SCOPE.definitions:
+        return Term("call", part(), part(), value=SCOPE.definitions[op])
+    if op == "if":
+        return Term(op, part(True), part(boolean), part(boolean))
+    if op == "sum":
+        return Term(op, variable("k", True), rng.choice(LEAVES[:2]), rng.choice(LEAVES[:2]), part())
+    count = 2 if op in (*COMPARISONS, "and", "or", "implies", "iff") else rng.choice(ARITIES.get(op, (1,)))
+    return Term(op, *(part(op in ("and", "or", "implies", "iff", "not")) for _ in range(count)))
+
+
+def samples(count, depth, **options):
+    rng = random.Random(0)
+    for _ in range(count):
+        point = {"n": rng.randint(-3, 3), "k": rng.randint(-3, 3), "x": Fraction(rng.randint(-5, 5), 2), "y": 2}
+        yield random_term(rng, depth, rng.random() < 0.4, **options), point
+
+
+def value(term, point):
+    try:
+        return evaluate(term, point)
+    except (Undefined, Undecided):
+        return None
+
+
+def same(x, y):
+    return x is y if x is None or y is None else sign(subtract(x, y)) == 0
+
+
+def test_text_reads_back_to_the_same_term():
+    for term, _ in samples(2000, 5):
+        assert SCOPE.parse(to_text(term)) is term
+
+
+def test_negative_and_fractional_numbers_keep_their_value():
+    leaves = [LEAVES[0], *map(number, (-2, Fraction(1, 3), Fraction(-1, 2), Fraction(3, 2)))]
+    for term, point in samples(1000, 3, leaves=leaves):
+        assert same(value(SCOPE.parse(to_text(term)), point), value(term, point)), to_text(term)
+
+
+@pytest.mark.parametrize(
+    "text", ["-x*y + n/k*2 - (x - y)", "0 <= n < k and not x = y", "x^y^2/(2*n)", "(-x)^(-1)", "d + f(0.125)"]
+)
+def test_brackets_are_minimal(text):
+    assert to_text(SCOPE.parse(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("x", "text"),
+    [
+        (0, "0"),
+        (Fraction(-3, 4), "-3/4"),
+        (Surd(1, 2, 3), "1 + 2*sqrt(3)"),
+        (Surd(0, -1, Fraction(1, 2)), "-sqrt(2)/2"),
+        (Surd(0, 1, 8), "2*sqrt(2)"),
+        (Surd(1, Surd(1, -1, 2), Surd(3, 1, 2)), "1 + sqrt(3 + sqrt(2)) - sqrt(2)*sqrt(3 + sqrt(2))"),
+    ],
+)
+def test_numbers(x, text):
+    assert number_text(x) == text
+    assert SCOPE.parse(text) is number_term(x)
+    assert same(evaluate(number_term(x), {}), x)
+
+
+def test_a_number_longer_than_python_prints():
+    assert number_text(10**5000) == "1" + "0" * 5000
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("1/8*(x + y)", r"\frac{1}{8} (x + y)"),
+        ("2*x*3*(1/2)", r"2 x \cdot 3 \cdot \frac{1}{2}"),
+        ("(x/2)^2 - (y - 1)", r"\left(\frac{x}{2}\right)^{2} - (y - 1)"),
+        ("lambda_tilde_MF + lambda_bar_1", r"\tilde{\lambda}_{\mathrm{MF}} + \bar{\lambda}_{1}"),
+        ("ell*K0*x'^2", r"\ell K_{0} (x')^{2}"),
+        ("0 <= |x| < floor(y/2)", r"0 \le \lvert x \rvert < \left\lfloor \frac{y}{2} \right\rfloor"),
+        ("1 + mod(n + 1, 2)", r"1 + ((n + 1) \bmod 2)"),
+        ("sum(k, 1, n, k + 1)*x", r"\left(\sum_{k = 1}^{n} (k + 1)\right) x"),
+        ("sum(k, 1, n, k) + 1", r"\left(\sum_{k = 1}^{n} k\right) + 1"),
+        (
+            "if(x < 0, 1, if(even(n), 2, 3))",
+            r"\begin{cases} 1 & \text{if } x < 0 \\ 2 & \text{if } n \text{ is even} \\"
+            r" 3 & \text{otherwise} \end{cases}",
+        ),
+    ],
+)
+def test_latex(text, latex):
+    assert to_latex(Scope(implicit=True).parse(text)) == latex
+
+
+def test_sympy_gives_the_same_values():
+    checked = 0
+    for term, point in samples(400, 2):
+        expression, expected = to_sympy(term, unfold=True), value(term, point)
+        if any(value(part, point) is None for part in subterms(term)):  # SymPy's subs heeds no guards
+            continue
+        if isinstance(expected, int | Fraction) and not any(op in repr(term) for op in ("defined", "even", "odd")):
+            values = {to_sympy(v): sympy.Rational(point[name]) for name, v in SCOPE.variables.items()}
+            assert expression.subs(values).doit() == sympy.sympify(expected), to_text(term)
+            checked += 1
+    assert checked > 200
+
+
+def test_sympy_round_trip_keeps_values_and_holes():
+    for term, point in samples(1000, 4):
+        expression = to_sympy(term)
+        str(expression)
+        if not any(op in repr(term) for op in ("and(", "or(")):  # SymPy does not keep their order
+            assert same(value(from_sympy(expression, SCOPE), point), value(term, point)), to_text(term)
+
+
+@pytest.mark.parametrize(
+    "text", ["x/x", "mod(2*mod(n, 3), 5)", "x - x", "sqrt(x)^2", "sum(k, 1, 3, x/x)", "if(x = x, d, f(1))", "p(x)"]
+)
+def test_sympy_rewrites_nothing(text):
+    assert to_text(from_sympy(to_sympy(SCOPE.parse(text)), SCOPE)) == text
+
+
+def test_from_sympy():
+    x, y, n, d = sympy.symbols("x y n d")
+    assert to_text(SCOPE.parse(-3 * x / (2 * y**2) + 1)) == "-3*x/(2*y^2) + 1"
+    assert to_text(SCOPE.parse(sympy.Sum(sympy.Function("f")(y), (y, 1, d)))) == "sum(y', 1, d, f(y'))"
+    assert evaluate(SCOPE.formula((1 / x > 0) | (x <= 0)), {"x": 0})
+    for bad in (sympy.Eq(x, x), x == y, x + 0.5, sympy.sin(x), sympy.I * n, sympy.Symbol("z"), x & y, x + sympy.oo):
+        with pytest.raises(NotationError):
+            SCOPE.parse(bad)
