@@ -6,7 +6,7 @@ import unicodedata
 from workbench.kernel.terms import Term
 from workbench.notation.names import LETTERS
 from workbench.notation.parser import AND, ATOM, COMPARISON, IFF, IMPLIES, NOT, OR, POWER, PRODUCT, SUM
-from workbench.notation.text import as_written, call_parts, decimal, is_chain
+from workbench.notation.text import as_written, call_parts, chain_links, decimal
 
 _RELATIONS = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 _CONNECTIVES = {
@@ -74,8 +74,7 @@ def _list(terms: tuple[Term, ...], bound: frozenset[str]) -> str:
 
 def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
     op, args = term.op, term.args
-    if is_chain(term):
-        links = args if op == "and" else (term,)
+    if links := chain_links(term):
         rest = [f" {_RELATIONS[link.op]} {_latex(link.args[1], COMPARISON, bound)}" for link in links]
         return _latex(links[0].args[0], COMPARISON, bound) + "".join(rest), COMPARISON
     match op:

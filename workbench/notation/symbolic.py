@@ -71,6 +71,8 @@ def _build(term: Term, args: list[Any]) -> Any:
             return _unevaluated(sympy.ITE, *args)
         case "if":
             condition, value, other = args
+            if condition.is_Relational and all(side.is_Rational for side in condition.args):
+                condition = condition.doit()  # Piecewise's methods fail on a comparison of numerals such as 0 < 2
             rest = other.args if term.args[2].op == "if" else [_unevaluated(ExprCondPair, other, sympy.true)]
             return _unevaluated(sympy.Piecewise, _unevaluated(ExprCondPair, value, condition), *rest)
         case "sum":

@@ -66,11 +66,11 @@ def as_written(term: Term) -> Term:
     return term
 
 
-def is_chain(term: Term) -> bool:
-    """Whether the term is `a < b <= c`, or one comparison."""
+def chain_links(term: Term) -> tuple[Term, ...]:
+    """The comparisons of `a < b <= c` or `a < b`; none if the term is no chain."""
     links = term.args if term.op == "and" else (term,)
-    linked = bool(links) and all(link.op in COMPARISONS for link in links)
-    return linked and all(left.args[1] is right.args[0] for left, right in pairwise(links))
+    linked = all(link.op in COMPARISONS for link in links)
+    return links if linked and all(left.args[1] is right.args[0] for left, right in pairwise(links)) else ()
 
 
 def call_parts(call: Term, bound: Set[str]) -> tuple[tuple[Term, ...], dict[str, Term]]:
@@ -92,8 +92,7 @@ def _text(term: Term, level: int, bound: frozenset[str]) -> str:
 
 def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
     op, args = term.op, term.args
-    if is_chain(term):
-        links = args if op == "and" else (term,)
+    if links := chain_links(term):
         rest = [f" {link.op} {_text(link.args[1], SUM, bound)}" for link in links]
         return _text(links[0].args[0], SUM, bound) + "".join(rest), COMPARISON
     match op:
