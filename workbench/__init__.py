@@ -6,6 +6,9 @@ from typing import Any
 # Each name is imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "InputError": "workbench.errors",
+    "Answer": "workbench.proving",
+    "prove": "workbench.proving",
+    "prove_file": "workbench.proving",
 }
 __all__ = list(_HOMES)
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,7 +17,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = sys.argv[1:] if argv is None else list(argv)
+    # With a space before it, argparse takes a formula such as -x^2<=0 for a value, and not for an option.
+    words = [re.sub(r"^(?=-[^-].)", " ", word) for word in (sys.argv[1:] if argv is None else argv)]
     parser = argparse.ArgumentParser(prog="workbench", description="Check the algebra in mathematical papers.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

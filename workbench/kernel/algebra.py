@@ -37,6 +37,9 @@ class Algebra:
         products = (Term("*", number(c), *(self.atoms[atom] for atom in m)) for m, c in poly.items())
         return Term("+", *products) if poly else number(0)
 
+    def times(self, x: Poly, y: Poly) -> Poly:
+        return x * y
+
     def whole(self, monomial: Monomial) -> bool:
         return self.integers.issuperset(monomial)
 
@@ -103,7 +106,7 @@ class Algebra:
             case "+":
                 return total(polys)
             case "*":
-                return reduce(Poly.__mul__, polys)
+                return reduce(self.times, polys)
             case "neg":
                 return -x
             case "/":

@@ -1,7 +1,7 @@
 """What a term means: its exact value at a point."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
 from typing import Any, Literal
@@ -28,14 +28,14 @@ class Undefined(ArithmeticError):
         self.term = term
 
 
-def evaluate(term: Term, point: Point) -> Any:
-    """The term's Number or truth value. Raises Undefined, or Undecided."""
-    return _Evaluation(point).value(term, {})
+def evaluate(term: Term, point: Point, tick: Callable[[], object] = object) -> Any:
+    """The term's Number or truth value. Raises Undefined, or Undecided. `tick` may raise, to stop a long sum."""
+    return _Evaluation(point, tick).value(term, {})
 
 
-def standing(claim: Claim, point: Point) -> Standing:
+def standing(claim: Claim, point: Point, tick: Callable[[], object] = object) -> Standing:
     """How the claim fares at a point, which is `outside` unless it meets the hypotheses. May raise Undecided."""
-    value, known = _Evaluation(point).value, dict[Term, Any]()
+    value, known = _Evaluation(point, tick).value, dict[Term, Any]()
     try:
         if not all(value(hypothesis, known) for hypothesis in claim.hypotheses):
             return "outside"
@@ -59,8 +59,8 @@ def _whole(x: Number) -> int | None:
 
 
 class _Evaluation:
-    def __init__(self, point: Point) -> None:
-        self.point, self.summands = point, 0
+    def __init__(self, point: Point, tick: Callable[[], object]) -> None:
+        self.point, self.tick, self.summands = point, tick, 0
 
     def value(self, term: Term, known: dict[Term, Any]) -> Any:
         """`known` starts with the bound variables, and collects each subterm's value."""
@@ -94,6 +94,8 @@ class _Evaluation:
                 return True
             case "sum":
                 return self._sum(term, known)
+            case "gap":
+                raise Undecided("a gap is not evaluated")
             case "call":
                 return self._call(term, list(values))
         if (result := _apply(term.op, *values)) is None:
@@ -109,7 +111,11 @@ class _Evaluation:
         if self.summands > MAX_SUMMANDS:
             raise Undecided(f"more than {MAX_SUMMANDS} summands")
         outer = {v: known[v] for v in body.free if v in known}
-        return reduce(add, (self.value(body, outer | {index: k}) for k in range(low, high + 1)), 0)
+        result: Number = 0
+        for k in range(low, high + 1):
+            self.tick()
+            result = add(result, self.value(body, outer | {index: k}))
+        return result
 
     def _call(self, term: Term, arguments: list[Number]) -> Any:
         name, parameters, body, domain, _ = term.value
@@ -124,14 +130,14 @@ class _Evaluation:
             raise Undecided(f"{missing} has no value") from None
 
 
-def _apply(op: str, *xs: Any) -> Number | bool | None:
+def _apply(op: str, *xs: Any) -> Any:
     """An operator that needs all of its arguments; None where it is undefined."""
     x, y = xs[0], xs[-1]
     match op:
         case "+":
-            return reduce(add, xs)  # type: ignore[no-any-return]
+            return reduce(add, xs)
         case "*":
-            return reduce(multiply, xs)  # type: ignore[no-any-return]
+            return reduce(multiply, xs)
         case "neg" | "abs":
             return multiply(-1 if op == "neg" else sign(x), x)
         case "/":
@@ -143,7 +149,7 @@ def _apply(op: str, *xs: Any) -> Number | bool | None:
         case "ceil":
             return -numbers.floor(multiply(-1, x))
         case "min" | "max":
-            return reduce(lambda a, b: a if (sign(subtract(a, b)) < 0) == (op == "min") else b, xs)  # type: ignore[no-any-return]
+            return reduce(lambda a, b: a if (sign(subtract(a, b)) < 0) == (op == "min") else b, xs)
         case "sqrt" | "^":
             return _power(x, y if op == "^" else Fraction(1, 2))
         case "even" | "odd":

@@ -7,6 +7,7 @@ is its value wherever it is defined, and `definedness` says where that is.
 from collections.abc import Callable
 from functools import lru_cache
 
+from workbench.kernel.evaluation import evaluate
 from workbench.kernel.terms import TRUE, Claim, Term, holds, is_integer, number, substitute, unfold
 
 ZERO, UNIT = number(0), number(1)
@@ -113,6 +114,7 @@ def _factors(whole: Term, x: Term, y: Term) -> Term:
 # Each law holds for any terms whatever.
 LAWS: dict[str, Callable[..., Term]] = {
     "meaning": _meaning,
+    "value": lambda x: _is(x, "=", number(evaluate(x, {}))),  # or fails, unless x is a rational constant
     "congruence": _congruence,
     "exponent-sum": lambda b, m, n: _factors(Term("^", b, Term("+", m, n)), Term("^", b, m), Term("^", b, n)),
     "base-product": lambda a, b, n: _factors(Term("^", Term("*", a, b), n), Term("^", a, n), Term("^", b, n)),

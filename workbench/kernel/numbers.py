@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from math import isqrt
 from typing import Any, NamedTuple
 
 MAX_BITS = 1 << 18  # of a power or product
@@ -94,20 +95,28 @@ def inverse(x: Number) -> Number:
 def floor(x: Number) -> int:
     if not isinstance(x, Surd):
         return x.numerator // x.denominator
-    low, high = -1, 1
-    while sign(subtract(x, low)) < 0 or sign(subtract(x, high)) >= 0:
-        low, high = 2 * low, 2 * high
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if sign(subtract(x, middle)) >= 0 else (low, middle)
-    return low
+    bits = 32
+    while True:  # guess ever more closely, and let exact signs decide
+        nearest = round(_approximate(x, bits))
+        n = nearest - (sign(subtract(x, nearest)) < 0)
+        if sign(subtract(x, n)) >= 0 > sign(subtract(x, n + 1)):
+            return n
+        bits *= 4
+
+
+def _approximate(x: Number, bits: int) -> Fraction:
+    if not isinstance(x, Surd):
+        return Fraction(x)
+    a, b, r = (_approximate(part, bits) for part in x)
+    return a + b * Fraction(isqrt(max(int(r * 4**bits), 0)), 2**bits)
 
 
 def power(x: Number, n: int) -> Number:
     """x^n, for x != 0 or n >= 0."""
-    base, result = x if n >= 0 else inverse(x), 1
+    base = x if n >= 0 else inverse(x)
+    result: Number = 1
     for bit in f"{abs(n):b}":
-        result = multiply(multiply(result, result), base if bit == "1" else 1)  # type: ignore[assignment]
+        result = multiply(multiply(result, result), base if bit == "1" else 1)
     return result
 
 

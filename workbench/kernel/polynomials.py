@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from workbench.kernel.numbers import MAX_BITS, Undecided
 
-MAX_PRODUCTS = 250_000  # pairs of monomials in one multiplication
-MAX_DEGREE = 2_000
+MAX_PRODUCTS = 250_000  # pairs of monomials in one multiplication; fewer at a high degree
+MAX_DEGREE = 1_000
 MAX_CONSTRAINTS = 100_000  # in one formula
 
 Rational = int | Fraction
@@ -37,8 +37,9 @@ class Poly(dict[Monomial, Rational]):
         return Poly({m: c * factor for m, c in self.items()} if factor else {})
 
     def __mul__(self, other: Poly) -> Poly:
-        if len(self) * len(other) > MAX_PRODUCTS:
-            raise Undecided(f"a product of polynomials with more than {MAX_PRODUCTS} terms")
+        pairs = len(self) * len(other)
+        if pairs > 1000 and pairs * (1 + (self.degree + other.degree) // 32) > MAX_PRODUCTS:
+            raise Undecided("a polynomial that is too large to expand")
         product: dict[Monomial, Rational] = {}
         for m, c in self.items():
             for n, d in other.items():

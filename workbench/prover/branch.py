@@ -108,6 +108,10 @@ class Branch:
         bound = self.bounds.get(form)
         return bound.fact if bound and (bound.offset, bound.weak) < (offset, True) else None
 
+    def not_negative(self, poly: Poly) -> bool:
+        form, offset = primitive(poly)
+        return form in self.bounds and self.bounds[form].offset <= offset
+
     def vanishing(self, poly: Poly) -> Fact | None:
         """The equation that says that the polynomial is 0."""
         formula = self.deduction.constraint(poly, "=")

@@ -4,6 +4,10 @@ import math
 import time
 from dataclasses import dataclass
 
+from workbench.errors import InputError
+
+USUAL_TIMEOUT = 10.0
+
 
 class Spent(Exception):
     """The budget has run out. The message says which part."""
@@ -13,6 +17,16 @@ class Spent(Exception):
 class Budget:
     deadline: float = math.inf  # on the clock of `time.monotonic`
     effort: float = math.inf  # one unit is about a tenth of a millisecond
+    patience: float = 1.0  # multiplies the effort of each share
+
+    @classmethod
+    def of(cls, timeout: float | None) -> "Budget":
+        """A timeout above the usual one buys more effort in proportion."""
+        if timeout is None:
+            return cls()
+        if not 0 < timeout < math.inf:
+            raise InputError(f"the timeout has to be a positive number of seconds, not {timeout}")
+        return cls(time.monotonic() + timeout, patience=max(1.0, timeout / USUAL_TIMEOUT))
 
     @property
     def seconds(self) -> float:
@@ -27,4 +41,4 @@ class Budget:
 
     def share(self, fraction: float, effort: float = math.inf) -> "Budget":
         """A budget of its own, within a fraction of the time that is left."""
-        return Budget(time.monotonic() + fraction * self.seconds, effort)
+        return Budget(time.monotonic() + fraction * self.seconds, effort * self.patience, self.patience)

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from math import inf
-from time import monotonic
 from typing import Any
 
 from workbench.errors import InternalError
@@ -30,7 +28,10 @@ def decide(claim: Claim, timeout: float | None = None, example: bool = True) -> 
     With `example`, a proof comes with a point that meets the hypotheses, or becomes `vacuous`. The goal `false` asks
     whether they are impossible, and is then `proved`.
     """
-    budget = Budget(monotonic() + (inf if timeout is None else timeout))
+    return decide_within(claim, Budget.of(timeout), example)
+
+
+def decide_within(claim: Claim, budget: Budget, example: bool = False) -> Outcome:
     outcome = _settle(claim, budget)
     if outcome.witness is not None:
         return _smallest(claim, outcome.witness, budget.share(0.5, 20_000))

@@ -1,11 +1,12 @@
 """A product is 0 only if a factor is. SymPy finds the factors."""
 
 from fractions import Fraction
+from math import gcd, lcm
 from typing import Any
 
 from workbench.kernel.polynomials import Poly, Rational
 from workbench.prover.branch import Branch
-from workbench.prover.division import atoms_of
+from workbench.prover.division import atoms_of, monomial
 from workbench.prover.facts import Fact
 from workbench.prover.products import close, columns
 
@@ -17,9 +18,13 @@ def factored(poly: Poly) -> tuple[Rational, list[tuple[Poly, int]]]:
     """A constant, and the factors with their exponents. A large polynomial is left whole."""
     atoms = atoms_of(poly)
     bits = max((c.numerator * c.denominator).bit_length() for c in poly.values())
+    if not atoms:
+        return poly.offset, []
     if not 1 < poly.degree <= MAX_DEGREE or len(poly) > MAX_TERMS or len(atoms) > MAX_ATOMS or bits > MAX_BITS:
-        return 1, [(poly, 1)]
-    from sympy import QQ, ring
+        content = Fraction(gcd(*(c.numerator for c in poly.values())), lcm(*(c.denominator for c in poly.values())))
+        content *= 1 if poly[min(poly, key=lambda m: (-len(m), m))] > 0 else -1
+        return content, [(Poly({m: c // content for m, c in poly.items()}), 1)]
+    from sympy import QQ, grlex, ring
 
     def rational(c: Any) -> Rational:
         return int(c.numerator) if c.denominator == 1 else Fraction(int(c.numerator), int(c.denominator))
@@ -32,7 +37,7 @@ def factored(poly: Poly) -> tuple[Rational, list[tuple[Poly, int]]]:
             }
         )
 
-    polynomials = ring([f"x{atom}" for atom in atoms], QQ)[0]
+    polynomials = ring([f"x{atom}" for atom in atoms], QQ, grlex)[0]
     terms = {tuple(map(m.count, atoms)): QQ(c.numerator, c.denominator) for m, c in poly.items()}
     content, factors = polynomials(terms).factor_list()
     return rational(content), [(read(factor), exponent) for factor, exponent in factors]
@@ -50,4 +55,16 @@ def split_factor(branch: Branch) -> Fact | None:
             if sign is None and branch.first_time(("sign", factor)):
                 return deduction.split(factor, "=")
         close(deduction, columns([equation, *filter(None, signs)], poly.degree, deduction.budget) or [])
+    return None
+
+
+def split_sign(branch: Branch) -> Fact | None:
+    """Products need signs: settle that of a factor of some inequality's terms, or else of any multiplied atom."""
+    forms = [form for form in branch.bounds if form.degree > 1]
+    branch.deduction.budget.spend(2 * sum(map(len, forms)))
+    factors = [factor for form in forms for factor, _ in factored(form)[1] if factor.degree < form.degree]
+    atoms = atoms_of(*(monomial(*m) for fact in branch.constraints for m in fact.poly if len(m) > 1))
+    for poly in (*factors, *map(monomial, atoms)):
+        if not any(branch.not_negative(p) for p in (poly, -poly)) and branch.first_time(("sign", poly)):
+            return branch.deduction.split(poly, "=")
     return None

@@ -100,6 +100,10 @@ class Deduction(Algebra):
         self.budget.spend()
         return super().formula(term)
 
+    def times(self, x: Poly, y: Poly) -> Poly:
+        self.budget.spend(len(x) * len(y) / 200)
+        return x * y
+
     def law(self, name: str, *terms: Term, urgent: bool = True) -> Fact:
         return Fact(self.formula(LAWS[name](*terms)), "law", name, terms, urgent=urgent)
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
+from workbench.kernel.evaluation import Undefined, evaluate
+from workbench.kernel.numbers import Surd, Undecided
 from workbench.kernel.polynomials import ALWAYS, ONE, Poly, constant
 from workbench.kernel.terms import Term, number
 from workbench.prover.branch import Branch
@@ -23,7 +25,7 @@ def instantiate(branch: Branch) -> Fact | None:
     terms = [branch.deduction.atoms[atom] for atom in branch.atoms]
     if sum(isinstance(key, Law) for key in branch.done) >= MAX_INSTANCES:
         return None
-    for source in (_sums, _powers, _calls):
+    for source in (_constants, _sums, _powers, _calls):
         for name, *arguments in source(branch, terms):
             if branch.first_time(Law((name, *arguments))):
                 fact = branch.deduction.law(name, *arguments)
@@ -44,6 +46,17 @@ def _shift(branch: Branch, x: Term, y: Term) -> int | None:
     """x - y, if that is a small integer on this branch."""
     gap = _value(branch, x) - _value(branch, y)
     return int(gap.offset) if not gap.degree and gap.offset.denominator == 1 and gap.offset <= MAX_SHIFT else None
+
+
+def _constants(branch: Branch, terms: list[Term]) -> Iterator[Instance]:
+    for x in terms:
+        if not x.free and branch.first_time(x):
+            try:
+                value = evaluate(x, {}, branch.deduction.budget.spend)
+            except (Undefined, Undecided):
+                continue
+            if not isinstance(value, Surd):
+                yield "value", x
 
 
 def _sums(branch: Branch, terms: list[Term]) -> Iterator[Instance]:

@@ -112,7 +112,7 @@ def find_bounds(branch: Branch) -> Fact | None:
     factors = {atom for fact in branch.constraints for m in fact.poly if len(m) > 1 for atom in m}
     for atom in sorted(factors & deduction.integers):
         sides = [monomial(atom).scaled(sign) + constant(MAX_WIDTH // 2) for sign in (1, -1)]
-        missing = [side for side in sides if not branch.positive(side + constant(1))]
+        missing = [side for side in sides if not branch.not_negative(side)]
         limits = [_limit(branch, side) for side in missing]
         if limits and all(limits):
             return limits[0]

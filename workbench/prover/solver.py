@@ -31,19 +31,19 @@ def ask(claim: Claim, budget: Budget) -> Point | bool:
     budget.spend()
     context = z3.Context()  # a fresh one, so that an answer does not depend on earlier questions
     solver = z3.Solver(ctx=context)
-    solver.set(rlimit=int(budget.effort * RESOURCES_PER_EFFORT), max_memory=MAX_MEGABYTES, ctrl_c=False)
+    solver.set(rlimit=int(min(budget.effort * RESOURCES_PER_EFFORT, 2**32 - 1)), max_memory=MAX_MEGABYTES, ctrl_c=False)
     answers: list[Any] = []
 
     def solve() -> None:
         with suppress(z3.Z3Exception):  # out of memory, or interrupted
+            solver.from_string("\n".join(script.commands))
             answers.append(solver.check())
 
-    solver.from_string("\n".join(script.commands))
     # On a thread, so that neither the time limit nor Ctrl-C has to wait for Z3.
     thread = Thread(target=solve, daemon=True)
     thread.start()
     try:
-        thread.join(min(budget.seconds, MAX_SECONDS))
+        thread.join(min(budget.seconds, MAX_SECONDS * budget.patience))
     finally:
         if late := thread.is_alive():
             context.interrupt()

@@ -11,7 +11,7 @@ from workbench.kernel.terms import Claim, Term, holds
 from workbench.prover import integers
 from workbench.prover.branch import Branch, Closed, Fork
 from workbench.prover.budget import Budget, Spent
-from workbench.prover.factors import split_factor
+from workbench.prover.factors import split_factor, split_sign
 from workbench.prover.facts import Deduction, Fact
 from workbench.prover.functions import instantiate
 from workbench.prover.products import close_by_products
@@ -34,7 +34,7 @@ QUICK: tuple[Tactic, ...] = (
     integers.split_range,
     lambda branch: integers.split_fraction(branch) if branch.linear else None,
 )
-THOROUGH = (*QUICK, integers.split_obstruction, split_factor, integers.find_bounds, close_by_higher_degrees)
+THOROUGH = (*QUICK, integers.split_obstruction, split_factor, integers.find_bounds, close_by_higher_degrees, split_sign)
 
 
 class Open(Exception):
@@ -101,7 +101,7 @@ class _Tableau:
                 close_by_identity(branch)
                 close_by_products(branch)
             return _take(branch, fork)
-        if fails(self.claim, point := self._point(branch, values)):
+        if fails(self.claim, point := self._point(branch, values), branch.deduction.budget):
             raise Open(point)
         for tactic in self.tactics:
             if fact := tactic(branch):

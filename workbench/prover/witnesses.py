@@ -28,10 +28,10 @@ class OpenPoint(dict[str, Number]):
         return self[key]
 
 
-def fails(claim: Claim, point: Point) -> str | None:
+def fails(claim: Claim, point: Point, budget: Budget | None = None) -> str | None:
     """Whether the claim is "false" or "undefined" at the point."""
     try:
-        result = standing(claim, point)
+        result = standing(claim, point, (budget or Budget()).spend)
     except Undecided:
         return None
     return result if result in ("false", "undefined") else None
@@ -58,7 +58,7 @@ def sample(claim: Claim, count: int, budget: Budget) -> Point | None:
         point = OpenPoint(
             {v.value: x for v, x in zip(variables, values, strict=True)}, lambda _: random.choice(REALS[:9])
         )
-        if fails(claim, point):
+        if fails(claim, point, budget):
             return dict(point)
     return None
 
@@ -97,7 +97,7 @@ def shrink(claim: Claim, point: Point, budget: Budget) -> Point:
         while True:
             for move in _moves(point):
                 budget.spend(1)
-                if fails(claim, smaller := {**point, **move}) == failure:
+                if fails(claim, smaller := {**point, **move}, budget) == failure:
                     point = smaller
                     break
             else:

@@ -1,0 +1,67 @@
+"""Files of claims: JSON Lines, a claim a line. A bad line costs only itself."""
+
+import json
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import InputError
+from workbench.kernel.terms import Claim
+from workbench.notation import Scope, read_claim
+
+OPTIONS = {"int": "integers", "real": "reals", "assume": "assume", "define": "define"}
+# Other fields are the user's own, but one that looks like ours must not be passed over.
+LOOKALIKES = {
+    "integers": "int",
+    "reals": "real",
+    "assumptions": "assume",
+    "hypotheses": "assume",
+    "definitions": "define",
+}
+
+
+def read_claims(path: str | Path) -> Iterator[tuple[Any, tuple[Claim, Scope] | InputError]]:
+    """Each claim under its id or, if it has none, the number of its line."""
+    lines = [(number, line) for number, line in enumerate(Path(path).read_bytes().splitlines(), 1) if line.strip()]
+    if not lines:
+        raise InputError(f"{path} holds no claim")
+    for number, line in lines:
+        name = number
+        try:
+            fields = _fields(line)
+            name = fields.get("id", number)
+            entry: tuple[Claim, Scope] | InputError = _claim(fields)
+        except InputError as error:
+            entry = InputError(f"{path}:{number}: {error}")
+        yield name, entry
+
+
+def _fields(line: bytes) -> dict[str, Any]:
+    def once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(dict(pairs)) < len(pairs):
+            raise ValueError("a field is given twice")
+        return dict(pairs)
+
+    try:
+        fields = json.loads(line.decode("utf-8-sig"), object_pairs_hook=once)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"expected one JSON object a line, in UTF-8: {error}") from None
+    if not isinstance(fields, dict):
+        raise InputError('expected a JSON object, such as {"claim": "x^2 >= 0"}')
+    return fields
+
+
+def _claim(fields: dict[str, Any]) -> tuple[Claim, Scope]:
+    spellings = {key: key for key in ("claim", *OPTIONS)} | LOOKALIKES
+    for key in fields:
+        if key not in ("claim", *OPTIONS) and (close := get_close_matches(key.lower().strip(), spellings, 1, 0.9)):
+            raise InputError(f"the field '{key}' is not known; did you mean '{spellings[close[0]]}'?")
+    if not isinstance(fields.get("claim"), str):
+        raise InputError("the field 'claim' has to be there, and to be text")
+    options = {}
+    for key, option in OPTIONS.items():
+        options[option] = value = [] if fields.get(key) in (None, "") else fields[key]
+        if not isinstance(value, str | list) or not all(isinstance(item, str) for item in value):
+            raise InputError(f"the field '{key}' has to be text, or a list of texts")
+    return read_claim(fields["claim"], **options)
