@@ -6,6 +6,10 @@ from typing import Any
 # Each name is imported on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "InputError": "workbench.errors",
+    "Paper": "workbench.derivation.paper",
+    "step": "workbench.derivation.proof",
+    "verify": "workbench.verification",
+    "recheck": "workbench.derivation.recheck",
     "Answer": "workbench.proving",
     "prove": "workbench.proving",
     "prove_file": "workbench.proving",
