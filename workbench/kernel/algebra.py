@@ -6,7 +6,7 @@ from functools import reduce
 from math import gcd, lcm
 
 from workbench.kernel.evaluation import RELATIONS
-from workbench.kernel.laws import UNIT, definedness
+from workbench.kernel.laws import UNIT, definedness, factors
 from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Constraint, Formula, Monomial, Poly, constant, join, total
 from workbench.kernel.terms import Term, number, substitute, unfold
 
@@ -98,6 +98,8 @@ class Algebra:
                 indices = range(int(low.offset), int(high.offset) + 1)
                 return total(self.poly(substitute(body, {index: number(k)})) for k in indices)
             return self._atom((op, index, low, high, body), term)
+        if op == "/":
+            return reduce(self.times, (self._inverse(self.poly(y)) for y in factors(args[1])), self.poly(args[0]))
         polys = [self.poly(arg) for arg in args]
         if op == "call":
             return self._atom((term.value, *polys), term)
@@ -109,8 +111,6 @@ class Algebra:
                 return reduce(self.times, polys)
             case "neg":
                 return -x
-            case "/":
-                return x * self._inverse(y)
             case "^":
                 return self._atom((op, x, y), term) if y.degree else self._power(x, y.offset)
             case "sqrt":
@@ -120,7 +120,7 @@ class Algebra:
             case "ceil":
                 return -self._floor(-x)
             case "mod":
-                return x - y * self._floor(x * self._inverse(y))
+                return x - y * self._floor(self.poly(Term("/", *args)))
             case "min" | "max" | "abs":
                 return self._atom((op, frozenset(polys)), term, all(map(self.integral, polys)))
         raise ValueError(f"'{op}' is not a number")

@@ -51,7 +51,7 @@ def domain(term: Term) -> Term:
     """Where an operator that needs all of its arguments is defined, given that they are."""
     match term.op, term.args:
         case "/" | "mod", [_, y]:
-            return TRUE if y.op == "num" and y.value else _is(y, "!=")
+            return _all(*(_is(x, "!=") for x in factors(y) if x.op != "num" or not x.value))
         case "sqrt", [x]:
             return _is(x, ">=")
         case "^", [b, e] if not (e.op == "num" and e.value >= 0 and e.value.denominator == 1):
@@ -62,6 +62,13 @@ def domain(term: Term) -> Term:
             inside = unfold(term, term.value.domain)
             return _all(definedness(inside), inside, definedness(unfold(term, term.value.body or ZERO)))
     return TRUE
+
+
+def factors(term: Term) -> list[Term]:
+    """Terms whose product is the term, as far as it is written as one."""
+    if term.op == "^" and term.args[1].op == "num" and term.args[1].value in (2, 3, 4):
+        return [term.args[0]] * int(term.args[1].value)
+    return [factor for arg in term.args for factor in factors(arg)] if term.op == "*" else [term]
 
 
 def _meaning(term: Term) -> Term:
@@ -107,8 +114,28 @@ def _congruence(x: Term, y: Term) -> Term:
     return _when(_all(*(_is(a, "=", b) for a, b in zip(x.args, y.args, strict=True))), _is(x, "=", y))
 
 
-def _factors(whole: Term, x: Term, y: Term) -> Term:
+def _product(whole: Term, x: Term, y: Term) -> Term:
     return _when(_all(domain(x), domain(y)), _is(whole, "=", Term("*", x, y)))
+
+
+def _tower(b: Term, m: Term, n: Term) -> Term:
+    proper = Term("or", _is(b, ">"), _all(is_integer(m), is_integer(n), _is(b, "!=")))
+    return _when(proper, _is(Term("^", Term("^", b, m), n), "=", Term("^", b, Term("*", m, n))))
+
+
+def _telescope(total: Term, antidifference: Term) -> Term:
+    """If each summand is F(k) - F(k - 1), the sum is F(high) - F(low - 1)."""
+    if total.op != "sum":
+        return TRUE
+    k, low, high, body = total.args
+
+    def rise(first: Term, last: Term) -> Term:
+        before = substitute(antidifference, {k: Term("+", first, number(-1))})
+        return Term("+", substitute(antidifference, {k: last}), Term("neg", before))
+
+    # A sum is defined only if each summand is: that is how to say "for all k".
+    each = Term("sum", k, low, high, Term("if", _is(body, "=", rise(k, k)), ZERO, Term("/", UNIT, ZERO)))
+    return _when(_all(definedness(each), _is(Term("+", high, UNIT), ">=", low)), _is(total, "=", rise(low, high)))
 
 
 # Each law holds for any terms whatever.
@@ -116,8 +143,10 @@ LAWS: dict[str, Callable[..., Term]] = {
     "meaning": _meaning,
     "value": lambda x: _is(x, "=", number(evaluate(x, {}))),  # or fails, unless x is a rational constant
     "congruence": _congruence,
-    "exponent-sum": lambda b, m, n: _factors(Term("^", b, Term("+", m, n)), Term("^", b, m), Term("^", b, n)),
-    "base-product": lambda a, b, n: _factors(Term("^", Term("*", a, b), n), Term("^", a, n), Term("^", b, n)),
+    "exponent-sum": lambda b, m, n: _product(Term("^", b, Term("+", m, n)), Term("^", b, m), Term("^", b, n)),
+    "tower": _tower,
+    "telescope": _telescope,
+    "base-product": lambda a, b, n: _product(Term("^", Term("*", a, b), n), Term("^", a, n), Term("^", b, n)),
 }
 
 

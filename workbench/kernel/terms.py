@@ -88,11 +88,11 @@ def _is_boolean(op: str, args: tuple[Term, ...], value: Any) -> bool:
     pattern, result = SIGNATURES[op]
     if not re.fullmatch(pattern, "".join("nb"[arg.boolean] for arg in args)):
         raise ValueError(f"wrong number or kind of arguments for '{op}'")
-    if not isinstance(value, {"num": Fraction, "int": str, "real": str, "call": Definition}.get(op, type(None))):
+    if type(value) is not {"num": Fraction, "int": str, "real": str, "call": Definition}.get(op, type(None)):
         raise ValueError(f"wrong value for '{op}'")
     if op == "sum" and args[0].op != "int":
         raise ValueError("a sum runs over an integer variable")
-    if op == "call":
+    if isinstance(value, Definition):
         name, parameters, body, domain, _ = value
         if len(args) != len({p.value for p in parameters if p.op == "real"}) or len(args) != len(parameters):
             raise ValueError(f"'{name}' needs distinct real parameters, and an argument for each")

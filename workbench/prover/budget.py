@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from workbench.errors import InputError
 
 USUAL_TIMEOUT = 10.0
+SECONDS_PER_EFFORT = 1e-4  # roughly
 
 
 class Spent(Exception):
@@ -16,7 +17,7 @@ class Spent(Exception):
 @dataclass
 class Budget:
     deadline: float = math.inf  # on the clock of `time.monotonic`
-    effort: float = math.inf  # one unit is about a tenth of a millisecond
+    effort: float = math.inf
     patience: float = 1.0  # multiplies the effort of each share
 
     @classmethod

@@ -1,6 +1,7 @@
 """Taking polynomials apart."""
 
 from fractions import Fraction
+from functools import reduce
 from math import gcd, lcm
 
 from workbench.kernel.polynomials import Monomial, Poly, Rational, total
@@ -34,6 +35,22 @@ def leading(poly: Poly, atom: int) -> Poly:
     return Poly({_lowered(m, atom, 1): c for m, c in poly.items() if m.count(atom) == power})
 
 
+def composed(poly: Poly, atom: int, value: Poly) -> Poly:
+    """The polynomial with the value in the atom's place."""
+    return total(coefficient(poly, atom, n) * value**n for n in range(degree_in(poly, atom) + 1))
+
+
+def divided(poly: Poly, divisor: Poly) -> tuple[Poly, Poly]:
+    """Quotient and remainder, in the order of degree first."""
+    head = max(divisor, key=lambda m: (len(m), m[::-1]))
+    quotient = Poly()
+    while multiples := [m for m in poly if all(m.count(atom) >= head.count(atom) for atom in head)]:
+        top = max(multiples, key=lambda m: (len(m), m[::-1]))
+        step = Poly({reduce(lambda m, atom: _lowered(m, atom, 1), head, top): Fraction(poly[top]) / divisor[head]})
+        quotient, poly = quotient + step, poly - step * divisor
+    return quotient, poly
+
+
 def derivative(poly: Poly, atom: int) -> Poly:
     return Poly({_lowered(m, atom, 1): c * m.count(atom) for m, c in poly.items() if atom in m})
 
@@ -54,8 +71,8 @@ def primitive(poly: Poly) -> tuple[Poly, Rational]:
 
 
 def remainder(poly: Poly, equation: Poly, atom: int) -> tuple[Rational, Poly, Poly]:
-    """w > 0, q and r = w·poly + q·equation without the atom, which must be isolated in the equation."""
-    lead = equation[(atom,)]
+    """w > 0, q and r = w·poly + q·equation without the atom, which must be isolated in the integer equation."""
+    lead = int(equation[(atom,)])
     weight: Rational = 1
     cofactor = Poly()
     while any(atom in m for m in poly):

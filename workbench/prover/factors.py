@@ -1,12 +1,13 @@
 """A product is 0 only if a factor is. SymPy finds the factors."""
 
 from fractions import Fraction
+from itertools import combinations
 from math import gcd, lcm
 from typing import Any
 
 from workbench.kernel.polynomials import Poly, Rational
 from workbench.prover.branch import Branch
-from workbench.prover.division import atoms_of, monomial
+from workbench.prover.division import atoms_of, monomial, primitive
 from workbench.prover.facts import Fact
 from workbench.prover.products import close, columns
 
@@ -59,12 +60,15 @@ def split_factor(branch: Branch) -> Fact | None:
 
 
 def split_sign(branch: Branch) -> Fact | None:
-    """Products need signs: settle that of a factor of some inequality's terms, or else of any multiplied atom."""
-    forms = [form for form in branch.bounds if form.degree > 1]
-    branch.deduction.budget.spend(2 * sum(map(len, forms)))
+    """Products need signs: settle that of a factor of a constraint's terms, of an atom, or of two integers' gap."""
+    deduction, facts = branch.deduction, branch.constraints
+    forms = [primitive(fact.poly)[0] for fact in facts if fact.poly.degree > 1]
+    deduction.budget.spend(2 * sum(map(len, forms)))
     factors = [factor for form in forms for factor, _ in factored(form)[1] if factor.degree < form.degree]
-    atoms = atoms_of(*(monomial(*m) for fact in branch.constraints for m in fact.poly if len(m) > 1))
-    for poly in (*factors, *map(monomial, atoms)):
+    multiplied = atoms_of(*(monomial(*m) for form in forms for m in form if len(m) > 1))
+    integers = [monomial(atom) for atom in atoms_of(*forms) if atom in deduction.integers]
+    gaps = (gap for x, y in combinations(integers, 2) for gap in (x - y, x + y))
+    for poly in (*factors, *map(monomial, multiplied), *gaps):
         if not any(branch.not_negative(p) for p in (poly, -poly)) and branch.first_time(("sign", poly)):
-            return branch.deduction.split(poly, "=")
+            return deduction.split(poly, "=")
     return None

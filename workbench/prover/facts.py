@@ -137,7 +137,7 @@ class Deduction(Algebra):
                 return [[str(c), *(atoms.setdefault(atom, len(atoms)) for atom in m)] for m, c in item.items()]
             return [write(x) for x in item] if isinstance(item, list | tuple) else item
 
-        lines = []
+        lines: list[Any] = []
         for fact in _ancestry(contradiction):
             positions[fact] = len(lines)
             lines.append(write(fact.line))

@@ -1,19 +1,25 @@
 """Instances of the kernel's laws for sums, powers with variable exponents and opaque functions."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import combinations, permutations
+from typing import NamedTuple
 
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Surd, Undecided
 from workbench.kernel.polynomials import ALWAYS, ONE, Poly, constant
 from workbench.kernel.terms import Term, number
 from workbench.prover.branch import Branch
-from workbench.prover.division import monomial
-from workbench.prover.facts import Fact
+from workbench.prover.division import atoms_of, coefficient, composed, degree_in, monomial
+from workbench.prover.facts import Deduction, Fact
 
 MAX_INSTANCES = 60  # on one branch
 MAX_SHIFT = 24  # summands or factors taken off one sum or power
-Instance = tuple[str, *tuple[Term, ...]]
+
+
+class Law(NamedTuple):
+    name: str
+    terms: tuple[Term, ...]
 
 
 def is_exponential(term: Term) -> bool:
@@ -26,16 +32,10 @@ def instantiate(branch: Branch) -> Fact | None:
     if sum(isinstance(key, Law) for key in branch.done) >= MAX_INSTANCES:
         return None
     for source in (_constants, _sums, _powers, _calls):
-        for name, *arguments in source(branch, terms):
-            if branch.first_time(Law((name, *arguments))):
-                fact = branch.deduction.law(name, *arguments)
-                if fact.formula != ALWAYS:
-                    return fact
+        for law in source(branch, terms):
+            if branch.first_time(law) and (fact := branch.deduction.law(law.name, *law.terms)).formula != ALWAYS:
+                return fact
     return None
-
-
-class Law(tuple[str | Term, ...]):
-    """An instance that a branch has had."""
 
 
 def _value(branch: Branch, term: Term) -> Poly:
@@ -48,7 +48,7 @@ def _shift(branch: Branch, x: Term, y: Term) -> int | None:
     return int(gap.offset) if not gap.degree and gap.offset.denominator == 1 and gap.offset <= MAX_SHIFT else None
 
 
-def _constants(branch: Branch, terms: list[Term]) -> Iterator[Instance]:
+def _constants(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     for x in terms:
         if not x.free and branch.first_time(x):
             try:
@@ -56,39 +56,101 @@ def _constants(branch: Branch, terms: list[Term]) -> Iterator[Instance]:
             except (Undefined, Undecided):
                 continue
             if not isinstance(value, Surd):
-                yield "value", x
+                yield Law("value", (x,))
 
 
-def _sums(branch: Branch, terms: list[Term]) -> Iterator[Instance]:
+def _antidifference(deduction: Deduction, total: Term) -> Poly | None:
+    """F with F(k) - F(k - 1) equal to the summand, if that is a polynomial in k once inner sums are closed."""
+    index, _, _, body = total.args
+    rest, k = deduction.poly(body), atoms_of(deduction.poly(index))[0]
+    for atom in atoms_of(rest):
+        if atom != k and index in (inner := deduction.atoms[atom]).free:
+            if inner.op != "sum" or (closed := _antidifference(deduction, inner)) is None:
+                return None
+            j, low, high = (deduction.poly(arg) for arg in inner.args[:3])
+            top, bottom = (composed(closed, atoms_of(j)[0], end) for end in (high, low - ONE))
+            rest = composed(rest, atom, top - bottom)
+    result = Poly()
+    for power in range(degree_in(rest, k) + 1, 0, -1):
+        deduction.budget.spend(len(rest) * power / 20)
+        step = (coefficient(rest, k, power - 1) * monomial(k) ** power).scaled(Fraction(1, power))
+        result, rest = result + step, rest - step + composed(step, k, monomial(k) - ONE)
+    return result
+
+
+def _sums(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     sums = [term for term in terms if term.op == "sum"]
+    for x in sums:
+        if (antidifference := _antidifference(branch.deduction, x)) is not None:
+            yield Law(
+                "telescope",
+                (
+                    x,
+                    branch.deduction.term(antidifference),
+                ),
+            )
     for x, y in permutations(sums, 2):
         if (x.args[0], x.args[3]) == (y.args[0], y.args[3]) and (_shift(branch, x.args[2], y.args[2]) or 0) > 0:
-            yield "meaning", x
+            yield Law("meaning", (x,))
     for x in sums:
         _, low, high, _ = x.args
         length = _value(branch, high) - _value(branch, low) + ONE
         if _shift(branch, high, low) is not None or (length.degree and branch.positive(ONE - length)):
-            yield "meaning", x
+            yield Law("meaning", (x,))
 
 
-def _powers(branch: Branch, terms: list[Term]) -> Iterator[Instance]:
+def _powers(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     deduction = branch.deduction
     powers = list(filter(is_exponential, terms))
     for x in powers:
         written = [deduction.poly(arg) for arg in x.args]
         if (values := [branch.reduced(poly) for poly in written]) != written:
-            yield "congruence", x, Term("^", *map(deduction.term, values))
+            yield Law(
+                "congruence",
+                (
+                    x,
+                    Term("^", *map(deduction.term, values)),
+                ),
+            )
     for x, y in permutations(powers, 2):
         (base, m), (other, n) = x.args, y.args
         if _shift(branch, base, other) == 0 and (shift := _shift(branch, m, n) or 0) > 0:
-            yield "exponent-sum", base, n, number(shift)
+            yield Law(
+                "exponent-sum",
+                (
+                    base,
+                    n,
+                    number(shift),
+                ),
+            )
     for x in powers:
         base, exponent = x.args
         b, e = deduction.poly(base), deduction.poly(exponent)
+        for atom in atoms_of(b):
+            if b == monomial(atom) and (inner := deduction.atoms[atom]).op == "^":
+                yield Law(
+                    "tower",
+                    (
+                        *inner.args,
+                        exponent,
+                    ),
+                )
         if factors := _factors(b):
-            yield "base-product", *map(deduction.term, factors), exponent
+            yield Law(
+                "base-product",
+                (
+                    *map(deduction.term, factors),
+                    exponent,
+                ),
+            )
         if summands := _summands(e):
-            yield "exponent-sum", base, *map(deduction.term, summands)
+            yield Law(
+                "exponent-sum",
+                (
+                    base,
+                    *map(deduction.term, summands),
+                ),
+            )
 
 
 def _factors(base: Poly) -> tuple[Poly, Poly] | None:
@@ -98,7 +160,7 @@ def _factors(base: Poly) -> tuple[Poly, Poly] | None:
     if len(m) + (c != 1) > 1:
         return monomial(m[0]), Poly({m[1:]: c})
     if not m and c.denominator > 1:
-        return (constant(c.numerator), constant(c / c.numerator)) if c.numerator != 1 else None
+        return (constant(c.numerator), constant(Fraction(1, c.denominator))) if c.numerator != 1 else None
     prime = next((p for p in range(2, 100) if not m and c % p == 0 and c != p), None)
     return (constant(prime), constant(c // prime)) if prime else None
 
@@ -111,7 +173,13 @@ def _summands(exponent: Poly) -> tuple[Poly, Poly] | None:
     return (first, exponent - first) if (exponent - first).degree else None
 
 
-def _calls(branch: Branch, terms: list[Term]) -> Iterator[Instance]:
+def _calls(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     for x, y in combinations((term for term in terms if term.op == "call"), 2):
         if x.value == y.value:
-            yield "congruence", x, y
+            yield Law(
+                "congruence",
+                (
+                    x,
+                    y,
+                ),
+            )

@@ -26,9 +26,9 @@ def inductions(claim: Claim, algebra: Algebra) -> Iterator[Induction]:
                 (key,) = algebra.poly(n)
                 bounds = [p.poly for p in parts if isinstance(p, Constraint) and p.relation == ">="]
                 starts = [algebra.term(algebra.poly(n) - bound) for bound in bounds if bound.get(key) == 1]
-                start = next((s for s in (*starts, bottom) if n not in s.free), None)
-                for step in range(1, MAX_PERIOD + 1 if periodic else 2) if start else ():
+                start = next(s for s in (*starts, bottom, number(0)) if n not in s.free)
+                for step in range(1, MAX_PERIOD + 1 if periodic else 2):
                     candidates[n, start, step] = None
-                for delay in (1, 2, 4) if start else ():
+                for delay in (1, 2, 4):
                     candidates[n, Term("+", start, number(delay)), 1] = None
     return iter(candidates)

@@ -4,18 +4,19 @@ A tactic returns a fact to assume or to split on, returns None if it does not ap
 """
 
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, product
 from math import prod
 
-from workbench.kernel.polynomials import Poly, constant
+from workbench.kernel.polynomials import Constraint, Poly, constant
 from workbench.kernel.terms import Term, number
 from workbench.prover.branch import Branch, Closed
-from workbench.prover.division import atoms_of, isolated, monomial
-from workbench.prover.facts import Fact
+from workbench.prover.division import atoms_of, divided, isolated, monomial
+from workbench.prover.facts import Fact, scaled
 from workbench.prover.products import close_by_products
 
 MODULI = (2, 3, 4, 5, 7, 8, 9, 11, 13, 16)
 MAX_RESIDUES = 3_000  # tuples of remainders in one argument
+MAX_PAIRS = 400  # of inequalities that one elimination adds up
 MAX_WIDTH = 300  # of a range that is split all the way down
 
 
@@ -24,7 +25,7 @@ def shrink_equation(branch: Branch) -> Fact | None:
     deduction = branch.deduction
     for poly in branch.equations:
         if deduction.integral(poly) and (atoms := isolated(poly)):
-            x = min(atoms, key=lambda atom: abs(poly[(atom,)]))
+            x = min(atoms, key=lambda atom: abs(poly[(atom,)].numerator))
             lead = poly[(x,)]
             if all(c % lead == 0 for m, c in poly.items() if len(m) > 1) and branch.first_time(("euclid", poly)):
                 quotient = monomial(x) - poly.scaled(1 / Fraction(lead))
@@ -55,9 +56,51 @@ def split_range(branch: Branch) -> Fact | None:
 def split_fraction(branch: Branch) -> Fact | None:
     """Branch and bound: cut off a linear solution in which an integer is none."""
     values = branch.simplex.solution()
-    for m in sorted({m for fact in branch.constraints for m in fact.poly}):
+    for m in sorted({m for fact in branch.constraints for m in fact.poly}) if branch.linear else ():
         if branch.deduction.whole(m) and values.get(m, 0).denominator > 1:
             return branch.deduction.split(constant(values[m] // 1) - monomial(*m), ">=")
+    return None
+
+
+def project_reals(branch: Branch) -> Fact | None:
+    """Eliminate the real unknowns as Fourier and Motzkin did: what is left can be rounded."""
+    deduction, values = branch.deduction, branch.simplex.solution()
+    facts = branch.inequalities
+    reals = sorted({m for fact in facts for m in fact.poly if not deduction.whole(m)})
+    if all(values.get(m, 0).denominator == 1 for fact in facts for m in fact.poly if deduction.whole(m)):
+        return None
+    for x in reals:
+        lower, upper = ([fact for fact in facts if sign * fact.poly.get(x, 0) > 0] for sign in (1, -1))
+        if len(lower) * len(upper) > MAX_PAIRS:
+            return None
+        deduction.budget.spend(len(lower) * len(upper) / 3)
+        sums = (deduction.add([scaled(p, -q.poly[x]), scaled(q, p.poly[x])]) for p in lower for q in upper)
+        facts = [f for f in facts if x not in f.poly] + [f for f in sums if isinstance(f.formula, Constraint)]
+    return next(
+        (fact for fact in facts if not branch.not_negative(fact.poly) and branch.first_time(fact.formula)), None
+    )
+
+
+def divide(branch: Branch) -> Fact | None:
+    """If two inequalities add up to d·q > 0, for a positive d and an integer q, then q >= 1."""
+    deduction, facts = branch.deduction, branch.inequalities
+    multiplied = atoms_of(*(monomial(*m) for fact in facts for m in fact.poly if len(m) > 1))
+    denominators = [deduction.poly(t.args[1]) for t in (deduction.atoms[a] for a in branch.atoms) if t.op == "/"]
+    divisors = [*map(monomial, multiplied), *map(branch.reduced, denominators)]
+    for d in dict.fromkeys(d.scaled(sign) for d in divisors if d.degree for sign in (1, -1)):
+        if not branch.positive(d):
+            continue
+        deduction.budget.spend(len(facts))
+        parts = [(*divided(fact.poly, d), fact.relation == ">") for fact in facts]
+        for (q, r, strict), (p, s, also) in combinations([(Poly(), Poly(), False), *parts], 2):
+            rest, quotient = r + s, q + p
+            if rest.degree or (rest.offset, not (strict or also)) >= (0, True) or not quotient.degree:
+                continue
+            cut = deduction.constraint(quotient, ">")
+            if not isinstance(cut, Constraint) or cut.relation == ">" or branch.not_negative(cut.poly):
+                continue
+            if branch.first_time(cut) and (fact := _limit(branch, cut.poly)):
+                return fact
     return None
 
 
@@ -77,7 +120,7 @@ def split_residues(branch: Branch) -> Fact | None:
     for form in forms:
         if form.degree > 1 and branch.deduction.integral(form):
             for quotient in isolated(form):
-                divisor = int(abs(form[(quotient,)]))
+                divisor = abs(form[(quotient,)].numerator)
                 prime = next((p for p in range(2, MAX_WIDTH) if divisor % p == 0), 1)
                 atoms = sorted({atom for m, c in form.items() if len(m) > 1 and c % prime for atom in m})
                 if atoms and prime ** len(atoms) <= MAX_RESIDUES and (fact := _residues(branch, atoms[0], prime)):

@@ -89,7 +89,7 @@ def close_by_products(branch: Branch) -> None:
 
 def close(deduction: Deduction, candidates: Columns) -> None:
     """Raise Closed if the columns have a combination that is 0, and yet gives weight to a positive one."""
-    candidates = [c for c in candidates if c[0] and max(map(abs, c[0].values())) < MAX_COEFFICIENT]
+    candidates = [c for c in candidates if c[0] and max(abs(x.numerator) for x in c[0].values()) < MAX_COEFFICIENT]
     for support in _supports(candidates, deduction.budget):
         chosen = [candidates[j] for j in support]
         weights = _exact_weights(chosen, deduction.budget)
@@ -120,7 +120,7 @@ def is_strict(summand: Summand) -> bool:
 
 
 def _supports(candidates: Columns, budget: Budget) -> Iterator[list[int]]:
-    """The columns that a floating-point solution uses; then its whole basis, in case one weight was too small to see."""
+    """The columns that a floating-point solution uses; then its whole basis, in case a weight was too small to see."""
     import highspy
 
     rows: dict[Monomial, int] = {}
@@ -169,6 +169,6 @@ def _exact_weights(chosen: Columns, budget: Budget) -> list[int]:
         pivots.append((j, pivot))
     weights: dict[object, Fraction] = {(): Fraction(1)}
     for j, row in reversed(pivots):
-        weights[j] = -sum((c * weights.get(key, 0) for key, c in row.items() if key != j), Fraction()) / row[j]
+        weights[j] = -sum((c * weights.get(key, Fraction()) for key, c in row.items() if key != j), Fraction()) / row[j]
     scale = lcm(*(weight.denominator for weight in weights.values()))
     return [int(scale * weights.get(j, 0)) for j in range(len(chosen))]

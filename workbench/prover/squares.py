@@ -85,12 +85,11 @@ def _combination(block: Block, weights: list[Fraction]) -> Poly:
 
 def _nearby(x: float) -> Fraction:
     """The simplest fraction within the solver's accuracy of x."""
-    guesses = (Fraction(x).limit_denominator(limit) for limit in (1, 2, 4, 8, 16, 64, 256, 4096))
-    return next(
-        guess
-        for guess in guesses
-        if abs(guess - x) < 3e-3 * max(1, abs(x)) / guess.denominator**0.5 or guess.denominator > 256
-    )
+    for limit in (1, 2, 4, 8, 16, 64, 256):
+        guess = Fraction(x).limit_denominator(limit)
+        if abs(guess - x) < 3e-3 * max(1, abs(x)) / sqrt(guess.denominator):
+            return guess
+    return Fraction(x).limit_denominator(4096)
 
 
 def _face(block: Block, gram: Matrix, noise: float) -> Block:
@@ -147,11 +146,11 @@ def _gram_matrices(known: Columns, blocks: list[Block], budget: Budget) -> list[
     solution = clarabel.DefaultSolver(sparse.csc_matrix((n, n)), np.zeros(n), matrix, target, cones, settings).solve()
     if solution.status not in (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved):
         return None
-    grams, first = [], len(ordered)
+    grams, first, packed = [], len(ordered), np.array(solution.x)
     for block in blocks:
-        j, i = np.tril_indices(len(block.basis))
+        right, left = np.tril_indices(len(block.basis))
         gram = np.zeros((len(block.basis),) * 2)
-        gram[i, j] = gram[j, i] = np.array(solution.x[first : first + len(i)]) / np.where(i == j, 1, sqrt(2))
+        gram[left, right] = gram[right, left] = packed[first : first + len(left)] / np.where(left == right, 1, sqrt(2))
         grams.append(gram)
-        first += len(i)
+        first += len(left)
     return grams

@@ -30,11 +30,14 @@ QUICK: tuple[Tactic, ...] = (
     clear_denominator,
     integers.split_remainder,
     close_by_products,
+    integers.project_reals,
+    integers.divide,
     integers.split_residues,
     integers.split_range,
-    lambda branch: integers.split_fraction(branch) if branch.linear else None,
+    integers.split_fraction,
 )
-THOROUGH = (*QUICK, integers.split_obstruction, split_factor, integers.find_bounds, close_by_higher_degrees, split_sign)
+SIGNS = (*QUICK, integers.split_obstruction, split_factor, integers.find_bounds, split_sign)
+SQUARES = (*SIGNS[:-1], close_by_higher_degrees, split_sign)
 
 
 class Open(Exception):
@@ -133,13 +136,14 @@ def _take(branch: Branch, fork: Fork) -> Fact:
 
 def _priority(fork: Fork, met: bool) -> tuple[bool, ...]:
     """First what leaves no choice, then what the goal brought. p != 0 comes late: a substitution may yet settle it."""
-    parts = fork.view.parts if isinstance(fork.view, Junction) else ()
-    two_sided = (
-        len(parts) == 2
-        and all(isinstance(p, Constraint) and p.relation != "=" for p in parts)
-        and parts[0][0].keys() - {()} == parts[1][0].keys() - {()}
-    )
-    return _is_disjunction(fork.view), not fork.fact.urgent, two_sided, met and not fork.fact.urgent
+    return _is_disjunction(fork.view), not fork.fact.urgent, _is_disequality(fork.view), met and not fork.fact.urgent
+
+
+def _is_disequality(formula: Formula) -> bool:
+    match formula:
+        case Junction("or", (Constraint(p, ">" | ">="), Constraint(q, ">" | ">="))):
+            return not (p + q).degree
+    return False
 
 
 def _meets(formula: Formula, values: dict[Monomial, Rational], linear: bool) -> bool:

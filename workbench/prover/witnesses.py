@@ -3,16 +3,28 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, islice, product
 from random import Random
 
 from workbench.kernel.evaluation import Point, standing
 from workbench.kernel.numbers import Number, Surd, Undecided, floor
+from workbench.kernel.polynomials import Rational
 from workbench.kernel.terms import Claim, Term
 from workbench.prover.budget import Budget, Spent
 
-INTEGERS = [0, *(sign * n for n in range(1, 201) for sign in (1, -1))]
-REALS = [*INTEGERS[:5], Fraction(1, 2), Fraction(-1, 2), 3, -3, Fraction(3, 2), Fraction(1, 3), Fraction(1, 4), 4]
+INTEGERS: list[Rational] = [0, *(sign * n for n in range(1, 201) for sign in (1, -1))]
+REALS: list[Rational] = [
+    *INTEGERS[:5],
+    Fraction(1, 2),
+    Fraction(-1, 2),
+    3,
+    -3,
+    Fraction(3, 2),
+    Fraction(1, 3),
+    Fraction(1, 4),
+    4,
+]
 REALS += [x for n in range(2, 100) for x in (Fraction(1, n + 3), n + 3, Fraction(-1, n + 1), -n - 2)]
 
 
@@ -31,13 +43,13 @@ class OpenPoint(dict[str, Number]):
 def fails(claim: Claim, point: Point, budget: Budget | None = None) -> str | None:
     """Whether the claim is "false" or "undefined" at the point."""
     try:
-        result = standing(claim, point, (budget or Budget()).spend)
+        result = standing(claim, point, partial((budget or Budget()).spend, 0.1))
     except Undecided:
         return None
     return result if result in ("false", "undefined") else None
 
 
-def _small_points(variables: tuple[Term, ...], random: Random) -> Iterator[list[Number]]:
+def _small_points(variables: tuple[Term, ...], random: Random) -> Iterator[list[Rational]]:
     """Small points in order, and between them random ones, which reach further when there are many variables."""
     axes = [INTEGERS if variable.op == "int" else REALS for variable in variables]
     if not axes:
@@ -48,13 +60,17 @@ def _small_points(variables: tuple[Term, ...], random: Random) -> Iterator[list[
                 yield [axis[i] for axis, i in zip(axes, indices, strict=True)]
                 reach, positive = random.choice((4, 8, 16, 64, 400)), random.random() < 0.6
                 values = [axis[random.randrange(reach)] for axis in axes]
-                yield [abs(x) for x in values] if positive else list(values)
+                if radius > 8:  # small numbers have had their chance
+                    values[random.randrange(len(values))] *= int(2 ** random.uniform(0, 8))
+                yield [max(x, -x) for x in values] if positive else values
 
 
-def sample(claim: Claim, count: int, budget: Budget) -> Point | None:
+def sample(claim: Claim, budget: Budget) -> Point | None:
     variables, random = claim.variables, Random(0)
-    for values in islice(_small_points(variables, random), count):
-        budget.spend()
+    for values in _small_points(variables, random):
+        if budget.effort < 1:
+            break
+        budget.spend(1)
         point = OpenPoint(
             {v.value: x for v, x in zip(variables, values, strict=True)}, lambda _: random.choice(REALS[:9])
         )
@@ -84,7 +100,7 @@ def _moves(point: Point) -> Iterator[dict[str, Number]]:
     """Changes to one value; then equal steps towards 0 in several, which keep their differences."""
     for name, x in point.items():
         yield from ({name: y} for y in _simpler(x))
-    movable = {name: x for name, x in point.items() if not isinstance(x, Surd) and abs(x) >= 1}
+    movable = {name: Fraction(x) for name, x in point.items() if not isinstance(x, Surd) and not -1 < x < 1}
     for names in (movable, *islice(combinations(movable, 2), 50)):
         for step in {1, min((abs(movable[name]) // 1 for name in names), default=1)} if names else ():
             yield {name: movable[name] - (step if movable[name] > 0 else -step) for name in names}

@@ -1,0 +1,91 @@
+"""The ways to settle a claim. Each returns None if it cannot, or raises Spent or Undecided at a limit."""
+
+from time import monotonic
+from typing import Any
+
+from workbench.errors import InternalError
+from workbench.kernel.certificates import Rejected, check
+from workbench.kernel.evaluation import Point
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import Claim
+from workbench.prover.budget import SECONDS_PER_EFFORT, Budget, Spent
+from workbench.prover.facts import Deduction
+from workbench.prover.induction import inductions
+from workbench.prover.outcome import Evidence, Outcome
+from workbench.prover.solver import ask
+from workbench.prover.tableau import QUICK, SIGNS, SQUARES, Induction, Open, Tactic, search
+from workbench.prover.witnesses import fails, sample
+
+MAX_VISITS = 10**10  # points that one claim may enumerate
+
+
+def cases(
+    claim: Claim, budget: Budget, tactics: tuple[Tactic, ...] = QUICK, descent: Induction | None = None
+) -> Outcome | None:
+    try:
+        certificate = search(claim, budget, tactics, descent)
+    except Open as case:
+        return _broken(case.witness)
+    try:
+        used = check(claim, certificate)
+    except Rejected as error:
+        raise InternalError(f"the kernel rejects a certificate from the search: {error}") from error
+    return Outcome("proved", "certificate", certificate=certificate, used=tuple(sorted(used)))
+
+
+def certify(claim: Claim) -> dict[str, Any] | None:
+    """A certificate that the kernel has accepted, if the quick search finds one."""
+    try:
+        outcome = cases(claim, Budget(effort=50_000))
+    except (Spent, Undecided):
+        return None
+    return outcome.certificate if outcome else None
+
+
+def signs(claim: Claim, budget: Budget) -> Outcome | None:
+    return cases(claim, budget, SIGNS)
+
+
+def squares(claim: Claim, budget: Budget) -> Outcome | None:
+    return cases(claim, budget, SQUARES)
+
+
+def induction(claim: Claim, budget: Budget) -> Outcome | None:
+    outcomes = (cases(claim, budget, QUICK, descent) for descent in inductions(claim, Deduction(budget)))
+    return next(filter(None, outcomes), None)
+
+
+def points(claim: Claim, budget: Budget) -> Outcome | None:
+    return _broken(sample(claim, budget))
+
+
+def solver(claim: Claim, budget: Budget) -> Outcome | None:
+    answer = ask(claim, budget)
+    return _proved(claim, "solver") if answer is True else None if answer is False else _broken(answer)
+
+
+def enumeration(claim: Claim, budget: Budget) -> Outcome | None:
+    if any(variable.op == "real" for variable in claim.variables):
+        return None
+    from workbench.grid import finite
+
+    loops = finite(claim)
+    if loops is None or loops.size > MAX_VISITS:
+        return None
+    inside = cases(Claim(claim.hypotheses, loops.bounds), budget)
+    if inside is None or inside.verdict != "proved":
+        return None
+    tally = loops.run(min(budget.deadline, monotonic() + budget.effort * SECONDS_PER_EFFORT))
+    if tally is None:
+        raise Spent("the time limit")
+    if tally.witness is not None and not fails(claim, tally.witness):
+        raise InternalError(f"the kernel does not confirm the grid's counterexample {tally.witness}")
+    return _broken(tally.witness) if tally.violations or tally.undecided else _proved(claim, "enumeration")
+
+
+def _broken(witness: Point | None) -> Outcome | None:
+    return None if witness is None else Outcome("refuted", witness=witness)
+
+
+def _proved(claim: Claim, evidence: Evidence) -> Outcome:
+    return Outcome("proved", evidence, used=tuple(range(len(claim.hypotheses))))
