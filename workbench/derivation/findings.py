@@ -65,6 +65,13 @@ class Step:
     place: str = ""  # file and line: for messages, not for reports
 
     @property
+    def name(self) -> str:
+        """How a sentence refers to it."""
+        if self.kind in ("cover", "conclusion"):
+            return "the claim that the cases cover everything" if self.kind == "cover" else "the conclusion"
+        return f"step ({self.label})" if self.label else f"the step on line {self.place.rpartition(':')[2]}"
+
+    @property
     def unreached(self) -> bool:
         """Whether this is a case that no grid point reaches."""
         return self.kind in ("case", "suppose") and not self.grid_points

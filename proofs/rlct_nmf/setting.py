@@ -1,0 +1,63 @@
+"""The paper's symbols, and the analysis that is taken on trust."""
+
+from workbench.derivation.paper import Paper
+from workbench.rlct import formulas
+
+paper = Paper(
+    "rlct-nmf",
+    "Singularities of Non-negative Matrix Factorization and their application to Bayesian inference",
+    integers="M, N, H, H_0, r, a, b",
+    why="""The truth is an M × N matrix of rank r and non-negative rank H_0, and the model has inner dimension H.
+    The ranks a and b are those of the two factors at a zero where the threshold is least; the paper assumes that
+    some such zero is interior. The proofs cover all integers that meet the rank inequalities, whether or not a
+    positive matrix has those ranks.""",
+)
+
+SIZES = ["M >= 1", "N >= 1"]
+FITS = ["H_0 <= M", "H_0 <= N"]  # stated in Section 3 only
+RANKS = ["0 <= r", "r <= a", "r <= b", "a <= H_0", "b <= H_0", "r >= b + a - H_0"]  # (35) and (38)
+SETTING = ["H = H_0", *SIZES, *FITS, *RANKS]
+
+paper.define(formulas.MATRIX_FACTORIZATION, why="The formula of Theorem 4.1, on the domain of Definition 4.1.")
+paper.define(formulas.WITH_EMPTY_MATRICES, label="78", why="An empty product adds nothing to the threshold.")
+paper.define("R = M N - (M - a)(N - b)", why="The number of directions in which the product moves to first order.")
+paper.define("c = H_0 - a - b + r", why="The inner dimension of the product that is left over.")
+
+paper.opaque("λ", arguments="M, N, H, H_0, r, a, b", why="The real log canonical threshold (RLCT) of the model.")
+paper.opaque("λ_loc", arguments="M, N, H_0, r, a, b", why="The RLCT near the zero (U_0, V_0), when H = H_0.")
+paper.opaque("λ_vec(d)", why="The RLCT of a sum of d squares of coordinates.")
+paper.opaque("λ_XY(I, J, K)", why="The RLCT of the squared norm of XY, where X is I × K and Y is K × J.")
+
+paper.cite(
+    "minimum-over-zeros",
+    "λ = λ_loc",
+    assume=SETTING,
+    source="Singular learning theory, as used in the proof of Lemma 4.4",
+    why="The RLCT is the least of the local ones, and (U_0, V_0) was chosen where that is reached.",
+)
+paper.cite(
+    "lemma-4.3",
+    "λ_loc = λ_vec(R) + λ_XY(M - a, N - b, c)",
+    assume=[*SIZES, *FITS, *RANKS],
+    title="Lemma 4.3, with additivity",
+    label="76",
+    source="Lemma 4.3 of the paper, and its reference [23] for the invariance and additivity of the RLCT",
+    why="In suitable coordinates the error splits into R squares and an independent product, whose thresholds add.",
+)
+paper.cite(
+    "sum-of-squares",
+    "λ_vec(d) = d/2",
+    integers="d",
+    assume="d >= 0",
+    title="The RLCT of a sum of squares",
+    source="Singular learning theory, as used in (77)",
+    why="Each regular direction contributes a half.",
+)
+paper.cite(
+    "theorem-4.1",
+    "λ_XY(I, J, K) = λ_tilde(I, J, K, 0)",
+    integers="I, J, K",
+    assume=["I >= 0", "J >= 0", "K >= 0"],
+    source="Aoyagi and Watanabe, as quoted in Theorem 4.1 of the paper",
+    why="The formula gives the RLCT of matrix factorization. Only the case of a zero matrix is needed.",
+)

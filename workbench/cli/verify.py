@@ -1,0 +1,109 @@
+"""workbench verify [PATH or ID ...]"""
+
+from __future__ import annotations
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from workbench.cli.progress import progress
+
+if TYPE_CHECKING:
+    from workbench.derivation.findings import Findings, Result, Step
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "targets", nargs="*", metavar="PATH or ID", help="proof files, folders or results (default: the bundled proofs)"
+    )
+    add("--out", default="reports", metavar="DIR", help="where the report and certificates go (default: reports)")
+    add("--format", default="html,md", help="the report's formats, with commas between them (default: html,md)")
+    add("--grid", type=int, metavar="N", help="check each step on the integers -N..N (default: 12)")
+    add("--jobs", type=int, metavar="N", help="how many cores to use (default: all)")
+    add("--no-cache", action="store_true", help="neither read nor write the cache")
+
+
+def run(arguments: Namespace) -> int:
+    from workbench.verification import verify
+
+    with progress() as show:
+        findings = verify(
+            *arguments.targets,
+            out=arguments.out,
+            formats=arguments.format.lower().replace(",", " ").split(),
+            grid=arguments.grid,
+            cache=not arguments.no_cache,
+            jobs=arguments.jobs,
+            progress=show,
+        )
+    if arguments.json:
+        print(json.dumps(_json(findings)))
+    else:
+        print(*_summary(findings), f"Report: {arguments.out}", sep="\n")
+    return findings.status
+
+
+def _json(findings: Findings) -> dict[str, Any]:
+    from workbench.derivation.findings import flatten
+    from workbench.derivation.points import dump_point
+
+    def fields(found: Result | Step, names: str) -> dict[str, Any]:
+        names += " verdict evidence grid_points notes place"
+        return {name: getattr(found, name) for name in names.split()} | {"witness": dump_point(found.witness)}
+
+    results = [
+        fields(result, "id erratum repair uses cites")
+        | {"example": dump_point(result.example)}
+        | {
+            "steps": [
+                fields(step, "label kind") for step in flatten(result.steps) if step.kind != "chain" or step.label
+            ]
+        }
+        for result in findings.results.values()
+    ]
+    return {"results": results, "citations": [{"id": c.id, "source": c.source} for c in findings.citations.values()]}
+
+
+def _summary(findings: Findings) -> Iterator[str]:
+    results = findings.results.values()
+    width = max(len(result.id) for result in results)
+    for result in results:
+        yield f"{result.verdict:9}  {result.id:{width}}  {_brief(result)}".rstrip()
+        yield from (f"    {line}" for line in _details(result))
+    counts = Counter("errata" if r.erratum and not r.status else r.verdict for r in results)
+    if counts["errata"] == 1:
+        counts["erratum"] = counts.pop("errata")
+    yield ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+
+
+def _brief(result: Result) -> str:
+    from workbench.derivation.findings import flatten
+    from workbench.derivation.points import point_text
+
+    if result.witness is not None:
+        return f"{'erratum, ' if result.erratum else ''}at {point_text(result.witness)}"
+    counts = {"step": sum(s.kind != "chain" for s in flatten(result.steps)), "grid point": result.grid_points}
+    counts["citation"] = len(result.cites)
+    parts = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count]
+    return ", ".join(filter(None, [result.evidence, *parts]))
+
+
+def _details(result: Result) -> Iterator[str]:
+    from workbench.derivation.findings import FAILURES, flatten
+    from workbench.derivation.points import point_text
+    from workbench.notation import to_text
+
+    yield from result.notes
+    steps = [step for step in flatten(result.steps) if step.kind != "chain"]
+    failed = [step for step in steps if step.verdict in FAILURES]
+    for step in failed or [step for step in steps if step.verdict in ("tested", "unknown")][:3]:
+        yield f"{step.place}: {step.name} is {step.verdict}: {', '.join(map(to_text, step.terms))}"
+        if step.witness is not None:
+            yield f"    at {point_text(step.witness)}"
+        yield from (f"    {note}" for note in step.notes)
+    for step in steps:
+        if step.unreached and result.verdict != "vacuous":
+            yield f"{step.place}: no grid point reaches the case {to_text(step.terms[0])}"

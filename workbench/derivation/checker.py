@@ -1,0 +1,144 @@
+"""Putting claims to the prover and the grid: each one once, from the cache if it is there, and on every core."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from workbench.derivation.cache import Cache
+from workbench.derivation.findings import Check
+from workbench.derivation.points import dump_point, load_point
+from workbench.derivation.sweep import REACH, default_reach
+from workbench.errors import InternalError
+from workbench.grid import Tally, survey
+from workbench.kernel import certificates
+from workbench.kernel.storage import Table, load_terms
+from workbench.kernel.terms import Claim
+from workbench.prover import Outcome, decide, restrict
+
+Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and out of how much
+CLAIMS_A_WORKER = 100  # fewer do not repay starting a process and importing SymPy in it
+
+
+class Decision(NamedTuple):
+    outcome: Outcome  # `used` counts the hypotheses of the claim as it was asked
+    check: Check | None  # if it is proved
+
+
+class Checker:
+    def __init__(self, cache: Cache, grid: int | None, jobs: int | None, progress: Progress) -> None:
+        """A grid of a given size is visited in full; without one, the default shrinks where it would take long."""
+        self._grid, self._cache, self._progress = grid, cache, progress
+        self.grid = grid or REACH
+        self._jobs = jobs or os.cpu_count() or 1
+        self._decisions: dict[tuple[Claim, bool], Decision] = {}
+        self._tallies: dict[Claim, tuple[Tally, int]] = {}
+
+    def prepare(self, to_decide: Iterable[Claim], to_survey: Iterable[Claim]) -> None:
+        """Do at once the work that `decide` and `tally` are about to ask for."""
+        pending = [claim for claim in dict.fromkeys(to_decide) if not self._recall(claim, False)]
+        with _pool(min(self._jobs - 1, len(pending) // CLAIMS_A_WORKER)) as pool:
+            futures = {claim: pool.submit(_answer, claim, False) for claim in pending} if pool else {}
+            self._survey(to_survey)
+            # The workers take claims from the front; this process joins in from the back.
+            for count, claim in enumerate(reversed(pending)):
+                self._progress(
+                    "proving", count + sum(f.done() and not f.cancelled() for f in futures.values()), len(pending)
+                )
+                future = futures.pop(claim, None)
+                self._keep(claim, False, future.result() if future and not future.cancel() else _answer(claim, False))
+
+    def decide(self, claim: Claim, example: bool = False) -> Decision:
+        if not self._recall(claim, example):
+            self._keep(claim, example, _answer(claim, example))
+        return self._decisions[claim, example]
+
+    def tally(self, claim: Claim) -> tuple[Tally, int]:
+        """What the grid finds, and how far its variables ran from 0."""
+        self._survey([claim])
+        return self._tallies[claim]
+
+    def _recall(self, claim: Claim, example: bool) -> bool:
+        if (claim, example) not in self._decisions and (answer := self._cache.read(f"decide {example}", claim)):
+            self._decisions[claim, example] = _decision(claim, answer)
+        return (claim, example) in self._decisions
+
+    def _keep(self, claim: Claim, example: bool, answer: dict[str, Any]) -> None:
+        self._cache.write(f"decide {example}", claim, answer)
+        self._decisions[claim, example] = _decision(claim, answer)
+
+    def _survey(self, claims: Iterable[Claim]) -> None:
+        question, groups = f"grid {self._grid}", defaultdict(list)
+        for claim in dict.fromkeys(claims):
+            if claim in self._tallies:
+                continue
+            if answer := self._cache.read(question, claim):
+                reach, points, violations, witness, example, undecided = answer
+                tally = Tally(points, violations, load_point(witness), load_point(example), undecided)
+                self._tallies[claim] = tally, reach
+            else:
+                groups[self._grid or default_reach(claim), tuple(x.value for x in claim.variables)].append(claim)
+        for count, ((reach, names), group) in enumerate(groups.items()):
+            self._progress("checking on the grid", count, len(groups))
+            for claim, tally in zip(group, survey(group, dict.fromkeys(names, range(-reach, reach + 1))), strict=True):
+                points = dump_point(tally.witness), dump_point(tally.example)
+                self._cache.write(question, claim, [reach, tally.points, tally.violations, *points, tally.undecided])
+                self._tallies[claim] = tally, reach
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[Any]:
+    """loky starts its workers afresh on every system, and does not run the caller's script again in them."""
+    if workers < 1:
+        yield None
+        return
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(workers)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _answer(claim: Claim, example: bool) -> dict[str, Any]:
+    """The prover's verdict, checked by the kernel and by SymPy, as JSON."""
+    from workbench.prover.identities import identities
+
+    outcome = decide(claim, example=example)
+    table, certificate, equations = Table(), None, []
+    if outcome.verdict == "proved" and outcome.certificate:
+        certificate = restrict(claim, outcome)[1].certificate
+        try:
+            equations = identities(_narrowed(claim, outcome.used), certificate)  # replays it in the kernel first
+        except certificates.Rejected as error:
+            raise InternalError(f"the kernel rejects a certificate from the search: {error}") from error
+    return {
+        "verdict": outcome.verdict,
+        "evidence": outcome.evidence,
+        "witness": dump_point(outcome.witness),
+        "example": dump_point(outcome.example),
+        "used": outcome.used if certificate else list(range(len(claim.hypotheses))),
+        "notes": outcome.notes,
+        "certificate": certificate,
+        "identities": [[table.add(x.left), table.add(x.right)] for x in equations],
+        "terms": table.rows,
+    }
+
+
+def _decision(claim: Claim, answer: dict[str, Any]) -> Decision:
+    witness, example = load_point(answer["witness"]), load_point(answer["example"])
+    used, notes = tuple(answer["used"]), tuple(answer["notes"])
+    outcome = Outcome(answer["verdict"], answer["evidence"], witness, example, used=used, notes=notes)
+    if outcome.verdict != "proved":
+        return Decision(outcome, None)
+    terms = load_terms(answer["terms"])
+    equations = tuple((terms[left], terms[right]) for left, right in answer["identities"])
+    return Decision(outcome, Check(_narrowed(claim, used), answer["evidence"], answer["certificate"], equations))
+
+
+def _narrowed(claim: Claim, used: Iterable[int]) -> Claim:
+    return Claim(tuple(claim.hypotheses[i] for i in used), claim.goal)

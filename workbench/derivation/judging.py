@@ -1,0 +1,281 @@
+"""From a result's ledger to the verdicts on its steps, and on itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from workbench.derivation.checker import Checker, Decision
+from workbench.derivation.drafts import Draft
+from workbench.derivation.findings import FAILURES, Check, Reason, Result, Step, flatten
+from workbench.derivation.library import Library
+from workbench.derivation.planning import Move, Plan
+from workbench.derivation.points import point_text
+from workbench.errors import InternalError
+from workbench.grid import Tally
+from workbench.kernel.evaluation import Point, standing
+from workbench.kernel.ledger import Entry, Unjustified, audit, contribution, obligation
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import FALSE, TRUE, Claim
+from workbench.prover.outcome import Evidence, Outcome, Verdict
+
+_VERDICTS = ("proved", "tested", "unknown", "vacuous", "undefined", "refuted")  # strongest first
+_EVIDENCE = ("certificate", "enumeration", "solver")
+
+
+class Standing(NamedTuple):
+    """How far an entry of the ledger can be relied on."""
+
+    verdict: Verdict = "proved"
+    evidence: Evidence | None = "certificate"
+    assumes: bool = False  # whether it rests on a citation or an induction hypothesis, which the grid might contradict
+
+
+def weakest(standings: Iterable[Standing]) -> Standing:
+    verdicts, evidence, assumes = zip(Standing(), *standings, strict=True)
+    verdict = max(verdicts, key=_VERDICTS.index)
+    return Standing(verdict, max(evidence, key=_EVIDENCE.index) if verdict == "proved" else None, any(assumes))
+
+
+def _passed_on(verdict: Verdict) -> Verdict:
+    """What rests on a false claim is not thereby false."""
+    return "unknown" if verdict in FAILURES else verdict
+
+
+class Judged(NamedTuple):
+    result: Result
+    ledger: Sequence[Entry] = ()  # of a proved result; each obligation has only what its proof needs
+    checks: Mapping[int, Check] = {}  # by position in the ledger
+
+
+class Judge:
+    """Tries claims as they stand: under their hypotheses alone, with opaque quantities computed from citations."""
+
+    def __init__(self, library: Library, checker: Checker) -> None:
+        self.library, self.checker = library, checker
+
+    def tally(self, claim: Claim) -> tuple[Tally, tuple[str, ...]]:
+        """What the grid finds, and what the reader should know about that."""
+        if (concrete := self.library.equations.concrete(claim)) is None:
+            return Tally(), ("Not checked on the grid: no citation gives an equation for its opaque quantities.",)
+        tally, reach = self.checker.tally(concrete.claim)
+        notes = [f"To stay quick, its grid ran only from -{reach} to {reach}."] if reach < self.checker.grid else []
+        if tally.undecided:
+            notes.append(f"Exact arithmetic could not decide {tally.undecided} grid points.")
+        return tally, tuple(notes)
+
+    def counterexample(self, claim: Claim) -> Outcome:
+        """A small witness if the prover has one, else the grid's; otherwise what the prover said."""
+        if (concrete := self.library.equations.concrete(claim)) is None:
+            return Outcome("unknown")
+        outcome = self.checker.decide(concrete.claim).outcome
+        point = self.tally(claim)[0].witness if outcome.witness is None else outcome.witness
+        if point is None:
+            return outcome
+        if outcome.verdict == "proved" or not (found := self.failure(claim, point)):
+            raise InternalError(f"the prover, the grid and the kernel disagree at {point_text(point)}")
+        return found
+
+    def failure(self, claim: Claim, point: Point) -> Outcome | None:
+        """How the claim fails at the point, if it does."""
+        point = self.library.equations.complete(claim, point)
+        try:
+            found = standing(claim, point) if all(x.value in point for x in claim.variables) else "outside"
+        except Undecided:
+            return None
+        if found in ("outside", "true"):
+            return None
+        return Outcome("refuted" if found == "false" else "undefined", witness=point)
+
+    def erratum(self, draft: Draft) -> Judged:
+        outcome = (draft.witness is not None and self.failure(draft.claim, draft.witness)) or None
+        notes: tuple[str, ...] = ()
+        if outcome is None:
+            outcome = self.counterexample(draft.claim)
+            if outcome.witness is None:
+                notes = ("An erratum has to fail, but no counterexample to this one was found.",)
+            elif draft.witness is not None:
+                instead = point_text(outcome.witness)
+                notes = (f"It does not fail at its witness {point_text(draft.witness)}; it does at {instead}.",)
+            outcome = Outcome("unknown") if notes else outcome
+        concrete = self.library.equations.concrete(draft.claim)
+        found = _result(draft, outcome.verdict)
+        cites = concrete.cites if concrete else ()
+        return Judged(replace(found, witness=outcome.witness, uses=cites, cites=cites, notes=notes))
+
+
+def _result(draft: Draft, verdict: Verdict) -> Result:
+    result = Result(draft.id, draft.title, *draft.claim, verdict, label=draft.label, why=draft.why, place=draft.place)
+    return replace(result, erratum=draft.erratum, repair=draft.repair, expected=draft.expected)
+
+
+class Trial:
+    """The judging of one result, entry by entry. No step is proved from one that is not."""
+
+    def __init__(self, plan: Plan, judge: Judge, earlier: Mapping[str, Judged]) -> None:
+        self._plan, self._judge, self._earlier = plan, judge, earlier
+        self._ledger = list(plan.ledger)
+        self._standings: dict[int, Standing] = {}
+        self._checks: dict[int, Check] = {}
+
+    def run(self) -> Judged:
+        draft, library = self._plan.draft, self._judge.library
+        steps = tuple(map(self._step, self._plan.moves))
+        verdict, evidence, _ = weakest(self._standings.values())
+        uses = tuple(dict.fromkeys(entry.source for entry in self._ledger if entry.rule == "import"))
+        cites = {id for used in uses for id in (self._earlier[used].result.cites if used in self._earlier else [used])}
+        result = replace(
+            _result(draft, verdict),
+            evidence=evidence,
+            steps=steps,
+            uses=uses,
+            cites=tuple(id for id in library.citations if id in cites),
+            grid_points=steps[-1].grid_points,
+            example=steps[-1].example,
+            notes=(*self._blame(steps, uses), *self._judge.tally(draft.claim)[1]),
+        )
+        if verdict != "proved" and (found := self._judge.counterexample(draft.claim)).witness is not None:
+            return Judged(replace(result, verdict=found.verdict, witness=found.witness))
+        if not result.grid_points:
+            result = self._without_grid(result)
+        if result.verdict != "proved":
+            return Judged(result)
+        self._audit()
+        return Judged(result, self._ledger, self._checks)
+
+    def _audit(self) -> None:
+        """The kernel has the last word on whether the claims that were proved add up to the statement."""
+        try:
+            owed = audit(self._plan.draft.claim, self._ledger, self._judge.library.known)
+        except Unjustified as error:
+            raise InternalError(f"{self._plan.draft.id}: {error}") from error
+        if owed != {position: check.claim for position, check in self._checks.items()}:
+            raise InternalError(f"{self._plan.draft.id}: what was proved is not what was owed")
+
+    def _without_grid(self, result: Result) -> Result:
+        """No grid point shows that the hypotheses and citations can hold together, so ask the prover."""
+        decide, hypotheses = self._judge.checker.decide, result.hypotheses
+        outcome = decide(Claim(hypotheses, TRUE), example=True).outcome
+        if outcome.verdict == "vacuous" and result.statement is not FALSE:
+            return replace(result, verdict="vacuous", evidence=None, notes=("Its hypotheses contradict each other.",))
+        if result.cites and outcome.verdict != "vacuous":
+            used = (i for i, entry in enumerate(self._ledger) if entry.rule == "cut")
+            facts = [self._ledger[i].claim for i in used if self._standings[i].verdict == "proved"]
+            outcome = decide(Claim((*hypotheses, *(contribution(f, hypotheses) for f in facts)), TRUE), True).outcome
+            if outcome.verdict == "vacuous":
+                note = "What it cites contradicts itself or the hypotheses."
+                return replace(result, verdict="vacuous", evidence=None, notes=(note,))
+        return replace(result, example=outcome.example, notes=(*result.notes, *outcome.notes))
+
+    def _blame(self, steps: tuple[Step, ...], uses: tuple[str, ...]) -> Iterator[str]:
+        for id in uses:
+            if id in self._earlier and (verdict := self._earlier[id].result.verdict) != "proved":
+                yield f"It uses {id}, which is {verdict}."
+        open_steps = [s for s in flatten(steps) if s.kind != "chain" and s.verdict not in ("proved", "cited")]
+        for step in [s for s in open_steps if s.verdict in FAILURES] or open_steps[:1]:
+            yield f"{step.name[0].upper()}{step.name[1:]} is {step.verdict}."
+
+    def _step(self, move: Move) -> Step:
+        line, (tally, notes) = move.line, self._judge.tally(move.claim)
+        outcomes = [self._settle(position, tally) for position in move.entries]
+        own = weakest(self._standings[position] for position in move.entries)
+        failure = next((outcome for outcome in outcomes if outcome and outcome.witness is not None), None)
+        if tally.violations and own.verdict == "proved" and not own.assumes and not self._computes(move.claim):
+            raise InternalError(f"{line.place}: this step was proved, but the grid finds it false")
+        leans_on_failure = own.verdict == "unknown" and all(o is None or o.verdict == "proved" for o in outcomes)
+        if tally.violations or leans_on_failure:
+            found = self._judge.counterexample(move.claim)
+            failure = found if found.witness is not None else failure
+        if failure and failure.witness is not None:
+            notes += self._diagnosis(move, own, failure.witness)
+            own = Standing(failure.verdict, None)
+            self._standings.update(dict.fromkeys(move.entries, Standing("unknown", None)))
+        elif leans_on_failure:
+            notes += ("It rests on something that is not proved.",)
+        elif own.verdict != "proved":
+            notes += tuple(dict.fromkeys(note for outcome in outcomes if outcome for note in outcome.notes))
+        children = tuple(map(self._step, move.children))
+        if line.kind == "chain":
+            own = weakest(Standing(link.verdict, link.evidence) for link in children)
+        target = line.use.target if line.use else None
+        impossible = line.kind == "impossible"
+        return Step(
+            line.kind,
+            line.terms,
+            "cited" if target in self._judge.library.citations and own.verdict == "proved" else own.verdict,
+            own.evidence,
+            line.label,
+            line.why,
+            children,
+            tuple(dict.fromkeys(self._reasons(move))),
+            tuple(self._checks[position] for position in move.entries if position in self._checks),
+            failure.witness if failure else None,
+            *((0, None) if impossible else self._reached(move, tally)),
+            target,
+            tuple(move.substitution.items()),
+            notes,
+            line.place,
+        )
+
+    def _reached(self, move: Move, tally: Tally) -> tuple[int, Point | None]:
+        tally = self._judge.tally(move.inside)[0] if move.inside else tally
+        return tally.points, tally.example
+
+    def _computes(self, claim: Claim) -> bool:
+        concrete = self._judge.library.equations.concrete(claim)
+        return bool(concrete and concrete.cites)
+
+    def _diagnosis(self, move: Move, own: Standing, witness: Point) -> tuple[str, ...]:
+        """Say so if the witness is not simply a point where the step is false."""
+        if own.verdict == "proved":
+            return ("It follows from what was cited or assumed by induction, so that is false here too.",)
+        values = {name: value for name, value in witness.items() if "(" not in name}
+        if self._judge.failure(move.claim, values):
+            return ()
+        source = "what is known at this point" if move.line.by is None else "the reasons it names"
+        return (f"It may be true, but it does not follow from {source}: they hold at the witness, and it does not.",)
+
+    def _settle(self, position: int, tally: Tally) -> Outcome | None:
+        """Give an entry its standing. For an obligation, return what the prover said of it."""
+        entry, outcome, own = self._ledger[position], None, Standing()
+        if entry.rule == "import" and entry.source in self._earlier:
+            used = self._earlier[entry.source].result
+            own = Standing(_passed_on(used.verdict), used.evidence, bool(used.cites))
+        elif entry.rule == "import":
+            own = Standing(assumes=True)
+        elif entry.rule == "obligation":
+            narrow, (outcome, check) = self._attempt(entry)
+            if check and any(self._standings[i].verdict != "proved" for i in narrow.draws_on):
+                sound = tuple(i for i in entry.draws_on if self._standings[i].verdict == "proved")
+                if (again := self._attempt(entry._replace(draws_on=sound)))[1].check:
+                    narrow, (outcome, check) = again
+            if check:
+                self._checks[position] = check
+                own = Standing("proved", check.evidence, self._plan.hypothesis in narrow.terms)
+            else:
+                seen = outcome.verdict in ("tested", "unknown") and tally.points and not tally.violations
+                own = Standing("tested" if seen else "unknown", None)
+            entry = self._ledger[position] = narrow
+        self._standings[position] = weakest([own, *(self._standings[i] for i in entry.draws_on)])
+        return outcome
+
+    def _attempt(self, entry: Entry) -> tuple[Entry, Decision]:
+        """The decision on an obligation, and the obligation with only what its proof needs."""
+        decision = self._judge.checker.decide(obligation(entry, self._ledger))
+        used, count = decision.outcome.used if decision.check else (), len(entry.terms)
+        needs = tuple(entry.terms[i] for i in used if i < count)
+        return entry._replace(
+            terms=needs, draws_on=tuple(entry.draws_on[i - count] for i in used if i >= count)
+        ), decision
+
+    def _reasons(self, move: Move) -> Iterator[Reason]:
+        entries = {position: self._ledger[position] for position in move.entries if position in self._checks}
+        asides = {i for entry in entries.values() for i in entry.draws_on}  # reasons that were written as formulas
+        for entry in (entry for position, entry in entries.items() if position not in asides):
+            for term in entry.terms:
+                kind = "hypothesis" if term in self._plan.draft.claim.hypotheses else "condition"
+                yield Reason("step" if term is self._plan.hypothesis else kind, None, term)  # type: ignore[arg-type]
+            for i in entry.draws_on:
+                line = self._plan.origin.get(i)
+                yield Reason("step", line.label if line else None, contribution(self._ledger[i].claim, entry.claim.hypotheses))

@@ -1,0 +1,90 @@
+"""Papers together: what each id names, and what depends on what."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+
+from workbench.derivation.drafts import Draft, Line, ProofError
+from workbench.derivation.opaque import Equations
+from workbench.derivation.paper import Paper
+from workbench.errors import InputError
+from workbench.kernel.ledger import cited
+from workbench.kernel.terms import Claim
+
+
+class Library:
+    def __init__(self, papers: Sequence[Paper]) -> None:
+        """Raises ProofError for a reference that leads nowhere, or round in a circle."""
+        self.papers = papers
+        first: dict[str, Paper] = {}
+        for paper in papers:
+            if (other := first.setdefault(paper.id.casefold(), paper)) is not paper:
+                raise ProofError(paper.place, f"duplicate paper id '{paper.id}', first used at {other.place}")
+        self.drafts = {draft.id: draft for paper in papers for draft in paper.drafts}
+        self.citations = {citation.id: citation for paper in papers for citation in paper.citations}
+        # What a proof may import.
+        self.known = {id: cited(Claim(c.hypotheses, c.statement)) for id, c in self.citations.items()}
+        self.known |= {id: draft.claim for id, draft in self.drafts.items() if not draft.erratum}
+        self.uses = {id: self._uses(draft) for id, draft in self.drafts.items()}
+        try:
+            self.order = [id for id in TopologicalSorter(self.uses).static_order() if id in self.drafts]
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            raise ProofError(self.uses[cycle[0]][cycle[1]], f"a cycle of results: {' uses '.join(cycle)}") from None
+
+    @cached_property
+    def equations(self) -> Equations:
+        return Equations({id: Claim(c.hypotheses, c.statement) for id, c in self.citations.items()})
+
+    def select(self, names: Iterable[str]) -> list[str]:
+        """The results with these ids or in these papers, and all that they use. Each comes after those it uses."""
+        wanted = [id for name in names for id in self.find(name)]
+        chosen = set(wanted)
+        for id in wanted:
+            draft = self.drafts[id]
+            new = {*self.uses[id], draft.repair} & (self.drafts.keys() - chosen)
+            wanted += filter(None, new)
+            chosen.update(filter(None, new))
+        return [id for id in self.order if id in chosen]
+
+    def find(self, name: str) -> list[str]:
+        """The results that a name stands for: an id, an id without its paper, or a paper."""
+        if found := [id for id in self.drafts if name in (id, *id.split("/"))]:
+            return found
+        raise InputError(f"'{name}' is no file, folder or result{_hint(name, self.drafts)}")
+
+    def claim(self, name: str) -> Claim:
+        """A result's claim, with its opaque functions replaced by their cited equations."""
+        id, *others = self.find(name)
+        if others:
+            raise InputError(f"'{name}' names more than one result: {', '.join([id, *others])}")
+        if (concrete := self.equations.concrete(self.drafts[id].claim)) is None:
+            raise InputError(f"{id} cannot be evaluated: no citation gives an equation for its opaque quantities")
+        return concrete.claim
+
+    def _uses(self, draft: Draft) -> dict[str, str]:
+        """The ids that the proof brings in, and where."""
+        if draft.repair and (draft.repair not in self.drafts or self.drafts[draft.repair].erratum):
+            raise ProofError(draft.place, f"the repair '{draft.repair}' is no result{_hint(draft.repair, self.known)}")
+        uses: dict[str, str] = {}
+        for line in _walk(draft.lines):
+            if line.use and (id := line.use.target) not in uses:
+                if id in self.drafts and id not in self.known:
+                    raise ProofError(line.place, f"{id} is an erratum, which nothing may use")
+                if id not in self.known:
+                    raise ProofError(line.place, f"there is no result or citation '{id}'{_hint(id, self.known)}")
+                uses[id] = line.place
+        return uses
+
+
+def _walk(lines: list[Line]) -> Iterator[Line]:
+    for line in lines:
+        yield line
+        yield from _walk(line.children)
+
+
+def _hint(name: str, ids: Iterable[str]) -> str:
+    return "".join(f"; did you mean '{near}'?" for near in get_close_matches(name, list(ids), 1))

@@ -1,0 +1,105 @@
+"""Writing down what was proved, for `recheck` and for whoever wants to check it some other way.
+
+manifest.json states each citation and result for a reader, each result after those that it uses. For each there is a
+file under certificates/ with the statement as terms and, if it is proved, its ledger and certificates.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any
+
+from workbench.derivation.points import dump_point
+from workbench.kernel.storage import Table
+from workbench.kernel.terms import TRUE, Claim, Definition, Term, subterms
+from workbench.notation import to_text
+
+if TYPE_CHECKING:
+    from workbench.derivation.findings import Citation
+    from workbench.derivation.judging import Judged
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+def file_of(id: str) -> str:
+    return f"certificates/{id}.json"
+
+
+def digest(data: Any) -> str:
+    """Of JSON data, not of its bytes, so that a checkout may change the line endings."""
+    return sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def readable(claim: Claim) -> dict[str, Any]:
+    """All that a claim says, as text."""
+    definitions = dict.fromkeys(_definitions(*claim.hypotheses, claim.goal))
+    return {
+        "int": [x.value for x in claim.variables if x.op == "int"],
+        "real": [x.value for x in claim.variables if x.op == "real"],
+        "define": [_definition_text(definition) for definition in definitions],
+        "assume": [to_text(hypothesis) for hypothesis in claim.hypotheses],
+        "claim": to_text(claim.goal),
+    }
+
+
+def _definitions(*terms: Term) -> Iterator[Definition]:
+    for definition in dict.fromkeys(term.value for term in subterms(*terms) if term.op == "call"):
+        yield from _definitions(definition.body or TRUE, definition.domain)
+        yield definition
+
+
+def _definition_text(definition: Definition) -> str:
+    name, parameters, body, domain, shown = definition
+    written = ", ".join(p.value for p in (parameters[:shown] if body else parameters))
+    head = name + (written and f"({written})")
+    return (f"{head} = {to_text(body)}" if body else f"opaque {head}") + (
+        domain is not TRUE
+    ) * f" for {to_text(domain)}"
+
+
+def write(citations: Iterable[Citation], judged: Iterable[Judged]) -> dict[str, bytes]:
+    """The files, by their paths within the report."""
+    files: dict[str, bytes] = {}
+
+    def filed(id: str, claim: Claim, proof: Judged | None = None) -> dict[str, Any]:
+        record = _record(claim, proof)
+        files[file_of(id)] = _lines(record)
+        return {**readable(claim), "sha256": digest(record)}
+
+    manifest: dict[str, Any] = {"format": FORMAT, "citations": [], "results": []}
+    for c in citations:
+        manifest["citations"].append({"id": c.id, "source": c.source, **filed(c.id, Claim(c.hypotheses, c.statement))})
+    for proof in judged:
+        r = proof.result
+        summary: dict[str, Any] = {"id": r.id, "verdict": r.verdict, "evidence": r.evidence, "erratum": r.erratum}
+        summary |= {"witness": dump_point(r.witness), "uses": r.uses, "cites": r.cites}
+        manifest["results"].append(summary | filed(r.id, Claim(r.hypotheses, r.statement), proof))
+    text = json.dumps(manifest | {"sha256": digest(manifest)}, indent=1, ensure_ascii=False)
+    return files | {MANIFEST: f"{text}\n".encode()}
+
+
+def _record(claim: Claim, proof: Judged | None) -> dict[str, Any]:
+    table = Table()
+
+    def rows(claim: Claim) -> list[int]:
+        """The hypotheses, then the goal."""
+        return [table.add(term) for term in (*claim.hypotheses, claim.goal)]
+
+    statement, ledger = rows(claim), []
+    for position, entry in enumerate(proof.ledger if proof else ()):
+        row: dict[str, Any] = {"rule": entry.rule, "claim": rows(entry.claim), "draws_on": entry.draws_on}
+        row |= {"terms": [table.add(term) for term in entry.terms], "source": entry.source}
+        if proof and (check := proof.checks.get(position)):
+            row |= {"evidence": check.evidence, "certificate": check.certificate}
+        ledger.append({key: value for key, value in row.items() if value})
+    return {"format": FORMAT, "claim": statement, "terms": table.rows, "ledger": ledger}
+
+
+def _lines(record: dict[str, Any]) -> bytes:
+    """Compact JSON with a line for each entry of the ledger, which keeps diffs small."""
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+    entries = ",\n".join(map(encode, record["ledger"]))
+    return f"{encode(record | {'ledger': []}).removesuffix(']}')}\n{entries}]}}\n".encode()

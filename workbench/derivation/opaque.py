@@ -1,0 +1,112 @@
+"""Opaque quantities, computed from the equations that are cited for them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from workbench.kernel.evaluation import Point, Undefined, evaluate, opaque_key
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import Claim, Definition, Term, is_integer, substitute, subterms, unfold
+
+
+def opaque_calls(*terms: Term) -> Iterator[Term]:
+    """The calls of opaque functions, those that definitions make among them."""
+    for term in subterms(*terms):
+        if term.op == "call":
+            if term.value.body is None:
+                yield term
+            for part in (term.value.domain, term.value.body):
+                if part and any(opaque_calls(part)):
+                    yield from opaque_calls(unfold(term, part))
+
+
+class _Equation(NamedTuple):
+    id: str
+    hypotheses: tuple[Term, ...]  # like the formula, in the function's own parameters
+    formula: Term
+
+
+class Concrete(NamedTuple):
+    claim: Claim  # free of opaque functions, and confined to where their equations apply
+    cites: tuple[str, ...]
+
+
+class Equations:
+    """For each opaque function f, the first citation of the form f(x, y, ...) = formula in x, y, ..."""
+
+    def __init__(self, citations: Mapping[str, Claim]) -> None:
+        self._equations: dict[Definition, _Equation] = {}
+        self._replaced: dict[Term, Term] = {}
+        self._needs: dict[Term, tuple[list[Term], list[str]] | None] = {}
+        for id, claim in citations.items():
+            for equation in claim.goal.args if claim.goal.op == "and" else [claim.goal]:
+                if equation.op == "=":
+                    self._consider(id, claim.hypotheses, *equation.args)
+                    self._consider(id, claim.hypotheses, *reversed(equation.args))
+
+    def _consider(self, id: str, hypotheses: tuple[Term, ...], call: Term, formula: Term) -> None:
+        if call.op != "call" or call.value.body or call.value in self._equations:
+            return
+        arguments = set(call.args)
+        plain = len(arguments) == len(call.args) and all(x.op in ("int", "real") for x in arguments)
+        closed = all(term.free <= arguments for term in (formula, *hypotheses))
+        if plain and closed and call.value not in self._reach(formula, *hypotheses):
+            renaming = dict(zip(call.args, call.value.parameters, strict=True))
+            whole = (is_integer(x) for x in call.args if x.op == "int")
+            conditions = tuple(substitute(h, renaming) for h in (*whole, *hypotheses))
+            self._equations[call.value] = _Equation(id, conditions, substitute(formula, renaming))
+
+    def _reach(self, *terms: Term) -> set[Definition]:
+        """The opaque functions that computing the terms calls for. No equation may lead back to itself."""
+        direct = {call.value for call in opaque_calls(*terms)}
+        known = (self._equations[f] for f in direct if f in self._equations)
+        return direct.union(*(self._reach(equation.formula, *equation.hypotheses) for equation in known))
+
+    def concrete(self, claim: Claim) -> Concrete | None:
+        """The claim in a form that can be evaluated, or None if an equation is missing."""
+        hypotheses, cites = list[Term](), list[str]()
+        for formula in (*claim.hypotheses, claim.goal):
+            if (needs := self._conditions(formula)) is None:
+                return None
+            hypotheses += [*needs[0], formula]
+            cites += needs[1]
+        *kept, goal = map(self._replace, hypotheses)
+        return Concrete(Claim(tuple(dict.fromkeys(kept)), goal), tuple(dict.fromkeys(cites)))
+
+    def _conditions(self, term: Term) -> tuple[list[Term], list[str]] | None:
+        """Where the equations give the term's opaque calls their values, and which equations those are."""
+        if term not in self._needs:
+            self._needs[term] = None
+            conditions, cites = list[Term](), list[str]()
+            for call in opaque_calls(term):
+                if call.value not in self._equations or not call.free <= term.free:  # or it is inside a sum
+                    return None
+                id, hypotheses, formula = self._equations[call.value]
+                for part in (*hypotheses, formula):
+                    if (needs := self._conditions(part := unfold(call, part))) is None:
+                        return None
+                    obvious = not part.boolean or any(part is is_integer(x) for x in call.args if x.op == "int")
+                    conditions += needs[0] if obvious else [*needs[0], part]
+                    cites += [id, *needs[1]]
+            self._needs[term] = list(dict.fromkeys(conditions)), list(dict.fromkeys(cites))
+        return self._needs[term]
+
+    def _replace(self, term: Term) -> Term:
+        if term not in self._replaced:
+            value = term.value
+            if term.op == "call":
+                body = value.body or self._equations[value].formula
+                value = value._replace(body=self._replace(body), domain=self._replace(value.domain))
+            self._replaced[term] = Term(term.op, *map(self._replace, term.args), value=value)
+        return self._replaced[term]
+
+    def complete(self, claim: Claim, point: Point) -> Point:
+        """The point, with the values that the equations give to the claim's opaque calls."""
+        values = dict(point)
+        for call in opaque_calls(*claim.hypotheses, claim.goal):
+            if (needs := self._conditions(call)) and all(x.value in point for x in call.free):
+                with suppress(Undefined, Undecided):
+                    if all(evaluate(self._replace(condition), point) for condition in needs[0]):
+                        *arguments, value = (evaluate(self._replace(term), point) for term in (*call.args, call))
+                        values[opaque_key(call.value.name, arguments)] = value
+        return values

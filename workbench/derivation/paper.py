@@ -1,0 +1,156 @@
+"""A paper: its variables, definitions, citations, results and errata."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
+
+from workbench.derivation.drafts import Draft
+from workbench.derivation.findings import Citation, Defined
+from workbench.derivation.proof import Proof, at, caller, label_text, newest, prose, several
+from workbench.errors import InputError
+from workbench.kernel.evaluation import Point, Undefined, evaluate
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import Claim, is_integer, unfold
+from workbench.notation import Scope
+
+if TYPE_CHECKING:
+    from workbench.notation import Source
+
+Names: TypeAlias = str | Iterable[str]
+
+
+class Statement(TypedDict, total=False):
+    """What may accompany any statement."""
+
+    assume: Source | Iterable[Source]
+    integers: Names  # variables of its own, beside the paper's
+    reals: Names
+    title: str
+    label: str
+    why: str
+
+
+class Options(Statement, total=False):
+    expect: Literal["proved", "tested", "unknown"]
+
+
+class Paper:
+    """The results of one paper. Each has the id `paper/name`."""
+
+    def __init__(
+        self, id: str, title: str = "", *, integers: Names = (), reals: Names = (), source: str = "", why: str = ""
+    ) -> None:
+        with at(caller()) as self.place:
+            self.id, self.scope = _name(id), Scope(integers, reals)
+            self.title, self.source, self.why = prose(title, "title") or id, prose(source, "source"), prose(why)
+        self.definitions: list[Defined] = []
+        self.citations: list[Citation] = []
+        self.drafts: list[Draft] = []
+        self._places: dict[str, str] = {}
+
+    def define(self, definition: str, *, domain: Source | None = None, label: str | None = None, why: str = "") -> None:
+        """Name a formula, as in `"f(x) = x^2"` or `"c = a + b"`. Each use owes that it lies in the domain."""
+        with at(caller()):
+            self._introduce(self.scope.define(definition, domain), label, why)
+
+    def opaque(
+        self, name: str, *, arguments: Names = (), domain: Source | None = None, label: str | None = None, why: str = ""
+    ) -> None:
+        """A quantity known only through citations: `"λ(M, N)"`, or a bare `"λ"` that depends on `arguments`."""
+        with at(caller()):
+            self._introduce(self.scope.opaque(name, domain, arguments=arguments), label, why)
+
+    def cite(self, name: str, statement: Source, *, source: str, **options: Unpack[Statement]) -> Citation:
+        """A fact taken on trust, for all values that meet its hypotheses."""
+        with at(caller()) as where:
+            if not prose(source, "source"):
+                raise InputError("a citation needs a source")
+            draft, _ = self._state(name, statement, where, options)
+            self.citations.append(Citation(draft.id, draft.title, *draft.claim, prose(source), draft.label, draft.why))
+            return self.citations[-1]
+
+    def result(self, name: str, statement: Source, **options: Unpack[Options]) -> Proof:
+        """State a result, and return its proof for the steps to be written into."""
+        with at(caller()) as where:
+            expected = options.pop("expect", "proved")
+            if expected not in ("proved", "tested", "unknown"):
+                raise InputError(
+                    f"'expect' is proved, tested or unknown, not {expected!r}; a false claim is an erratum"
+                )
+            draft, scope = self._state(name, statement, where, options)
+            draft.expected = expected
+            self.drafts.append(draft)
+            return Proof(draft, scope, {})
+
+    def lemma(self, number: str, statement: Source, **options: Unpack[Options]) -> Proof:
+        return self.result(f"lemma-{number}", statement, **options)
+
+    def proposition(self, number: str, statement: Source, **options: Unpack[Options]) -> Proof:
+        return self.result(f"proposition-{number}", statement, **options)
+
+    def theorem(self, number: str, statement: Source, **options: Unpack[Options]) -> Proof:
+        return self.result(f"theorem-{number}", statement, **options)
+
+    def corollary(self, number: str, statement: Source, **options: Unpack[Options]) -> Proof:
+        return self.result(f"corollary-{number}", statement, **options)
+
+    def erratum(
+        self,
+        name: str,
+        statement: Source,
+        *,
+        witness: Mapping[str, Source] | None = None,
+        repair: str | Proof | None = None,
+        **options: Unpack[Statement],
+    ) -> None:
+        """Keep a claim as printed. It has to fail: at `witness` if one is given, or else wherever the checker finds."""
+        with at(caller()) as where:
+            draft, _ = self._state(name, statement, where, options)
+            draft.erratum, draft.witness = True, None if witness is None else _point(witness, draft.claim)
+            if repair is not None:
+                target = repair.id if isinstance(repair, Proof) else prose(repair, "repair")
+                draft.repair = target if "/" in target else f"{self.id}/{target}"
+            self.drafts.append(draft)
+
+    def _introduce(self, scope: Scope, label: str | None, why: str) -> None:
+        call, definition = newest(scope)
+        formula = definition.body and unfold(call, definition.body)
+        self.definitions.append(Defined(call, formula, unfold(call, definition.domain), label_text(label), prose(why)))
+        self.scope = scope
+
+    def _state(self, name: str, statement: Source, where: str, options: Statement) -> tuple[Draft, Scope]:
+        if unknown := sorted(options.keys() - Statement.__optional_keys__):
+            raise InputError(f"there is no option '{unknown[0]}'; there are {', '.join(Statement.__annotations__)}")
+        if (key := _name(name).casefold()) in self._places:  # ids become file names
+            raise InputError(f"duplicate id '{self.id}/{name}', first used at {self._places[key]}")
+        scope = self.scope.declare(options.get("integers", ()), options.get("reals", ()))
+        claim = Claim(tuple(map(scope.formula, several(options.get("assume", ())))), scope.formula(statement))
+        title = prose(options.get("title", name[0].upper() + name[1:].replace("-", " ")), "title")
+        label, why = label_text(options.get("label")), prose(options.get("why", ""))
+        self._places[key] = where
+        return Draft(f"{self.id}/{name}", title, claim, where, label, why), scope
+
+
+def _name(text: str) -> str:
+    if not isinstance(text, str) or not re.fullmatch(r"\w([\w.-]{0,98}\w)?", text):
+        raise InputError(f"an id is up to 100 letters, digits, dots and hyphens, such as 'lemma-4.4', not {text!r}")
+    return text
+
+
+def _point(witness: Mapping[str, Source], claim: Claim) -> Point:
+    """Keys with brackets, such as "λ(1, 2)", give an opaque function its values."""
+    variables = {x.value: x for x in claim.variables}
+    if not isinstance(witness, Mapping) or {name for name in witness if "(" not in name} != variables.keys():
+        raise InputError(f"the witness has to give values to exactly these variables: {', '.join(variables)}")
+    point = {}
+    for name, written in witness.items():
+        value = Scope().expression(written)
+        try:
+            point[name] = evaluate(value, {})
+        except (Undefined, Undecided):
+            raise InputError(f"the witness gives {name} no exact value") from None
+        if name in variables and variables[name].op == "int" and not evaluate(is_integer(value), {}):
+            raise InputError(f"{name} is an integer, and cannot be {written}")
+    return point

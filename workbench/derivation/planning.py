@@ -1,0 +1,206 @@
+"""From a proof as written to the ledger of what it owes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from workbench.derivation.drafts import CASES, Draft, Line, ProofError, Use
+from workbench.errors import InputError
+from workbench.kernel.ledger import Entry, instance
+from workbench.kernel.terms import FALSE, TRUE, Claim, Term
+
+
+@dataclass
+class Move:
+    """A line, with its share of the ledger."""
+
+    line: Line
+    claim: Claim  # what it says under the hypotheses and conditions alone, for the grid
+    entries: range
+    children: list[Move] = field(default_factory=list)
+    substitution: dict[Term, Term] = field(default_factory=dict)
+    inside: Claim | None = None  # of a case: a claim whose grid points are those of the case
+
+
+@dataclass
+class _Context:
+    """What is known at a point of the proof."""
+
+    conditions: tuple[Term, ...]  # the result's hypotheses, and those of the cases around
+    facts: list[int]
+    induction: tuple[Term, ...] = ()
+    split: _Split | None = None  # if the last thing that happened here was one
+
+    @property
+    def assumed(self) -> tuple[Term, ...]:
+        return self.conditions + self.induction
+
+    def under(self, condition: Term) -> _Context:
+        return _Context((*self.conditions, condition), list(self.facts), self.induction)
+
+
+@dataclass
+class _Split:
+    cover: int
+    branches: list[_Context | int]  # an impossible case is the entry that says so
+    before: list[int]  # the facts known when it began
+
+
+class Plan:
+    """A result's ledger, in which each obligation draws on everything that it may use."""
+
+    def __init__(self, draft: Draft, known: Mapping[str, Claim]) -> None:
+        """`known` is what the ledger may import, by id."""
+        self.draft, self._known = draft, known
+        self.ledger: list[Entry] = []
+        self.origin: dict[int, Line] = {}  # of each entry that later steps may draw on
+        self._gives: dict[Line, list[int]] = {}  # the entries that naming a line as a reason brings in
+        induction = next((line.terms for line in draft.lines if line.kind == "induction"), None)
+        self.hypothesis = induction[2] if induction else None  # the one that induction adds
+        context = _Context(draft.claim.hypotheses, [])
+        self.moves = self._block(draft.lines, context)
+        first = len(self.ledger)
+        last = self._show(draft.claim.goal, context)
+        if induction:
+            self._add(Entry(draft.claim, "induction", (last,), induction[:2]))
+        conclusion = Line("conclusion", (draft.claim.goal,), draft.place)
+        self.moves.append(Move(conclusion, draft.claim, range(first, len(self.ledger))))
+
+    def walk(self, moves: Sequence[Move] | None = None) -> Iterator[Move]:
+        for move in self.moves if moves is None else moves:
+            yield move
+            yield from self.walk(move.children)
+
+    def _add(self, entry: Entry) -> int:
+        self.ledger.append(entry)
+        return len(self.ledger) - 1
+
+    def _block(self, lines: list[Line], context: _Context) -> list[Move]:
+        moves = []
+        for is_split, group in groupby(lines, lambda line: line.kind in CASES):
+            if is_split:
+                moves += self._split(list(group), context)
+            else:
+                for line in group:
+                    moves.append(self._step(line, context))
+                    context.split = None
+        return moves
+
+    def _owe(self, goal: Term, context: _Context, line: Line | None = None, also: tuple[Term, ...] = ()) -> int:
+        """Add an obligation. If the line names its reasons, it gets those and `also`, and nothing else."""
+        needs, facts = list(context.assumed), context.facts
+        if line and line.by is not None:
+            needs, facts = list(also), []
+            for reason in line.by:
+                if isinstance(reason, Term) and reason in context.assumed:
+                    needs.append(reason)
+                elif isinstance(reason, Term):
+                    facts.append(self._owe(reason, context))
+                elif reason in self._gives:
+                    facts += self._gives[reason]
+                elif reason.kind in ("case", "suppose") and reason.terms[0] in context.assumed:
+                    needs.append(reason.terms[0])
+                else:
+                    raise ProofError(line.place, f"the step at {reason.place} does not come before this one")
+                if isinstance(reason, Line) and reason.kind == "induction":
+                    needs += context.induction
+        claim = Claim(context.assumed, goal)
+        return self._add(Entry(claim, "obligation", tuple(dict.fromkeys(facts)), tuple(dict.fromkeys(needs))))
+
+    def _learn(self, entry: int, line: Line, context: _Context) -> None:
+        context.facts.append(entry)
+        self.origin[entry], self._gives[line] = line, [entry]
+
+    def _step(self, line: Line, context: _Context) -> Move:
+        first, goal = len(self.ledger), TRUE
+        match line.kind:
+            case "fact" | "link":
+                self._learn(self._owe(goal := line.terms[0], context, line), line, context)
+            case "let":
+                self._owe(goal := Term("and", *line.terms), context)
+                self._gives[line] = []  # a name is its formula: there is nothing more to know
+            case "thus":
+                if context.split is None:
+                    raise ProofError(line.place, "'thus' has to come straight after the cases that it sums up")
+                entry = self._show(goal := line.terms[0], context)
+                context.facts = context.split.before
+                self._learn(entry, line, context)
+            case "induction":
+                context.induction, self._gives[line] = line.terms[2:], []
+                self._owe(goal := Term("defined", line.terms[1]), context)
+            case "chain":
+                return self._chain(line, context)
+            case "use" if line.use:
+                return self._use(line, line.use, context)
+            case "suppose":
+                move, inner = self._branch(line, context)
+                context.facts = inner.facts
+                return move
+        return Move(line, Claim(context.conditions, goal), range(first, len(self.ledger)))
+
+    def _chain(self, line: Line, context: _Context) -> Move:
+        links, so_far = [], list[int]()
+        for link in line.children:
+            links.append(self._step(link, context))
+            so_far = self._gives[link] = so_far + self._gives[link]  # a line's number stands for the chain up to it
+        self._gives[line] = so_far
+        return Move(line, links[-1].claim, range(0), links)
+
+    def _use(self, line: Line, use: Use, context: _Context) -> Move:
+        first, general = len(self.ledger), self._known[use.target]
+        variables = {x.value: x for x in general.variables}
+        if unknown := sorted(use.values.keys() - variables.keys()):
+            raise ProofError(line.place, f"{use.target} has no variable {unknown[0]}; it has {', '.join(variables)}")
+        values = {}
+        for name, x in variables.items():
+            try:
+                value = use.values.get(name) or use.scope.expression(name)
+            except InputError:
+                raise ProofError(line.place, f"say what {name} of {use.target} stands for here: {name}=...") from None
+            if value is not x:
+                values[x] = value
+        entry = self._add(Entry(general, "import", source=use.target))
+        if values:
+            pairs = tuple(term for pair in values.items() for term in pair)
+            entry = self._add(Entry(instance(general, values), "instance", (entry,), pairs))
+        hypotheses, goal = self.ledger[entry].claim
+        owed = Term("and", *dict.fromkeys(h for h in hypotheses if h not in context.assumed))
+        paid = self._owe(owed, context, line)
+        self._learn(self._add(Entry(Claim(context.assumed, goal), "cut", (entry, paid))), line, context)
+        claim = Claim(context.conditions, Term("and", *owed.args, goal))
+        return Move(replace(line, terms=(goal,)), claim, range(first, len(self.ledger)), substitution=values)
+
+    def _branch(self, line: Line, context: _Context) -> tuple[Move, _Context]:
+        """A condition is shown to be defined before it is assumed, so that it drops no point unseen."""
+        first, (condition,) = len(self.ledger), line.terms
+        claim = Claim(context.conditions, Term("defined", condition))
+        self._owe(claim.goal, context)
+        inner = context.under(condition)
+        if line.kind == "impossible":
+            self._learn(self._owe(FALSE, inner, line, also=(condition,)), line, inner)
+            return Move(line, claim._replace(goal=Term("not", condition)), range(first, len(self.ledger))), inner
+        move = Move(line, claim, range(first, len(self.ledger)), inside=Claim(inner.conditions, TRUE))
+        move.children = self._block(line.children, inner)
+        self._gives[line] = inner.facts[len(context.facts) :]
+        return move, inner
+
+    def _split(self, lines: list[Line], context: _Context) -> list[Move]:
+        moves, inners = zip(*(self._branch(line, context) for line in lines), strict=True)
+        either = Term("or", *(line.terms[0] for line in lines))
+        cover = self._owe(either, context)
+        branches = [
+            inner.facts[-1] if line.kind == "impossible" else inner for line, inner in zip(lines, inners, strict=True)
+        ]
+        context.split = _Split(cover, branches, context.facts)
+        context.facts = list(dict.fromkeys(fact for inner in inners for fact in inner.facts))
+        covered = Line("cover", (either,), lines[-1].place)
+        return [*moves, Move(covered, Claim(context.conditions, either), range(cover, cover + 1))]
+
+    def _show(self, goal: Term, context: _Context) -> int:
+        """Owe the goal in each case of the split that has just ended, if there is one."""
+        if context.split is None:
+            return self._owe(goal, context)
+        shown = [b if isinstance(b, int) else self._show(goal, b) for b in context.split.branches]
+        return self._add(Entry(Claim(context.assumed, goal), "cases", (context.split.cover, *shown)))

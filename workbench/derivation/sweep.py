@@ -1,0 +1,46 @@
+"""How far the grid reaches."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from workbench import grid
+from workbench.kernel.terms import TRUE, Claim, Term, number, subterms
+
+REACH = 12  # by default, each variable runs from -12 to 12
+MAX_POINTS = 10_000_000  # a default grid shrinks until a step has no more points than this,
+MAX_SLOW_POINTS = 20_000  # or than this if it has roots, sums or variable exponents
+
+
+def default_reach(claim: Claim) -> int:
+    limit = MAX_SLOW_POINTS if any(map(_is_slow, _everything(*claim.hypotheses, claim.goal))) else MAX_POINTS
+    return _reach(claim.hypotheses, claim.variables, limit)
+
+
+@lru_cache(maxsize=256)
+def _reach(hypotheses: tuple[Term, ...], variables: tuple[Term, ...], limit: int) -> int:
+    for reach in range(REACH, 0, -1):
+        if (2 * reach + 1) ** len(variables) <= limit:
+            return reach
+        box = (Term("<=", *pair) for x in variables for pair in ((number(-reach), x), (x, number(reach))))
+        loops = grid.finite(Claim((*box, *hypotheses), TRUE))
+        if loops is not None and loops.size <= limit:
+            return reach
+    return 0
+
+
+def _everything(*terms: Term) -> Iterator[Term]:
+    """The subterms, those of the definitions among them."""
+    seen, pending = set[Term](), list(terms)
+    while pending:
+        for term in subterms(pending.pop()):
+            if term not in seen:
+                seen.add(term)
+                yield term
+                if term.op == "call":
+                    pending += [term.value.body or TRUE, term.value.domain]
+
+
+def _is_slow(term: Term) -> bool:
+    if term.op == "^":
+        return term.args[1].op != "num" or term.args[1].value.denominator != 1
+    return term.op in ("sqrt", "sum")

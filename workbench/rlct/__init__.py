@@ -1,0 +1,1 @@
+"""Real log canonical thresholds of matrix factorization."""

@@ -1,0 +1,43 @@
+"""Verifying proofs and writing their report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from workbench.derivation import manifest
+from workbench.derivation.cache import Cache, default_folder
+from workbench.derivation.checker import Checker, Progress
+from workbench.derivation.findings import Findings
+from workbench.derivation.loading import Target, load
+from workbench.derivation.run import run
+from workbench.errors import InputError
+
+FORMATS = ("html", "md")
+
+
+def verify(
+    *targets: Target,
+    out: str | PathLike[str] | None = None,
+    formats: Iterable[str] = FORMATS,
+    grid: int | None = None,
+    cache: bool = True,
+    jobs: int | None = None,
+    progress: Progress = lambda task, done, total: None,
+) -> Findings:
+    """Check papers, proof files, folders of them or results by id; with no target, the bundled proofs.
+
+    With `out`, write the report, the manifest and the certificates there. Each step is also checked at every integer
+    point whose coordinates lie between -grid and grid: by default 12, or less where that would take long.
+    """
+    if any(count is not None and count < 1 for count in (grid, jobs)):
+        raise InputError("the grid's size and the number of jobs are at least 1")
+    library, ids = load(targets)
+    findings, judged = run(library, ids, Checker(Cache(default_folder() if cache else None), grid, jobs, progress))
+    if out is not None:
+        from workbench.files import publish
+        from workbench.report import render
+
+        publish(Path(out), render(findings, list(formats)) | manifest.write(findings.citations.values(), judged))
+    return findings
