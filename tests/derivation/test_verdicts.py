@@ -158,7 +158,7 @@ def test_an_opaque_quantity_is_known_only_through_citations(paper):
     assert (uncited.verdict, uncited.witness) == ("unknown", None)
     assert (false.verdict, false.witness) == ("refuted", {"n": 1, "λ(1)": 0.5})
     assert set(findings.graph().edges) == {("p/half", "p/lemma-2"), ("p/half", "p/lemma-4"), ("p/lemma-2", above.id)}
-    assert standing(Library([paper]).claim("lemma-4"), {"n": 1}) == "false"
+    assert standing(Library([paper]).claim("lemma-4")[0], {"n": 1}) == "false"
 
 
 def test_a_substitution_reaches_inside_an_opaque_quantity(paper):
@@ -184,8 +184,11 @@ def test_contradictions_are_vacuous(paper):
     lemma.use("above")
     lemma.use("below")
     paper.lemma("3", "n > 0", assume="n > 1000")
+    lemma = paper.lemma("4", "n < 1000")
+    lemma.use("above")
+    lemma.use("below")
     found = results(paper)
-    assert [(r.verdict, r.status) for r in found] == [("vacuous", 1), ("vacuous", 1), ("proved", 0)]
+    assert [(r.verdict, r.status) for r in found] == [("vacuous", 1), ("vacuous", 1), ("proved", 0), ("vacuous", 1)]
     assert found[2].example["n"] > 1000
 
 

@@ -18,6 +18,7 @@ from workbench.kernel import certificates
 from workbench.kernel.storage import Table, load_terms
 from workbench.kernel.terms import Claim
 from workbench.prover import Outcome, decide, restrict
+from workbench.prover.identities import Identity, identities
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and out of how much
 CLAIMS_A_WORKER = 100  # fewer do not repay starting a process and importing SymPy in it
@@ -106,8 +107,6 @@ def _pool(workers: int) -> Iterator[Any]:
 
 def _answer(claim: Claim, example: bool) -> dict[str, Any]:
     """The prover's verdict, checked by the kernel and by SymPy, as JSON."""
-    from workbench.prover.identities import identities
-
     outcome = decide(claim, example=example)
     table, certificate, equations = Table(), None, []
     if outcome.verdict == "proved" and outcome.certificate:
@@ -124,7 +123,7 @@ def _answer(claim: Claim, example: bool) -> dict[str, Any]:
         "used": outcome.used if certificate else list(range(len(claim.hypotheses))),
         "notes": outcome.notes,
         "certificate": certificate,
-        "identities": [[table.add(x.left), table.add(x.right)] for x in equations],
+        "identities": [[[*map(table.add, part)] for part in (x[:2], x.cases, x.facts)] for x in equations],
         "terms": table.rows,
     }
 
@@ -136,7 +135,8 @@ def _decision(claim: Claim, answer: dict[str, Any]) -> Decision:
     if outcome.verdict != "proved":
         return Decision(outcome, None)
     terms = load_terms(answer["terms"])
-    equations = tuple((terms[left], terms[right]) for left, right in answer["identities"])
+    parts = ([tuple(terms[row] for row in rows) for rows in identity] for identity in answer["identities"])
+    equations = tuple(Identity(left, right, cases, facts) for (left, right), cases, facts in parts)
     return Decision(outcome, Check(_narrowed(claim, used), answer["evidence"], answer["certificate"], equations))
 
 

@@ -52,6 +52,7 @@ class Draft:
     id: str
     title: str
     claim: Claim
+    scope: Scope
     place: str
     label: str | None
     why: str

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from workbench.kernel.evaluation import Point
 from workbench.kernel.terms import Claim, Term
+from workbench.prover.identities import Identity
 from workbench.prover.outcome import Evidence, Verdict
 
 FAILURES = ("refuted", "undefined", "vacuous")
@@ -42,7 +43,7 @@ class Check:
     claim: Claim
     evidence: Evidence
     certificate: dict[str, Any] | None  # accepted by the kernel; None when the evidence is `solver`
-    identities: tuple[tuple[Term, Term], ...]  # left and right sides; SymPy expanded each difference to 0
+    identities: tuple[Identity, ...]  # SymPy expanded the difference of each one's sides to 0
 
 
 @dataclass(frozen=True)

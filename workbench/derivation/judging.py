@@ -73,9 +73,9 @@ class Judge:
         point = self.tally(claim)[0].witness if outcome.witness is None else outcome.witness
         if point is None:
             return outcome
-        if outcome.verdict == "proved" or not (found := self.failure(claim, point)):
+        if outcome.verdict == "proved" or not self.failure(concrete.claim, point):
             raise InternalError(f"the prover, the grid and the kernel disagree at {point_text(point)}")
-        return found
+        return self.failure(claim, point) or Outcome("unknown")  # an opaque call has no key at irrational arguments
 
     def failure(self, claim: Claim, point: Point) -> Outcome | None:
         """How the claim fails at the point, if it does."""
@@ -137,7 +137,7 @@ class Trial:
         )
         if verdict != "proved" and (found := self._judge.counterexample(draft.claim)).witness is not None:
             return Judged(replace(result, verdict=found.verdict, witness=found.witness))
-        if not result.grid_points:
+        if not result.grid_points or any(step.kind == "use" and not step.grid_points for step in flatten(steps)):
             result = self._without_grid(result)
         if result.verdict != "proved":
             return Judged(result)
@@ -166,7 +166,7 @@ class Trial:
             if outcome.verdict == "vacuous":
                 note = "What it cites contradicts itself or the hypotheses."
                 return replace(result, verdict="vacuous", evidence=None, notes=(note,))
-        return replace(result, example=outcome.example, notes=(*result.notes, *outcome.notes))
+        return replace(result, example=result.example or outcome.example, notes=(*result.notes, *outcome.notes))
 
     def _blame(self, steps: tuple[Step, ...], uses: tuple[str, ...]) -> Iterator[str]:
         for id in uses:
@@ -178,49 +178,49 @@ class Trial:
 
     def _step(self, move: Move) -> Step:
         line, (tally, notes) = move.line, self._judge.tally(move.claim)
-        outcomes = [self._settle(position, tally) for position in move.entries]
-        own = weakest(self._standings[position] for position in move.entries)
-        failure = next((outcome for outcome in outcomes if outcome and outcome.witness is not None), None)
-        if tally.violations and own.verdict == "proved" and not own.assumes and not self._computes(move.claim):
-            raise InternalError(f"{line.place}: this step was proved, but the grid finds it false")
-        leans_on_failure = own.verdict == "unknown" and all(o is None or o.verdict == "proved" for o in outcomes)
-        if tally.violations or leans_on_failure:
-            found = self._judge.counterexample(move.claim)
-            failure = found if found.witness is not None else failure
-        if failure and failure.witness is not None:
-            notes += self._diagnosis(move, own, failure.witness)
-            own = Standing(failure.verdict, None)
-            self._standings.update(dict.fromkeys(move.entries, Standing("unknown", None)))
-        elif leans_on_failure:
-            notes += ("It rests on something that is not proved.",)
-        elif own.verdict != "proved":
-            notes += tuple(dict.fromkeys(note for outcome in outcomes if outcome for note in outcome.notes))
+        own, witness, remarks = self._try(move, tally)
         children = tuple(map(self._step, move.children))
         if line.kind == "chain":
             own = weakest(Standing(link.verdict, link.evidence) for link in children)
         target = line.use.target if line.use else None
-        impossible = line.kind == "impossible"
+        reached = self._judge.tally(move.inside)[0] if move.inside else Tally() if line.kind == "impossible" else tally
         return Step(
-            line.kind,
-            line.terms,
-            "cited" if target in self._judge.library.citations and own.verdict == "proved" else own.verdict,
-            own.evidence,
-            line.label,
-            line.why,
-            children,
-            tuple(dict.fromkeys(self._reasons(move))),
-            tuple(self._checks[position] for position in move.entries if position in self._checks),
-            failure.witness if failure else None,
-            *((0, None) if impossible else self._reached(move, tally)),
-            target,
-            tuple(move.substitution.items()),
-            notes,
-            line.place,
+            kind=line.kind,
+            terms=line.terms,
+            verdict="cited" if target in self._judge.library.citations and own.verdict == "proved" else own.verdict,
+            evidence=own.evidence,
+            label=line.label,
+            why=line.why,
+            children=children,
+            reasons=tuple(dict.fromkeys(self._reasons(move))),
+            checks=tuple(self._checks[position] for position in move.entries if position in self._checks),
+            witness=witness,
+            grid_points=reached.points,
+            example=reached.example,
+            target=target,
+            substitution=tuple(move.substitution.items()),
+            notes=notes + remarks,
+            place=line.place,
         )
 
-    def _reached(self, move: Move, tally: Tally) -> tuple[int, Point | None]:
-        tally = self._judge.tally(move.inside)[0] if move.inside else tally
-        return tally.points, tally.example
+    def _try(self, move: Move, tally: Tally) -> tuple[Standing, Point | None, tuple[str, ...]]:
+        """The standing of a step's own entries, a witness against it, and notes."""
+        outcomes = [outcome for position in move.entries if (outcome := self._settle(position, tally))]
+        own = weakest(self._standings[position] for position in move.entries)
+        if tally.violations and own.verdict == "proved" and not own.assumes and not self._computes(move.claim):
+            raise InternalError(f"{move.line.place}: this step was proved, but the grid finds it false")
+        leaning = own.verdict != "proved" and all(outcome.verdict == "proved" for outcome in outcomes)
+        if tally.violations or leaning:
+            outcomes.insert(0, self._judge.counterexample(move.claim))
+        for outcome in outcomes:
+            if outcome.witness is not None:
+                self._standings.update(dict.fromkeys(move.entries, Standing("unknown", None)))
+                return Standing(outcome.verdict, None), outcome.witness, self._diagnosis(move, own, outcome.witness)
+        if tally.violations:  # at a point that cannot be written down
+            self._standings.update(dict.fromkeys(move.entries, own := Standing("unknown", None)))
+        if leaning:
+            return own, None, ("It rests on something that is not proved.",)
+        return own, None, tuple(dict.fromkeys(note for outcome in outcomes for note in outcome.notes))
 
     def _computes(self, claim: Claim) -> bool:
         concrete = self._judge.library.equations.concrete(claim)
@@ -278,4 +278,6 @@ class Trial:
                 yield Reason("step" if term is self._plan.hypothesis else kind, None, term)  # type: ignore[arg-type]
             for i in entry.draws_on:
                 line = self._plan.origin.get(i)
-                yield Reason("step", line.label if line else None, contribution(self._ledger[i].claim, entry.claim.hypotheses))
+                yield Reason(
+                    "step", line.label if line else None, contribution(self._ledger[i].claim, entry.claim.hypotheses)
+                )

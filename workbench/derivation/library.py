@@ -13,6 +13,7 @@ from workbench.derivation.paper import Paper
 from workbench.errors import InputError
 from workbench.kernel.ledger import cited
 from workbench.kernel.terms import Claim
+from workbench.notation import Scope
 
 
 class Library:
@@ -41,13 +42,11 @@ class Library:
 
     def select(self, names: Iterable[str]) -> list[str]:
         """The results with these ids or in these papers, and all that they use. Each comes after those it uses."""
-        wanted = [id for name in names for id in self.find(name)]
-        chosen = set(wanted)
-        for id in wanted:
-            draft = self.drafts[id]
-            new = {*self.uses[id], draft.repair} & (self.drafts.keys() - chosen)
-            wanted += filter(None, new)
-            chosen.update(filter(None, new))
+        pending, chosen = [id for name in names for id in self.find(name)], set[str]()
+        while pending:
+            if (id := pending.pop()) in self.drafts and id not in chosen:
+                chosen.add(id)
+                pending += [*self.uses[id], self.drafts[id].repair or id]
         return [id for id in self.order if id in chosen]
 
     def find(self, name: str) -> list[str]:
@@ -56,14 +55,14 @@ class Library:
             return found
         raise InputError(f"'{name}' is no file, folder or result{_hint(name, self.drafts)}")
 
-    def claim(self, name: str) -> Claim:
-        """A result's claim, with its opaque functions replaced by their cited equations."""
+    def claim(self, name: str) -> tuple[Claim, Scope]:
+        """A result's claim, with its opaque functions replaced by their cited equations, and its names."""
         id, *others = self.find(name)
         if others:
             raise InputError(f"'{name}' names more than one result: {', '.join([id, *others])}")
         if (concrete := self.equations.concrete(self.drafts[id].claim)) is None:
             raise InputError(f"{id} cannot be evaluated: no citation gives an equation for its opaque quantities")
-        return concrete.claim
+        return concrete.claim, self.drafts[id].scope
 
     def _uses(self, draft: Draft) -> dict[str, str]:
         """The ids that the proof brings in, and where."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
@@ -21,6 +22,7 @@ from workbench.errors import InputError
 
 Target = str | PathLike[str] | Paper
 _PACKAGE = "_proof_files"
+_STATES = re.compile(rb"\bPaper\s*\(|\.(result|lemma|proposition|theorem|corollary|erratum)\s*\(")
 
 
 def load(targets: Iterable[Target] = ()) -> tuple[Library, list[str]]:
@@ -52,7 +54,7 @@ def load(targets: Iterable[Target] = ()) -> tuple[Library, list[str]]:
 
 
 def _files(path: Path) -> Iterator[Path]:
-    """A folder gives the proof files in it and in the folders below: those Python files that might make a paper."""
+    """A folder gives the proof files in it and in the folders below: those that make a paper or state a result."""
     if not path.is_dir():
         if path.suffix != ".py":
             raise InputError(f"{path}: a proof file is Python, and its name ends in .py")
@@ -63,7 +65,7 @@ def _files(path: Path) -> Iterator[Path]:
             continue
         if child.is_dir() and not child.is_symlink():
             yield from _files(child)
-        elif child.suffix == ".py" and b"paper" in child.read_bytes().lower():
+        elif child.suffix == ".py" and _STATES.search(child.read_bytes()):
             yield child
 
 

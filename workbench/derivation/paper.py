@@ -67,7 +67,7 @@ class Paper:
         with at(caller()) as where:
             if not prose(source, "source"):
                 raise InputError("a citation needs a source")
-            draft, _ = self._state(name, statement, where, options)
+            draft = self._state(name, statement, where, options)
             self.citations.append(Citation(draft.id, draft.title, *draft.claim, prose(source), draft.label, draft.why))
             return self.citations[-1]
 
@@ -79,10 +79,10 @@ class Paper:
                 raise InputError(
                     f"'expect' is proved, tested or unknown, not {expected!r}; a false claim is an erratum"
                 )
-            draft, scope = self._state(name, statement, where, options)
+            draft = self._state(name, statement, where, options)
             draft.expected = expected
             self.drafts.append(draft)
-            return Proof(draft, scope, {})
+            return Proof(draft, draft.scope, {})
 
     def lemma(self, number: str, statement: Source, **options: Unpack[Options]) -> Proof:
         return self.result(f"lemma-{number}", statement, **options)
@@ -107,7 +107,7 @@ class Paper:
     ) -> None:
         """Keep a claim as printed. It has to fail: at `witness` if one is given, or else wherever the checker finds."""
         with at(caller()) as where:
-            draft, _ = self._state(name, statement, where, options)
+            draft = self._state(name, statement, where, options)
             draft.erratum, draft.witness = True, None if witness is None else _point(witness, draft.claim)
             if repair is not None:
                 target = repair.id if isinstance(repair, Proof) else prose(repair, "repair")
@@ -120,7 +120,7 @@ class Paper:
         self.definitions.append(Defined(call, formula, unfold(call, definition.domain), label_text(label), prose(why)))
         self.scope = scope
 
-    def _state(self, name: str, statement: Source, where: str, options: Statement) -> tuple[Draft, Scope]:
+    def _state(self, name: str, statement: Source, where: str, options: Statement) -> Draft:
         if unknown := sorted(options.keys() - Statement.__optional_keys__):
             raise InputError(f"there is no option '{unknown[0]}'; there are {', '.join(Statement.__annotations__)}")
         if (key := _name(name).casefold()) in self._places:  # ids become file names
@@ -130,7 +130,7 @@ class Paper:
         title = prose(options.get("title", name[0].upper() + name[1:].replace("-", " ")), "title")
         label, why = label_text(options.get("label")), prose(options.get("why", ""))
         self._places[key] = where
-        return Draft(f"{self.id}/{name}", title, claim, where, label, why), scope
+        return Draft(f"{self.id}/{name}", title, claim, scope, where, label, why)
 
 
 def _name(text: str) -> str:

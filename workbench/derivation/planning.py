@@ -146,7 +146,7 @@ class Plan:
             links.append(self._step(link, context))
             so_far = self._gives[link] = so_far + self._gives[link]  # a line's number stands for the chain up to it
         self._gives[line] = so_far
-        return Move(line, links[-1].claim, range(0), links)
+        return Move(line, Claim(context.conditions, TRUE), range(0), links)
 
     def _use(self, line: Line, use: Use, context: _Context) -> Move:
         first, general = len(self.ledger), self._known[use.target]
