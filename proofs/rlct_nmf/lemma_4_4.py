@@ -3,7 +3,7 @@
 from workbench.derivation.proof import step
 from workbench.rlct.formulas import BOUND_AT_TRUE_DIMENSION as BOUND
 
-from .setting import SETTING, paper
+from .setting import FITS, SETTING, paper
 
 PRODUCT_REMAINS = "M > a and N > b and c > 0"
 NOTHING_REMAINS = "M = a or N = b or c = 0"
@@ -20,10 +20,10 @@ lemma = paper.lemma(
 )
 
 lemma.use("lemma-4.3", "76")
-lemma.use("sum-of-squares", "77a", d="R")
-lemma.fact("R/2 = (M N - (M - a)(N - b))/2", "77b")
+squares = lemma.use("sum-of-squares", d="R")
+lemma.fact("λ_vec(R) = R/2 = (M N - (M - a)(N - b))/2", "77", by=squares)
 lemma.use("theorem-4.1", "78", I="M - a", J="N - b", K="c")
-lemma.fact("λ_loc = R/2 + λ_tilde(M - a, N - b, c, 0)", "27a", by=["76", "77a", "78"])
+local = lemma.fact("λ_loc = R/2 + λ_tilde(M - a, N - b, c, 0)", by=["76", "77", "78"])
 
 # The local threshold, in each branch of Theorem 4.1.
 with lemma.case(PRODUCT_REMAINS, "Case (a)") as product:
@@ -58,8 +58,16 @@ with lemma.case(PRODUCT_REMAINS, "Case (a)") as product:
 with lemma.case(NOTHING_REMAINS, "Case (b)") as nothing:
     nothing.fact("λ_loc = R/2 = (M N - (M - a)(N - b))/2", "92", why="Only the squares contribute.")
 
-lemma.use("minimum-over-zeros", "27b")
-lemma.fact("a <= a + c <= H_0 and b <= b + c <= H_0", "105a", why="What the cases other than the first will need.")
+least = lemma.use("minimum-over-zeros")
+ranks = lemma.fact("a <= a + c <= H_0 and b <= b + c <= H_0")
+lemma.fact(
+    """M N - (N - b)(M - a - c) <= M N - (N - H_0)(M - H_0) = H_0 (M + N - H_0)
+    and M N - (M - a)(N - b - c) <= M N - (N - H_0)(M - H_0) = H_0 (M + N - H_0)
+    and M N - (M - a)(N - b) <= M N - (N - H_0)(M - H_0) = H_0 (M + N - H_0)""",
+    "105",
+    by=[ranks, *FITS],
+    why="Each factor shrinks, and stays at least 0. This will serve every case but the first.",
+)
 
 # The bound, in the same cases.
 with lemma.case(PRODUCT_REMAINS) as product:
@@ -67,7 +75,7 @@ with lemma.case(PRODUCT_REMAINS) as product:
         balanced.let("δ = if(odd(M + N - a - b - c), 1, 0)")
         threshold = balanced.fact(
             "λ = (4 M N - (M + N - a - b - c)^2 + δ)/8",
-            by=["88", "89", "27b"],
+            by=["88", "89", least],
             why="The two parities at once: changing the sign of c does not change a parity.",
         )
         balanced.fact("M + N - a - b - c = M + N - H_0 - r", why="Write out c.")
@@ -100,16 +108,9 @@ with lemma.case(PRODUCT_REMAINS) as product:
             step("= 4 H_0 (M + N - H_0)", "103"),
         )
         balanced.fact(f"λ <= (4 H_0 (M + N - H_0))/8 = {BOUND}", "104", by=[threshold, "103"])
-    with product.case(TALL) as tall:
-        tall.fact(
-            "M N - (N - b)(M - a - c) <= M N - (N - H_0)(M - H_0) = H_0 (M + N - H_0)",
-            "105b",
-            why="Each factor shrinks, and stays at least 0.",
-        )
-    with product.case(WIDE) as wide:
-        wide.fact("M N - (M - a)(N - b - c) <= M N - (N - H_0)(M - H_0) = H_0 (M + N - H_0)", "105c")
-with lemma.case(NOTHING_REMAINS) as nothing:
-    nothing.fact("M N - (M - a)(N - b) <= M N - (N - H_0)(M - H_0) = H_0 (M + N - H_0)", "105d")
+    product.case(TALL).fact(f"λ <= {BOUND}", by=["90", least, "105"])
+    product.case(WIDE).fact(f"λ <= {BOUND}", by=["91", least, "105"])
+lemma.case(NOTHING_REMAINS).fact(f"λ <= {BOUND}", by=["92", least, "105"])
 lemma.thus(f"λ <= {BOUND}", "106")
 
 with lemma.suppose("H_0 = r", why="The truth's rank is its non-negative rank.") as full:
@@ -119,7 +120,7 @@ with lemma.suppose("H_0 = r", why="The truth's rank is its non-negative rank.") 
     full.fact("a = b = r = H_0 and c = H_0 - a - b + r = 0", "110")
     full.chain(
         "λ",
-        step("= R/2", why="With c = 0 no product is left.", by=["27a", "27b", "110"]),
+        step("= R/2", why="With c = 0 no product is left.", by=[local, least, "110"]),
         step("= (M N - (M - H_0)(N - H_0))/2", by="109"),
         step(f"= {BOUND}", "111"),
     )

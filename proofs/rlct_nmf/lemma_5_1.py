@@ -24,9 +24,9 @@ with paper.result(
     label="137",
     why="The three branches hold whenever K ≤ I + J, which is more than the paper's K ≤ min(I, J) allows.",
 ) as branches:
-    branches.case("I > J + K").fact("ℓ(I, J, K) = J K/2", "137a")
-    branches.case("J > I + K").fact("ℓ(I, J, K) = I K/2", "137b")
-    branches.case("abs(I - J) <= K").fact("ℓ(I, J, K) = (Q(I, J, K) + δ(I, J, K))/8", "137c")
+    branches.case("I > J + K").fact("ℓ(I, J, K) = J K/2")
+    branches.case("J > I + K").fact("ℓ(I, J, K) = I K/2")
+    branches.case("abs(I - J) <= K").fact("ℓ(I, J, K) = (Q(I, J, K) + δ(I, J, K))/8")
 
 REDUCED = "r(M + N - r)/2 + ℓ(M_1, N_1, H_1)"
 
@@ -39,9 +39,13 @@ lemma = paper.lemma(
     branches of Theorem 4.1.""",
 )
 
-lemma.fact("M + r > N + H iff M_1 > N_1 + H_1", "140a", why="Each branch keeps its condition.")
-lemma.fact("N + r > M + H iff N_1 > M_1 + H_1", "140b")
-lemma.fact("M + r <= N + H and N + r <= M + H iff abs(M_1 - N_1) <= H_1", "140c")
+lemma.fact(
+    """(M + r > N + H iff M_1 > N_1 + H_1)
+    and (N + r > M + H iff N_1 > M_1 + H_1)
+    and (M + r <= N + H and N + r <= M + H iff abs(M_1 - N_1) <= H_1)""",
+    "140",
+    why="Each branch keeps its condition.",
+)
 lemma.fact(
     "H + r <= M + N iff H_1 <= M_1 + N_1", why="So the paper's hypothesis rules out the fourth branch on both sides."
 )
@@ -51,8 +55,8 @@ lemma.fact("even(M + N + H + r) iff even(M_1 + N_1 + H_1)", why="They differ by 
 with lemma.case("M_1 > N_1 + H_1") as tall:
     tall.chain(
         REDUCED,
-        step("= (r(M + N - r) + (H - r)(N - r))/2", "141a", why="The first branch of ℓ."),
-        step("= (H N - H r + M r)/2", "141b"),
+        step("= (r(M + N - r) + (H - r)(N - r))/2", why="The first branch of ℓ."),
+        step("= (H N - H r + M r)/2", "141"),
         step("= λ_MF(M, N, H, r)", why="The second branch of Theorem 4.1."),
     )
 with lemma.case("N_1 > M_1 + H_1", why="The paper leaves this case and the next to the reader.") as wide:

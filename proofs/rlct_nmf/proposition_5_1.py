@@ -54,16 +54,16 @@ with proposition.case("M_1 > N_1 + H_1", "Case 1") as tall:
     tall.chain(
         "I - (J + K)",
         step("= M_1 - N_1 - H_1 + 2t", "149"),
-        step(">= M_1 - N_1 - H_1 + t", "150a"),
-        step("> 0", "150b"),
+        step(">= M_1 - N_1 - H_1 + t"),
+        step("> 0", "150"),
     )
     branch = tall.fact(
         "ℓ(M_1, N_1, H_1) = N_1 H_1/2 and ℓ(I, J, K) = J K/2",
-        by=[whole, part, "Case 1", "150b"],
+        by=[whole, part, "Case 1", "150"],
         why="Both triples are in the first branch.",
     )
     tall.fact("Δ = t(M_1 - N_1 - H_1 + t)/2", "151", by=["144", branch])
-    tall.fact("Δ >= 0 and (Δ = 0 iff t = 0)", by=["151", "150b", "t >= 0"], why="The second factor is positive.")
+    tall.fact("Δ >= 0 and (Δ = 0 iff t = 0)", by=["151", "150", "t >= 0"], why="The second factor is positive.")
     tall.fact(f"{EQUAL} iff b = r", "131")
 
 with proposition.case("N_1 > M_1 + H_1", "Case 2", why="The mirror image of Case 1, written out.") as wide:

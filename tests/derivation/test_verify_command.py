@@ -94,7 +94,7 @@ sys.exit(", ".join({"sympy", "z3", "numpy", "llvmlite", "highspy"} & sys.modules
 
 def test_a_stale_or_damaged_entry_gives_no_verdict(monkeypatch):
     paper = Paper("p", integers="n")
-    paper.lemma("1", "n^2 > n")
+    paper.lemma("1", "n < 1000")
     paper.lemma("2", "n^2 >= n")
     asked, decide = [], checker.decide
     monkeypatch.setattr(checker, "decide", lambda claim, example: asked.append(claim) or decide(claim, example=example))

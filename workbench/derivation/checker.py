@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -38,19 +39,23 @@ class Checker:
         self._decisions: dict[tuple[Claim, bool], Decision] = {}
         self._tallies: dict[Claim, tuple[Tally, int]] = {}
 
-    def prepare(self, to_decide: Iterable[Claim], to_survey: Iterable[Claim]) -> None:
-        """Do at once the work that `decide` and `tally` are about to ask for."""
-        pending = [claim for claim in dict.fromkeys(to_decide) if not self._recall(claim, False)]
+    def prepare(self, stated: Iterable[Claim], owed: Mapping[Claim, Claim | None]) -> None:
+        """Do at once the work that `tally` and `decide` are about to ask for.
+
+        `owed` gives each obligation the step that it serves. It is dropped if the grid finds that step false.
+        """
+        pending = [claim for claim in owed if not self._recall(claim, False)]
         with _pool(min(self._jobs - 1, len(pending) // CLAIMS_A_WORKER)) as pool:
             futures = {claim: pool.submit(_answer, claim, False) for claim in pending} if pool else {}
-            self._survey(to_survey)
+            self._survey(stated)
             # The workers take claims from the front; this process joins in from the back.
             for count, claim in enumerate(reversed(pending)):
-                self._progress(
-                    "proving", count + sum(f.done() and not f.cancelled() for f in futures.values()), len(pending)
-                )
-                future = futures.pop(claim, None)
-                self._keep(claim, False, future.result() if future and not future.cancel() else _answer(claim, False))
+                ahead = bisect(pending, False, hi=len(futures), key=lambda other: not futures[other].done())
+                self._progress("proving", count + ahead, len(pending))
+                future, step = futures.pop(claim, None), owed[claim]
+                mine = future is None or future.cancel()
+                if step is None or not self.tally(step)[0].violations:
+                    self._keep(claim, False, future.result() if future and not mine else _answer(claim, False))
 
     def decide(self, claim: Claim, example: bool = False) -> Decision:
         if not self._recall(claim, example):

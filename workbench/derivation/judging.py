@@ -18,7 +18,9 @@ from workbench.kernel.evaluation import Point, standing
 from workbench.kernel.ledger import Entry, Unjustified, audit, contribution, obligation
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import FALSE, TRUE, Claim
+from workbench.prover.budget import Budget
 from workbench.prover.outcome import Evidence, Outcome, Verdict
+from workbench.prover.witnesses import shrink
 
 _VERDICTS = ("proved", "tested", "unknown", "vacuous", "undefined", "refuted")  # strongest first
 _EVIDENCE = ("certificate", "enumeration", "solver")
@@ -29,13 +31,12 @@ class Standing(NamedTuple):
 
     verdict: Verdict = "proved"
     evidence: Evidence | None = "certificate"
-    assumes: bool = False  # whether it rests on a citation or an induction hypothesis, which the grid might contradict
 
 
 def weakest(standings: Iterable[Standing]) -> Standing:
-    verdicts, evidence, assumes = zip(Standing(), *standings, strict=True)
+    verdicts, evidence = zip(Standing(), *standings, strict=True)
     verdict = max(verdicts, key=_VERDICTS.index)
-    return Standing(verdict, max(evidence, key=_EVIDENCE.index) if verdict == "proved" else None, any(assumes))
+    return Standing(verdict, max(evidence, key=_EVIDENCE.index) if verdict == "proved" else None)
 
 
 def _passed_on(verdict: Verdict) -> Verdict:
@@ -66,16 +67,16 @@ class Judge:
         return tally, tuple(notes)
 
     def counterexample(self, claim: Claim) -> Outcome:
-        """A small witness if the prover has one, else the grid's; otherwise what the prover said."""
+        """How the claim fails, at a small witness from the grid or the prover; `unknown` if neither has one."""
         if (concrete := self.library.equations.concrete(claim)) is None:
             return Outcome("unknown")
-        outcome = self.checker.decide(concrete.claim).outcome
-        point = self.tally(claim)[0].witness if outcome.witness is None else outcome.witness
-        if point is None:
-            return outcome
-        if outcome.verdict == "proved" or not self.failure(concrete.claim, point):
-            raise InternalError(f"the prover, the grid and the kernel disagree at {point_text(point)}")
-        return self.failure(claim, point) or Outcome("unknown")  # an opaque call has no key at irrational arguments
+        if (point := self.tally(claim)[0].witness) is not None:
+            if not self.failure(concrete.claim, point):
+                raise InternalError(f"the kernel does not confirm the grid's counterexample {point_text(point)}")
+            point = shrink(concrete.claim, point, Budget(effort=2_000))
+        else:
+            point = self.checker.decide(concrete.claim).outcome.witness
+        return (point is not None and self.failure(claim, point)) or Outcome("unknown")
 
     def failure(self, claim: Claim, point: Point) -> Outcome | None:
         """How the claim fails at the point, if it does."""
@@ -122,7 +123,7 @@ class Trial:
     def run(self) -> Judged:
         draft, library = self._plan.draft, self._judge.library
         steps = tuple(map(self._step, self._plan.moves))
-        verdict, evidence, _ = weakest(self._standings.values())
+        verdict, evidence = weakest(self._standings.values())
         uses = tuple(dict.fromkeys(entry.source for entry in self._ledger if entry.rule == "import"))
         cites = {id for used in uses for id in (self._earlier[used].result.cites if used in self._earlier else [used])}
         result = replace(
@@ -205,45 +206,34 @@ class Trial:
 
     def _try(self, move: Move, tally: Tally) -> tuple[Standing, Point | None, tuple[str, ...]]:
         """The standing of a step's own entries, a witness against it, and notes."""
+        if tally.violations:  # which the kernel confirms, so there is no proof to look for
+            return self._fail(move, self._judge.counterexample(move.claim))
         outcomes = [outcome for position in move.entries if (outcome := self._settle(position, tally))]
         own = weakest(self._standings[position] for position in move.entries)
-        if tally.violations and own.verdict == "proved" and not own.assumes and not self._computes(move.claim):
-            raise InternalError(f"{move.line.place}: this step was proved, but the grid finds it false")
-        leaning = own.verdict != "proved" and all(outcome.verdict == "proved" for outcome in outcomes)
-        if tally.violations or leaning:
-            outcomes.insert(0, self._judge.counterexample(move.claim))
+        if own.verdict != "proved" and all(outcome.verdict == "proved" for outcome in outcomes):
+            if (found := self._judge.counterexample(move.claim)).witness is not None:
+                return self._fail(move, found)
+            return own, None, ("It rests on something that is not proved.",)
         for outcome in outcomes:
             if outcome.witness is not None:
-                self._standings.update(dict.fromkeys(move.entries, Standing("unknown", None)))
-                return Standing(outcome.verdict, None), outcome.witness, self._diagnosis(move, own, outcome.witness)
-        if tally.violations:  # at a point that cannot be written down
-            self._standings.update(dict.fromkeys(move.entries, own := Standing("unknown", None)))
-        if leaning:
-            return own, None, ("It rests on something that is not proved.",)
+                return self._fail(move, outcome)
         return own, None, tuple(dict.fromkeys(note for outcome in outcomes for note in outcome.notes))
 
-    def _computes(self, claim: Claim) -> bool:
-        concrete = self._judge.library.equations.concrete(claim)
-        return bool(concrete and concrete.cites)
-
-    def _diagnosis(self, move: Move, own: Standing, witness: Point) -> tuple[str, ...]:
-        """Say so if the witness is not simply a point where the step is false."""
-        if own.verdict == "proved":
-            return ("It follows from what was cited or assumed by induction, so that is false here too.",)
-        values = {name: value for name, value in witness.items() if "(" not in name}
-        if self._judge.failure(move.claim, values):
-            return ()
-        source = "what is known at this point" if move.line.by is None else "the reasons it names"
-        return (f"It may be true, but it does not follow from {source}: they hold at the witness, and it does not.",)
+    def _fail(self, move: Move, outcome: Outcome) -> tuple[Standing, Point | None, tuple[str, ...]]:
+        self._standings.update(dict.fromkeys(move.entries, Standing("unknown", None)))
+        notes: tuple[str, ...] = ()
+        variables = {name: value for name, value in (outcome.witness or {}).items() if "(" not in name}
+        if outcome.witness is not None and not self._judge.failure(move.claim, variables):
+            source = "what is known at this point" if move.line.by is None else "the reasons it names"
+            notes = (f"It may be true, but the witness shows that it does not follow from {source}.",)
+        return Standing(outcome.verdict, None), outcome.witness, notes
 
     def _settle(self, position: int, tally: Tally) -> Outcome | None:
         """Give an entry its standing. For an obligation, return what the prover said of it."""
         entry, outcome, own = self._ledger[position], None, Standing()
         if entry.rule == "import" and entry.source in self._earlier:
             used = self._earlier[entry.source].result
-            own = Standing(_passed_on(used.verdict), used.evidence, bool(used.cites))
-        elif entry.rule == "import":
-            own = Standing(assumes=True)
+            own = Standing(_passed_on(used.verdict), used.evidence)
         elif entry.rule == "obligation":
             narrow, (outcome, check) = self._attempt(entry)
             if check and any(self._standings[i].verdict != "proved" for i in narrow.draws_on):
@@ -252,9 +242,9 @@ class Trial:
                     narrow, (outcome, check) = again
             if check:
                 self._checks[position] = check
-                own = Standing("proved", check.evidence, self._plan.hypothesis in narrow.terms)
+                own = Standing("proved", check.evidence)
             else:
-                seen = outcome.verdict in ("tested", "unknown") and tally.points and not tally.violations
+                seen = outcome.verdict in ("tested", "unknown") and tally.points
                 own = Standing("tested" if seen else "unknown", None)
             entry = self._ledger[position] = narrow
         self._standings[position] = weakest([own, *(self._standings[i] for i in entry.draws_on)])

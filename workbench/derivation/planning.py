@@ -65,7 +65,7 @@ class Plan:
         last = self._show(draft.claim.goal, context)
         if induction:
             self._add(Entry(draft.claim, "induction", (last,), induction[:2]))
-        conclusion = Line("conclusion", (draft.claim.goal,), draft.place)
+        conclusion = Line("conclusion", (draft.claim.goal,), draft.place, draft.label)
         self.moves.append(Move(conclusion, draft.claim, range(first, len(self.ledger))))
 
     def walk(self, moves: Sequence[Move] | None = None) -> Iterator[Move]:

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from workbench.derivation import findings
 from workbench.derivation.checker import Checker
 from workbench.derivation.judging import Judge, Judged, Trial
 from workbench.derivation.library import Library
+from workbench.derivation.opaque import Equations
 from workbench.derivation.planning import Plan
 from workbench.kernel.ledger import obligation
+from workbench.kernel.terms import Claim
 
 
 def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[findings.Findings, list[Judged]]:
     """`ids` lists each result after those that it uses, and so does the list that comes back."""
     drafts = [library.drafts[id] for id in ids]
     plans = {draft.id: Plan(draft, library.known) for draft in drafts if not draft.erratum}
-    # Every obligation is first tried as if the steps before it were right. A trial asks again where they were not.
-    owed = [obligation(e, plan.ledger) for plan in plans.values() for e in plan.ledger if e.rule == "obligation"]
-    stated = [claim for plan in plans.values() for move in plan.walk() for claim in (move.claim, move.inside) if claim]
-    checker.prepare(owed, [found.claim for claim in stated if (found := library.equations.concrete(claim))])
+    checker.prepare(*_work(plans.values(), library.equations))
 
     judge, judged = Judge(library, checker), dict[str, Judged]()
     for draft in drafts:
@@ -36,3 +35,15 @@ def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[finding
                 findings.Paper(paper.id, paper.title, paper.source, paper.why, definitions, citations, results)
             )
     return findings.Findings(tuple(papers), checker.grid), list(judged.values())
+
+
+def _work(plans: Iterable[Plan], equations: Equations) -> tuple[list[Claim], dict[Claim, Claim | None]]:
+    """Every obligation is first tried as if the steps before it were right. A trial asks again where they were not."""
+    stated, owed = list[Claim](), dict[Claim, Claim | None]()
+    for plan in plans:
+        for move in plan.walk():
+            step, inside = (claim and equations.concrete(claim) for claim in (move.claim, move.inside))
+            stated += [concrete.claim for concrete in (step, inside) if concrete]
+            for entry in (plan.ledger[i] for i in move.entries if plan.ledger[i].rule == "obligation"):
+                owed[obligation(entry, plan.ledger)] = step.claim if step else None
+    return stated, owed
