@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from workbench import Paper, step, verify
-from workbench.derivation import checker
+from workbench.derivation import checker, planning
 from workbench.derivation.findings import flatten
 from workbench.derivation.library import Library
 from workbench.errors import InternalError
@@ -166,6 +166,20 @@ def test_a_substitution_reaches_inside_an_opaque_quantity(paper):
     paper.cite("bound", "λ <= n", source="A book")
     paper.lemma("1", "λ <= 0").use("bound", n="0")
     assert results(paper)[0].verdict == "unknown"
+
+
+def test_a_long_proof_does_not_forget_its_first_steps(paper, monkeypatch):
+    monkeypatch.setattr(planning, "RECENT", 1)
+    paper.opaque("λ", arguments="n")
+    paper.cite("bound", "λ >= 2", source="A book")
+    lemma = paper.lemma("1", "λ >= 0", assume="n > 0")
+    with lemma.case("n > 0") as only:
+        only.use("bound")
+        kept = only.fact("λ >= 1")
+    lemma.thus("n = n")
+    lemma.fact("λ >= 1", by=kept)
+    lemma.fact("n >= 1")
+    assert results(paper)[0].verdict == "proved"
 
 
 def test_a_false_citation_is_caught_by_the_grid(paper):

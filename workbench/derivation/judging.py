@@ -252,12 +252,13 @@ class Trial:
 
     def _attempt(self, entry: Entry) -> tuple[Entry, Decision]:
         """The decision on an obligation, and the obligation with only what its proof needs."""
-        decision = self._judge.checker.decide(obligation(entry, self._ledger))
-        used, count = decision.outcome.used if decision.check else (), len(entry.terms)
-        needs = tuple(entry.terms[i] for i in used if i < count)
-        return entry._replace(
-            terms=needs, draws_on=tuple(entry.draws_on[i - count] for i in used if i >= count)
-        ), decision
+        for tried in (self._plan.shortlist(entry), entry):
+            if (decision := self._judge.checker.decide(obligation(tried, self._ledger))).check:
+                break
+        used, count = decision.outcome.used if decision.check else (), len(tried.terms)
+        needs = tuple(tried.terms[i] for i in used if i < count)
+        draws_on = tuple(tried.draws_on[i - count] for i in used if i >= count)
+        return entry._replace(terms=needs, draws_on=draws_on), decision
 
     def _reasons(self, move: Move) -> Iterator[Reason]:
         entries = {position: self._ledger[position] for position in move.entries if position in self._checks}

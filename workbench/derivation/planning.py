@@ -11,6 +11,8 @@ from workbench.errors import InputError
 from workbench.kernel.ledger import Entry, instance
 from workbench.kernel.terms import FALSE, TRUE, Claim, Term
 
+RECENT = 100  # steps that a first attempt at the next one sees
+
 
 @dataclass
 class Move:
@@ -72,6 +74,11 @@ class Plan:
         for move in self.moves if moves is None else moves:
             yield move
             yield from self.walk(move.children)
+
+    def shortlist(self, entry: Entry) -> Entry:
+        """An obligation without the older steps of a long proof, which would make each step dearer than the last."""
+        older = [i for i in entry.draws_on[:-RECENT] if self.ledger[i].rule != "obligation"]
+        return entry._replace(draws_on=(*older, *entry.draws_on[-RECENT:]))
 
     def _add(self, entry: Entry) -> int:
         self.ledger.append(entry)

@@ -45,5 +45,5 @@ def _work(plans: Iterable[Plan], equations: Equations) -> tuple[list[Claim], dic
             step, inside = (claim and equations.concrete(claim) for claim in (move.claim, move.inside))
             stated += [concrete.claim for concrete in (step, inside) if concrete]
             for entry in (plan.ledger[i] for i in move.entries if plan.ledger[i].rule == "obligation"):
-                owed[obligation(entry, plan.ledger)] = step.claim if step else None
+                owed[obligation(plan.shortlist(entry), plan.ledger)] = step.claim if step else None
     return stated, owed
