@@ -1,0 +1,1 @@
+"""Non-negative matrix factorization with symmetric manifold regularization."""
