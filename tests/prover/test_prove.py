@@ -126,7 +126,7 @@ def test_smtlib_means_what_the_kernel_means():
             script = "\n".join(Script(claim).commands)
         except (Undecided, Inexpressible):
             continue
-        solver = z3.Solver()
+        solver = z3.Solver(ctx=z3.Context())
         solver.set(timeout=200)
         solver.from_string(script)
         reply = solver.check()

@@ -80,7 +80,8 @@ def _meaning(term: Term) -> Term:
             bounds = (_is(term, "<=" if term.op == "min" else ">=", x) for x in xs)
             return _all(*bounds, Term("or", *(_is(term, "=", x) for x in xs)))
         case "abs", [x]:
-            return Term("if", _is(x, ">="), _is(term, "=", x), _is(term, "=", Term("neg", x)))
+            cases = Term("if", _is(x, ">="), _is(term, "=", x), _is(term, "=", Term("neg", x)))
+            return _all(_is(term, ">=", x), _is(term, ">=", Term("neg", x)), cases)
         case "floor", [x]:
             return _all(_is(term, "<=", x), _is(x, "<", Term("+", term, UNIT)))
         case "/", [x, y]:

@@ -84,7 +84,8 @@ def difference(equation: Term, budget: Budget) -> Term | None:
         weight *= Fraction(content) ** k
         exponents.update({factor: k * exponent for factor, exponent in factors})
     above, below = (
-        [written(algebra, factor) for factor in sorted(side.elements(), key=len)] for side in (+exponents, -exponents)
+        [written(algebra, factor) for factor in sorted(side.elements(), key=lambda p: (len(p), sorted(p)))]
+        for side in (+exponents, -exponents)
     )
     if not below:
         return product_of(weight, above)

@@ -61,10 +61,15 @@ def isolated(poly: Poly) -> list[int]:
     return [m[0] for m in poly if len(m) == 1 and m[0] not in entangled]
 
 
+def cleared(poly: Poly) -> Poly:
+    """A positive multiple with integer coefficients."""
+    scale = lcm(*(c.denominator for c in poly.values()))
+    return Poly({m: c.numerator * (scale // c.denominator) for m, c in poly.items()})
+
+
 def primitive(poly: Poly) -> tuple[Poly, Rational]:
     """A positive multiple of a polynomial that is not constant: its coprime integer terms, and its constant."""
-    scale = lcm(*(c.denominator for c in poly.values()))
-    row = {m: c.numerator * (scale // c.denominator) for m, c in poly.items()}
+    row = {m: c.numerator for m, c in cleared(poly).items()}
     offset = row.pop((), 0)
     divisor = gcd(*row.values())
     return Poly({m: c // divisor for m, c in row.items()}), offset if divisor == 1 else Fraction(offset, divisor)

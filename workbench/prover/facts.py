@@ -91,14 +91,21 @@ class Deduction(Algebra):
     def __init__(self, budget: Budget) -> None:
         super().__init__()
         self.budget = budget
+        self.squared: dict[Poly, None] = {}  # what the author wrote as a square is likely to be needed as one
 
     def poly(self, term: Term) -> Poly:
         self.budget.spend()
+        if term.op == "^" and term.args[1].op == "num" and term.args[1].value in (2, 4, 6, 8):
+            self.squared[self.poly(term.args[0]) ** (int(term.args[1].value) // 2)] = None
         return super().poly(term)
 
     def formula(self, term: Term) -> Formula:
         self.budget.spend()
         return super().formula(term)
+
+    def negation(self, formula: Formula) -> Formula:
+        self.budget.spend(0.05)
+        return super().negation(formula)
 
     def times(self, x: Poly, y: Poly) -> Poly:
         self.budget.spend(len(x) * len(y) / 200)

@@ -8,11 +8,12 @@ from math import comb, lcm
 from workbench.kernel.polynomials import NEVER, ONE, Monomial, Poly, constant
 from workbench.prover.branch import Branch, Closed
 from workbench.prover.budget import Budget
-from workbench.prover.division import atoms_of, derivative, monomial, primitive
-from workbench.prover.facts import Deduction, Fact, Multiple, Product
+from workbench.prover.division import atoms_of, cleared, derivative, monomial, primitive
+from workbench.prover.facts import Deduction, Fact, Multiple, Product, scaled
 from workbench.prover.simplex import Row, eliminate
 
 MAX_COLUMNS = 6_000
+MAX_PER_SQUARE = 40  # products by which a square from the claim is multiplied
 MAX_COEFFICIENT = 10**14  # HiGHS refuses 1e15
 
 Summand = Product | Multiple
@@ -72,14 +73,20 @@ def close_by_products(branch: Branch) -> None:
     if branch.linear:
         return
     degree = max(fact.poly.degree for fact in facts)
-    known = columns(facts, degree, deduction.budget) or columns(facts, 2, deduction.budget)
-    if known is None:
-        return
+    known = columns(facts, degree, deduction.budget)
+    if known is None:  # then at least the products of two, and each constraint by itself
+        known = columns(facts, 2, deduction.budget) or [(ONE, Product(1, ONE, ()))]
+        known += [(fact.poly, scaled(fact, 1)) for fact in facts]
     quadratics = [fact.poly for fact in facts if fact.poly.degree == 2]
     atoms = sorted({atom for fact in facts for m in fact.poly if len(m) > 1 for atom in m})
     slopes = [derivative(poly, atom) for poly in quadratics for atom in atoms]
     lines = [fact.poly for fact in facts if fact.poly.degree == 1]
     known += squares(deduction, [*map(monomial, atoms), *slopes, *lines])
+    for root in dict.fromkeys(cleared(branch.reduced(root)) for root in deduction.squared):
+        if 0 < 2 * root.degree <= degree:
+            square = deduction.times(root, root)
+            for poly, product in islice(products(branch.inequalities, degree - square.degree), MAX_PER_SQUARE):
+                known.append((deduction.times(square, poly), product._replace(root=root)))
     close(deduction, known)
     for forms in (list(map(monomial, atoms)), lines):
         if degree == 2 and 2 <= len(forms) <= 24:
