@@ -1,35 +1,72 @@
-"""The plain box, visited with the kernel's evaluator: slow, obvious, and the measure of every faster route."""
+"""Visits by the kernel's evaluator: slow, but able to do every term, and the measure of the faster routes."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import product
+from __future__ import annotations
 
-from workbench.grid.tally import Tally
-from workbench.kernel.evaluation import Point, standing
-from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Claim
+from ctypes import c_bool
+from typing import Any
 
-
-def survey(claims: Sequence[Claim], ranges: Mapping[str, range]) -> list[Tally]:
-    """Each claim's tally over all the variables that `ranges` names. Real variables take the integer values too."""
-    return [_visit(claim, ranges) for claim in claims]
+from workbench.errors import InputError, InternalError
+from workbench.grid.loops import Box, Loops
+from workbench.grid.question import Case, Coordinates, Extreme, Findings, Key, Question
+from workbench.kernel.evaluation import Point, Undefined, evaluate, standing
+from workbench.kernel.numbers import Surd, Undecided, sign, subtract
+from workbench.kernel.terms import Term
 
 
-def _visit(claim: Claim, ranges: Mapping[str, range]) -> Tally:
-    counts = Counter[str]()
-    witness: Point | None = None
-    example: Point | None = None
-    for values in product(*map(sorted, ranges.values())):
-        point = dict(zip(ranges, values, strict=True))
-        try:
-            found = standing(claim, point)
-        except Undecided:
-            counts["undecided"] += 1
-            continue
-        counts[found] += 1
-        if example is None and found != "outside":
-            example = point
-        if witness is None and found in ("false", "undefined"):
-            witness = point
-    violations = counts["false"] + counts["undefined"]
-    return Tally(counts["true"] + violations, violations, witness, example, counts["undecided"])
+class Reference:
+    def __init__(self, question: Question, loops: Loops) -> None:
+        self.question, self.loops = question, loops
+
+    def visit(self, box: Box, stop: c_bool) -> Findings | None:
+        found = Findings()
+        for coordinates in self.loops.points(box):
+            if stop:
+                return None
+            if coordinates is not None:
+                found.absorb(examine(self.question, coordinates))
+        found.listed.sort()
+        return found
+
+
+def examine(question: Question, at: Coordinates) -> Findings:
+    point = dict(zip(question.names, at, strict=True))
+    try:
+        fate = standing(question.claim, point)
+    except Undecided:
+        return Findings(undecided=1)
+    if fate == "outside":
+        return Findings()
+    violated = fate != "true"
+    found = Findings(points=1, violations=int(violated), witness=at if violated else None, example=at)
+    if question.by:
+        key: Key = tuple(_value(term, point) for term in question.by)
+        if any(isinstance(x, Surd) for x in key):
+            raise InputError(f"a table needs rational values, but meets a square root at {_place(point)}")
+        found.add_case(key, Case(1, found.violations, at))
+    if question.measure and (value := _value(question.measure, point)) is not None:
+        found.add_value(Extreme(value, at))
+    if question.listing and _value(question.listing, point):
+        found.listed.append(at)
+    return found
+
+
+def confirm(question: Question, found: Findings) -> None:
+    """Evaluate afresh the points that an engine singles out."""
+    if found.witness is not None and not examine(question, found.witness).violations:
+        raise InternalError(f"the grid finds a violation at {found.witness}, and the kernel does not")
+    for value, at in filter(None, (found.least, found.greatest)):
+        if not (exact := examine(question, at).least) or sign(subtract(exact.value, value)):
+            raise InternalError(f"the grid and the kernel differ on a value at {at}")
+
+
+def _value(term: Term, point: Point) -> Any:
+    try:
+        return evaluate(term, point)
+    except Undefined:
+        return None
+    except Undecided as reason:
+        raise InputError(f"an expression has no exact value at {_place(point)}: {reason}") from None
+
+
+def _place(point: Point) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())

@@ -1,0 +1,284 @@
+"""A question's loop nest in LLVM's text form.
+
+The outer loops run one point at a time and queue their points. Each batch from the queue fills the lanes of a vector,
+however short or ragged those loops are, and every lane then runs the inner loops from its own point.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from math import prod
+from typing import NamedTuple
+
+from workbench.grid.loops import Loops
+from workbench.grid.lowering import Lowered, Quantity
+from workbench.grid.program import Node, Program, Sum, Unsupported, as_sum, needed
+from workbench.grid.question import MAX_LISTED
+from workbench.grid.vectors import Function, Value
+
+QUEUE = 2048  # points of the outer loops
+MAX_CELLS = 1 << 18
+MAX_BITS = 256
+MAX_NODES = 5000  # beyond this, compiling takes longer than it is likely to save
+MEMORY, STOP = Value("ptr", "%memory"), Value("ptr", "%stop")
+
+
+class Region(NamedTuple):
+    """Signed integers in the working memory of one visit."""
+
+    offset: int
+    bits: int
+    length: int
+
+
+class Slot(NamedTuple):
+    """Part of a record: each lane keeps `source` as it was at the best point that the lane has seen."""
+
+    source: Node
+    held: Node
+    initial: int
+    region: Region
+
+
+class Record(NamedTuple):
+    """`better` is worked out only where some lane is `hopeful`. The last slots hold the point."""
+
+    hopeful: Node
+    better: Node
+    slots: list[Slot]
+
+
+class Nest:
+    def __init__(
+        self, program: Program, loops: Loops, outer: int, lowered: Lowered, wants_example: bool, register: int
+    ) -> None:
+        """The first `outer` loops are the outer ones. `register` is the number of bits in a vector register."""
+        self.program, self.loops, self.outer, self.lowered = program, loops, outer, lowered
+        self.variables = [program.variables[v] for v in loops.order]
+        self.lanes = _lanes(needed([*lowered.roots, *self.variables]), register)
+        self.size = 0
+        self.bounds = [(program.input(*span), program.input(*span)) for span in loops.box]
+        self.spans = [
+            program.span(v, rows, *map(as_sum, self.bounds[v]))
+            for v, rows in zip(loops.order, loops.limits, strict=True)
+        ]
+        self.box, self.totals = self._region(64, 2 * len(loops.box)), self._region(64, 3)
+        self.queues = [self._region(node.bits, QUEUE) for node in self.variables[:outer]]
+
+        self.records = {"witness": self._record(lowered.violation)}
+        if wants_example:
+            self.records["example"] = self._record(program.true)
+        if lowered.measure:
+            self.records["least"] = self._record(lowered.measure.defined, lowered.measure, 1)
+            self.records["greatest"] = self._record(lowered.measure.defined, lowered.measure, -1)
+
+        # A table's cell, like a point's rank in the box, is a number in a mixed radix.
+        self.digits = [lowered.violation, *(node for quantity in lowered.by for node in quantity)]
+        self.cells = prod(node.high - node.low + 1 for node in self.digits) if lowered.by else 0
+        self.cell, self.rank = self._radix(self.digits), self._radix(program.variables)
+        if self.cells > MAX_CELLS or ((lowered.by or lowered.listing) and self.rank.bits > 64):
+            raise Unsupported("too many cells or points to number")
+        self.table = self._region(64, 2 * self.cells + 2)  # a count and the first rank; a spare cell takes idle lanes
+        self.spilled = self._region(32, self.lanes), self._region(64, self.lanes)
+        self.listed = self._region(64, MAX_LISTED + self.lanes if lowered.listing else 0)
+
+    def _region(self, bits: int, length: int) -> Region:
+        region = Region(self.size, bits, length)
+        self.size += -(-bits * length // 512) * 64
+        return region
+
+    def _radix(self, digits: Sequence[Node]) -> Node:
+        total = Sum(0)
+        for node in digits:
+            value = self.program.select(node, Sum(1), Sum(0)) if node.bits == 1 else as_sum(node)
+            total = total * (node.high - node.low + 1) + value - node.low
+        return self.program.node(total)
+
+    def _slot(self, source: Node, initial: int) -> Slot:
+        held = self.program.input(min(source.low, initial), max(source.high, initial), 1 << len(self.variables) - 1)
+        return Slot(source, held, initial, self._region(held.bits, self.lanes))
+
+    def _record(self, flag: Node, measure: Quantity | None = None, sign: int = 1) -> Record:
+        """The first flagged point or, given a measure, the first at which sign * measure is least."""
+        p = self.program
+        slots = [self._slot(node, node.high + 1) for node in p.variables]
+        gaps = [as_sum(slot.held) - as_sum(slot.source) for slot in slots]
+        if measure:
+            worst = max(measure.numerator.high, 0) if sign > 0 else min(measure.numerator.low, 0)
+            top, bottom = self._slot(measure.numerator, worst), self._slot(measure.denominator, measure.denominator.low)
+            gap = p.multiply(as_sum(top.held), as_sum(bottom.source))
+            held = bottom.source if bottom.source.op == "const" else bottom.held
+            slots, gaps = [top, bottom, *slots], [(gap - p.multiply(as_sum(top.source), as_sum(held))) * sign, *gaps]
+        better = p.false
+        for gap in reversed(gaps):
+            better = p.some(p.nonnegative(gap - 1), p.every(p.zero(gap), better))
+        return Record(p.every(flag, p.nonnegative(gaps[0])), p.every(flag, better), slots)
+
+    def text(self) -> str:
+        inner, outer = self._inner_loops(), self._outer_loops()
+        return "\n".join([
+            "define void @drain(ptr noalias %memory, ptr %stop, i64 %queued) noinline {", inner.text(), "ret void\n}",
+            "define void @visit(ptr noalias %memory, ptr %stop) {", outer.text(), "ret void\n}",
+            *sorted(inner.declarations | outer.declarations),
+        ])  # fmt: skip
+
+    def _conditions(self, level: int) -> list[Node]:
+        """Those that are decided on entering this loop."""
+        return [condition for condition in self.lowered.conditions if max(condition.level, 1) == level]
+
+    def _start(self, lanes: int) -> Function:
+        f = Function(lanes)
+        for i, node in enumerate(node for pair in self.bounds for node in pair):
+            f.bind(node, f.splat(f.resize(f.load("<1 x i64>", _at(f, self.box, i)), node.bits), lanes))
+        return f
+
+    def _outer_loops(self) -> Function:
+        f = self._start(lanes=1)
+        queued = f.emit("ptr", "alloca i64")
+        f.store(Value("i64", "0"), queued)
+        # The last loop queues a whole vector of points at a time, unless some can be spared their inner loops.
+        filtered = self.outer < len(self.variables) and bool(self._conditions(self.outer))
+        stride = 1 if filtered else self.lanes
+        with ExitStack() as stack:
+            for level in range(1, self.outer + 1):
+                last = level == self.outer
+                _, left = stack.enter_context(self._loop(f, level, f.constant(1, 1), stride if last else 1))
+                for condition in self._conditions(level) if filtered or not last else ():
+                    stack.enter_context(f.when(f.any(f.value(condition))))
+            end = f.load("i64", queued)
+            for node, queue in zip(self.variables, self.queues, strict=False):
+                column = f.splat(f.value(node), stride)
+                if node.level == self.outer and stride > 1:
+                    column = f.binary("add", column, _iota(stride, node.bits))
+                f.store(column, _at(f, queue, end))
+            added = f.intrinsic("smin", "i64", f.resize(f.lane(left), 64), Value("i64", str(stride)))
+            f.store(end := f.binary("add", end, added), queued)
+            with f.when(f.compare("sgt", end, QUEUE - self.lanes)):
+                f.line(f"call void @drain({MEMORY}, {STOP}, {end})")
+                f.store(Value("i64", "0"), queued)
+                _obey_stop(f)
+        f.line(f"call void @drain({MEMORY}, {STOP}, {f.load('i64', queued)})")
+        return f
+
+    def _inner_loops(self) -> Function:
+        f = self._start(self.lanes)
+        totals = f.emit("ptr", "alloca [3 x i64]")
+        f.store(f.load("<3 x i64>", _at(f, self.totals, 0)), totals)
+        with f.scope(self.outer), ExitStack() as stack:
+            f.line("br label %start\nstart:\nbr label %head\nhead:")
+            begin = f.emit("i64", "phi i64 [0, %start], [%begin, %latch]")
+            left = f.binary("sub", Value("i64", "%queued"), begin)
+            f.line(f"br {f.compare('sgt', left, 0)}, label %body, label %done\nbody:")
+            for node, queue in zip(self.variables, self.queues, strict=False):
+                f.bind(node, f.load(f.vector(node.bits), _at(f, queue, begin)))
+            single = f.emit("<1 x i16>", f"bitcast {f.resize(left, 16)} to <1 x i16>")
+            active = f.compare("slt", _iota(self.lanes, 16), f.splat(single, self.lanes))
+            for level in range(self.outer, len(self.variables) + 1):
+                if level > self.outer:
+                    active, _ = stack.enter_context(self._loop(f, level, active, 1))
+                for condition in self._conditions(level) if level > self.outer or level == len(self.variables) else ():
+                    active = f.binary("and", active, f.value(condition))
+                    stack.enter_context(f.when(f.any(active)))
+            self._observe(f, active, totals)
+            stack.close()
+            f.line(f"br label %latch\nlatch:\n%begin = add {begin}, {self.lanes}\nbr label %head\ndone:")
+        f.store(f.load("<3 x i64>", totals), _at(f, self.totals, 0))
+        return f
+
+    @contextmanager
+    def _loop(self, f: Function, level: int, active: Value, stride: int) -> Iterator[tuple[Value, Value]]:
+        """Runs until every active lane is through. Gives the lanes still running, and how many values each has left."""
+        variable, (start, count) = self.variables[level - 1], self.spans[level - 1]
+        first = f.resize(f.value(start), variable.bits)
+        total = f.select(active, f.value(count), 0)
+        name = f.fresh()
+        with f.scope(level):
+            f.line(f"br label %{name}.start\n{name}.start:\nbr label %{name}.head\n{name}.head:")
+            x, left = (
+                f.emit(v.type, f"phi {v.type} [{v.name}, %{name}.start], [%{name}.{role}, %{name}.latch]")
+                for v, role in ((first, "x"), (total, "left"))
+            )
+            running = f.compare("sgt", left, 0)
+            f.line(f"br {f.any(running)}, label %{name}.body, label %{name}.done\n{name}.body:")
+            f.bind(variable, x)
+            if level < len(self.variables):
+                _obey_stop(f)
+            yield running, left
+            f.line(f"br label %{name}.latch\n{name}.latch:")
+            f.line(f"%{name}.x = add {x}, {f.constant(stride, variable.bits).name}")
+            f.line(f"%{name}.left = sub {left}, {f.constant(stride, count.bits).name}")
+            f.line(f"br label %{name}.head\n{name}.done:")
+
+    def _observe(self, f: Function, active: Value, totals: Value) -> None:
+        _increase(f, f.address(totals, "i64", 0), f.population(active))
+        if self.lowered.by:
+            self._tabulate(f, active)
+        if self.lowered.listing:
+            chosen = f.binary("and", active, f.value(self.lowered.listing))
+            with f.when(f.any(chosen)):
+                before = _increase(f, f.address(totals, "i64", 2), f.population(chosen))
+                end = _at(f, self.listed, f.intrinsic("smin", "i64", before, Value("i64", str(MAX_LISTED))))
+                f.compress(f.value(self.rank, 64), end, chosen)
+        for name, record in self.records.items():
+            with ExitStack() as stack:
+                if name == "witness":
+                    violated = f.binary("and", active, f.value(self.lowered.violation))
+                    stack.enter_context(f.when(f.any(violated)))
+                    _increase(f, f.address(totals, "i64", 1), f.population(violated))
+                self._keep(f, record, active)
+
+    def _keep(self, f: Function, record: Record, active: Value) -> None:
+        for slot in record.slots:
+            f.bind(slot.held, f.load(f.vector(slot.held.bits), _at(f, slot.region, 0)))
+        with f.when(f.any(f.binary("and", active, f.value(record.hopeful)))):
+            better = f.binary("and", active, f.value(record.better))
+            with f.when(f.any(better)):
+                for source, held, _, region in record.slots:
+                    f.store(f.select(better, f.value(source, held.bits), f.value(held)), _at(f, region, 0))
+
+    def _tabulate(self, f: Function, active: Value) -> None:
+        cells, ranks = self.spilled
+        f.store(f.select(active, f.value(self.cell, 32), self.cells), _at(f, cells, 0))
+        f.store(f.value(self.rank, 64), _at(f, ranks, 0))
+        table = _at(f, self.table, 0)
+        for lane in range(self.lanes):
+            index = f.emit("i32", f"load volatile i32, {_at(f, cells, lane)}")  # or LLVM extracts lanes, more slowly
+            cell = f.address(table, "[2 x i64]", f.resize(index, 64, "zext"))
+            _increase(f, cell, Value("i64", "1"))
+            # Ranks are kept complemented, so that the 0 of an empty cell loses to all of them.
+            rank = f.binary("xor", f.emit("i64", f"load volatile i64, {_at(f, ranks, lane)}"), -1)
+            with f.when(f.compare("ugt", rank, f.load("i64", first := f.address(cell, "i64", 1)))):
+                f.store(rank, first)
+
+
+def _lanes(nodes: Sequence[Node], register: int) -> int:
+    """Enough for two registers of the commonest width: independent instructions keep more of the processor busy."""
+    widest = max(node.bits for node in nodes)
+    if widest > MAX_BITS or len(nodes) > MAX_NODES or any(n.op == "input" and max(-n.low, n.high) >> 61 for n in nodes):
+        raise Unsupported("too large to compile")
+    if widest > 64:
+        return 1
+    widths = sorted(node.bits for node in nodes if node.bits > 1 and node.op != "const")
+    return min(32, 2 * register // widths[len(widths) * 3 // 4])
+
+
+def _iota(lanes: int, bits: int) -> Value:
+    return Value(f"<{lanes} x i{bits}>", f"<{', '.join(f'i{bits} {i}' for i in range(lanes))}>")
+
+
+def _at(f: Function, region: Region, index: Value | int) -> Value:
+    return f.address(f.address(MEMORY, "i8", region.offset), f"i{region.bits}", index)
+
+
+def _increase(f: Function, address: Value, amount: Value) -> Value:
+    before = f.load("i64", address)
+    f.store(f.binary("add", before, amount), address)
+    return before
+
+
+def _obey_stop(f: Function) -> None:
+    flag, label = f.emit("i8", f"load volatile i8, {STOP}"), f.fresh()
+    f.line(
+        f"br {f.compare('ne', flag, 0)}, label %{label}.stop, label %{label}.go\n{label}.stop:\nret void\n{label}.go:"
+    )

@@ -1,0 +1,107 @@
+"""What is asked of a grid, and what a visit to it finds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from workbench.errors import InputError
+from workbench.kernel.evaluation import Point
+from workbench.kernel.numbers import Number, sign, subtract
+from workbench.kernel.terms import Claim, Term
+
+MAX_CASES = 100_000  # in one table
+MAX_LISTED = 1 << 16  # points from one visit; a box with more is cut smaller
+
+# The values of a question's variables. Tuples compare lexicographically, and "first" always means least in that order.
+Coordinates = tuple[int, ...]
+Key = tuple[int | Fraction | bool | None, ...]  # None where an expression is undefined
+
+
+class Question(NamedTuple):
+    claim: Claim
+    names: tuple[str, ...]
+    by: tuple[Term, ...] = ()  # count the points for each value of these
+    measure: Term | None = None  # find its least and greatest values
+    listing: Term | None = None  # list the points where it holds
+    wants_example: bool = True
+
+
+class Tally(NamedTuple):
+    """`points` meet the hypotheses; at `violations` of them the goal is false or undefined.
+
+    `example` is the first point and `witness` the first violation, in lexicographic order: the variable that is named
+    first is the most significant. `undecided` counts the places where exact evaluation gave up, in the hypotheses or in
+    the goal; they are neither points nor violations.
+    """
+
+    points: int = 0
+    violations: int = 0
+    witness: Point | None = None
+    example: Point | None = None
+    undecided: int = 0
+
+
+class Case(NamedTuple):
+    points: int
+    violations: int
+    example: Coordinates
+
+
+class Extreme(NamedTuple):
+    value: Number
+    at: Coordinates
+
+
+@dataclass
+class Findings:
+    """The answer on part of a grid. Only `listed` depends on the order in which parts are absorbed."""
+
+    points: int = 0
+    violations: int = 0
+    undecided: int = 0
+    witness: Coordinates | None = None
+    example: Coordinates | None = None
+    cases: dict[Key, Case] = field(default_factory=dict)
+    least: Extreme | None = None
+    greatest: Extreme | None = None
+    listed: list[Coordinates] = field(default_factory=list)
+
+    def absorb(self, other: Findings) -> None:
+        self.points += other.points
+        self.violations += other.violations
+        self.undecided += other.undecided
+        self.witness = first((self.witness, other.witness))
+        self.example = first((self.example, other.example))
+        for key, case in other.cases.items():
+            self.add_case(key, case)
+        for extreme in filter(None, (other.least, other.greatest)):
+            self.add_value(extreme)
+        self.listed += other.listed
+
+    def add_case(self, key: Key, case: Case) -> None:
+        if old := self.cases.get(key):
+            case = Case(old.points + case.points, old.violations + case.violations, min(old.example, case.example))
+        elif len(self.cases) == MAX_CASES:
+            raise InputError(f"the table has more than {MAX_CASES:,} cases; group by something coarser")
+        self.cases[key] = case
+
+    def add_value(self, new: Extreme) -> None:
+        if not self.least or (sign(subtract(new.value, self.least.value)), new.at) < (0, self.least.at):
+            self.least = new
+        if not self.greatest or (sign(subtract(self.greatest.value, new.value)), new.at) < (0, self.greatest.at):
+            self.greatest = new
+
+    def tally(self, names: Sequence[str]) -> Tally:
+        witness, example = named(names, self.witness), named(names, self.example)
+        return Tally(self.points, self.violations, witness, example, self.undecided)
+
+
+def first(points: Iterable[Coordinates | None]) -> Coordinates | None:
+    return min((point for point in points if point is not None), default=None)
+
+
+def named(names: Sequence[str], point: Coordinates | None) -> dict[str, int] | None:
+    return None if point is None else dict(zip(names, point, strict=True))
