@@ -1,6 +1,7 @@
 """Arguments and printing. Each command is a module with `configure(parser)` and `run(arguments) -> exit status`."""
 
 import argparse
+import io
 import os
 import re
 import sys
@@ -28,6 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.configure(command)
             command.add_argument("--json", action="store_true", help="print JSON on standard output")
             command.set_defaults(run=module.run)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would otherwise choke on λ
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = parser.parse_args(words)
     try:
         return int(arguments.run(arguments))
