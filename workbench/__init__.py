@@ -10,6 +10,7 @@ _HOMES = {
     "step": "workbench.derivation.proof",
     "verify": "workbench.verification",
     "recheck": "workbench.derivation.recheck",
+    "SMNMF": "workbench.nmf.estimator",
     "Answer": "workbench.proving",
     "prove": "workbench.proving",
     "prove_file": "workbench.proving",

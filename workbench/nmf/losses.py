@@ -60,9 +60,14 @@ class Loss(ABC):
     def extrapolate(self, X: Array, before: Array, momentum: float) -> Array:
         """Further along the way from `before` to X."""
 
-    def sizes(self, A: Array) -> Array:
+    def admissible(self, X: Array, A: Array) -> tuple[Array, Array]:
+        """A start in the data's precision, from which the steps can move."""
+        return np.ascontiguousarray(X, dtype=self.Y.dtype), np.ascontiguousarray(A, dtype=self.Y.dtype)
+
+    @classmethod
+    def sizes(cls, A: Array) -> Array:
         """Of each component: its norm or, under KL, its sum."""
-        return np.asarray(np.linalg.norm(A.astype(np.float64), ord=self.degree, axis=1))
+        return np.asarray(np.linalg.norm(A.astype(np.float64), ord=cls.degree, axis=1))
 
 
 class Euclidean(Loss):
@@ -136,6 +141,9 @@ class KullbackLeibler(Loss):
         # By ratios, as the steps go, which keeps an entry positive.
         growth = np.clip(X / np.maximum(before, FLOOR), 0.1, 10)
         return np.maximum(X * growth**momentum, np.minimum(X, FLOOR))
+
+    def admissible(self, X: Array, A: Array) -> tuple[Array, Array]:
+        return super().admissible(np.maximum(X, FLOOR), np.maximum(A, FLOOR))
 
     def _pass(self, X: Array, A: Array, logarithms: bool) -> tuple[float, Array]:
         """Σ Y log R, if asked for, and ARᵀ, for R = Y ⊘ XᵀA."""

@@ -1,0 +1,104 @@
+"""Graphs as symmetric matrices of weights: built from nearest neighbours, or taken from the user."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from hashlib import sha256
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from workbench.errors import InputError
+from workbench.nmf.matrices import Array, Matrix, canonical, check_entries
+from workbench.nmf.neighbours import EXACT, approximately_nearest, directions, nearest
+
+ONE_WAY = 0.1  # an edge that only one end chose, beside a mutual one: such edges are the ones that cross clusters
+FALLOFF = 4.0  # a weight is exp(−FALLOFF) at the distance of the third neighbour
+
+
+class Neighbourhood:
+    """The rows of a matrix, kept so as to find their neighbours, and later those of new rows."""
+
+    def __init__(self, Y: Matrix, count: int) -> None:
+        self.count = count
+        self._known: dict[bytes, int] = {}
+        self.originals = np.array([self._known.setdefault(key, row) for row, key in enumerate(_digests(Y))])
+        # Copies are left out of the search, where they would use up one another's neighbours.
+        self._rows = np.unique(self.originals)
+        self._points = directions(Y if len(self._rows) == Y.shape[0] else Y[self._rows])
+
+    def graph(self, seed: int) -> Matrix:
+        """Of mean degree 1 among the distinct rows. A copy is joined to its original alone."""
+        size = len(self.originals)
+        if len(self._rows) <= EXACT:
+            chosen = self._edges(*nearest(self._points, self.count), self._rows, size)
+        else:
+            chosen = self._edges(*approximately_nearest(self._points, self.count, seed), self._rows, size)
+        W = (chosen * chosen.T).sqrt() + ONE_WAY * chosen.maximum(chosen.T)
+        W *= len(self._rows) / (W.sum() or 1)
+        copies = np.setdiff1d(np.arange(size), self._rows)
+        ties = sparse.csr_array((np.ones(len(copies)), (copies, self.originals[copies])), shape=W.shape)
+        return canonical(W + ties + ties.T)
+
+    def recognise(self, Y: Matrix) -> Array:
+        """For each new row, the first kept row that equals it, or −1."""
+        return np.array([self._known.get(key, -1) for key in _digests(Y)])
+
+    def attach(self, Y: Matrix) -> Matrix:
+        """Edges from new rows to the kept ones, of total weight 1 for each row that has a neighbour."""
+        size = Y.shape[0]
+        edges = self._edges(*nearest(self._points, self.count, directions(Y)), np.arange(size), size)
+        degrees = edges.sum(axis=1)
+        return sparse.diags_array(1 / np.where(degrees > 0, degrees, 1)) @ edges
+
+    def _edges(self, found: Array, cosines: Array, sources: Array, height: int) -> Matrix:
+        # Each point has its own scale, as in Zelnik-Manor and Perona's self-tuning spectral clustering. Along a curve
+        # the nearest few then dominate, while in many dimensions, where distances are all alike, every neighbour counts.
+        distances = np.maximum(1 - cosines.astype(np.float64), 1e-6)
+        scale = distances[:, :3].max(axis=1, keepdims=True, initial=0)
+        weights = np.exp(-FALLOFF * np.minimum(distances / scale, 5)) * (cosines > 0)
+        ends = np.repeat(sources, found.shape[1]), self._rows[found.ravel()]
+        return sparse.csr_array((weights.ravel(), ends), shape=(height, len(self.originals)))
+
+
+def given_graph(graph: Any, size: int, names: Sequence[Hashable] | None, what: str) -> Matrix:
+    """The weights of a user's graph, without loops. The two directions of an edge are averaged."""
+    if hasattr(graph, "nodes") and hasattr(graph, "edges"):
+        graph = _adjacency(graph, size, names, what)
+    try:
+        W = canonical(sparse.csr_array(graph if sparse.issparse(graph) else np.asarray(graph), dtype=np.float64))
+    except (TypeError, ValueError):
+        raise InputError(f"{what} has to be a matrix of weights or a NetworkX graph") from None
+    if W.shape != (size, size):
+        raise InputError(f"{what} has shape {W.shape}, but the data call for {(size, size)}")
+    check_entries(W, what)
+    return canonical((W + W.T) / 2 - sparse.diags_array(W.diagonal()))
+
+
+def laplacian(W: Matrix) -> Matrix:
+    return sparse.csr_array(sparse.diags_array(W.sum(axis=1)) - W)
+
+
+def _adjacency(graph: Any, size: int, names: Sequence[Hashable] | None, what: str) -> Matrix:
+    import networkx as nx
+
+    known = set(() if names is None else names)
+    order = list(names if names is not None and len(known) == size and set(graph) <= known else range(size))
+    if strays := set(graph) - set(order):
+        raise InputError(
+            f"{what} has the node {next(node for node in graph if node in strays)!r}. "
+            f"Nodes have to be positions from 0 to {size - 1}, or the names in a DataFrame."
+        )
+    whole = graph.copy()
+    whole.add_nodes_from(order)
+    return nx.to_scipy_sparse_array(whole, nodelist=order, dtype=np.float64)
+
+
+def _digests(Y: Matrix) -> Iterator[bytes]:
+    """Of each row in single precision, the same whether it is stored densely or sparsely."""
+    if sparse.issparse(Y):
+        columns, values = Y.indices.astype(np.int32), Y.data.astype(np.float32)
+        rows = ((columns[start:end], values[start:end]) for start, end in pairwise(Y.indptr))
+    else:
+        rows = (((at := row.nonzero()[0]).astype(np.int32), row[at].astype(np.float32)) for row in Y)
+    return (sha256(at.tobytes() + stored.tobytes()).digest() for at, stored in rows)
