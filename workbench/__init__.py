@@ -14,6 +14,8 @@ _HOMES = {
     "Answer": "workbench.proving",
     "prove": "workbench.proving",
     "prove_file": "workbench.proving",
+    "Enumeration": "workbench.enumeration",
+    "enumerate_claim": "workbench.enumeration",
 }
 __all__ = list(_HOMES)
 

@@ -13,6 +13,7 @@ from workbench.errors import InputError, InternalError
 COMMANDS = {
     "verify": "check proof files and write their report",
     "prove": "prove a claim, or find a counterexample",
+    "enumerate": "check a claim at every point of an integer grid",
     "recheck": "check the certificates of a report with the kernel alone",
 }
 

@@ -24,7 +24,7 @@ WORTH_COMPILING = 10**8  # operations that NumPy does while LLVM is loaded and c
 LANES = 32  # supposed, in weighing orders
 
 Route = Literal["reference", "arrays", "native"]
-_SECONDS_PER_OPERATION = {"reference": 3e-6, "arrays": 5e-10, "native": 1e-11}
+_SECONDS_PER_OPERATION = {"reference": 3e-6, "arrays": 5e-10, "native": 5e-12}
 
 
 class Engine(Protocol):

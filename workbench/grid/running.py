@@ -72,6 +72,7 @@ class Run:
 
     def __init__(self, plan: Plan, found: Findings | None = None, remaining: list[Part] | None = None) -> None:
         self.plan, self.found = plan, found or Findings()
+        self.steps_done = 0  # estimated, and not counting earlier runs
         self._waiting = deque([Part(plan.loops.box, 1.0, plan.steps)] if remaining is None else remaining)
         self._running: dict[Future[tuple[Findings | None, float]], Part] = {}
         self._target = max(1, int(plan.steps / max(plan.seconds, 1e-9) * VISIT_SECONDS / 4))  # steps in a box
@@ -114,6 +115,7 @@ class Run:
             self._target = max(1, min(self._target, part.steps) // 4)
             return
         self.found.absorb(found)
+        self.steps_done += part.steps
         if part.steps * 4 >= self._target or seconds > VISIT_SECONDS:
             crowding = max(seconds / VISIT_SECONDS, len(found.listed) / 20_000, 0.25)
             self._target = max(1, int(part.steps / crowding))

@@ -1,0 +1,154 @@
+"""`workbench enumerate`."""
+
+import csv
+import json
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+
+from workbench.cli.options import add_declarations, declarations, exit_status
+from workbench.cli.progress import progress
+from workbench.enumeration import Enumeration, enumerate_claim, value_text
+from workbench.errors import InputError
+from workbench.grid.supervision import Progress, duration
+from workbench.kernel.evaluation import Point, evaluate
+from workbench.notation import Scope
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("claim", help="a formula, or the id of a bundled result")
+    for flag, metavar, meaning in (
+        ("--range", "M,N=1..100", "the values of variables, both ends included"),
+        ("--by", "EXPR", "count the points for each value of a number or a condition"),
+        ("--branches", "EXPR", "count the points in each branch of a piecewise formula"),
+    ):
+        parser.add_argument(flag, action="append", default=[], metavar=metavar, help=f"{meaning}; may be repeated")
+    add_declarations(parser)
+    parser.add_argument("--list", metavar="CONDITION", help="print the points where a condition holds")
+    parser.add_argument("--extremes", metavar="EXPR", help="find the minimum and maximum of a number")
+    parser.add_argument("--jobs", type=int, metavar="N", help="threads to use (default: one for each core)")
+    parser.add_argument("--checkpoint", metavar="FILE", help="save progress here, and resume if the file exists")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the workers of a Dask scheduler")
+    parser.add_argument("--csv", action="store_true", help="print the listed points or the table as CSV")
+
+
+def run(arguments: Namespace) -> int:
+    tabulated = bool(arguments.by or arguments.branches)
+    if arguments.csv and (arguments.json or tabulated == (arguments.list is not None)):
+        raise InputError("--csv prints one table: give it either --list or --by, and not --json")
+    listing = _Listing("json" if arguments.json else "csv" if arguments.csv else "text")
+    with progress() as show:
+
+        def on_progress(now: Progress) -> None:
+            sys.stdout.flush()
+            task = f"about {duration(now.seconds_left)} left, {now.violations:,} violations so far; per cent done"
+            show(task, int(100 * now.fraction), 100)
+
+        result = enumerate_claim(
+            arguments.claim,
+            _ranges(arguments.range),
+            **declarations(arguments),
+            by=arguments.by,
+            branches=arguments.branches,
+            extremes=arguments.extremes,
+            where=arguments.list,
+            on_point=None if arguments.list is None else listing.add,
+            jobs=arguments.jobs,
+            scheduler=arguments.scheduler,
+            checkpoint=arguments.checkpoint,
+            on_progress=on_progress,
+        )
+    if arguments.json:
+        fields = result.as_json() | ({"listed": []} if arguments.list is not None and not listing.started else {})
+        print(f"\n], {json.dumps(fields)[1:]}" if listing.started else json.dumps(fields))
+    elif arguments.csv:
+        if not listing.started:
+            csv.writer(sys.stdout, lineterminator="\n").writerows(_sheet(result) if tabulated else [result.variables])
+        print(*_summary(result), sep="\n", file=sys.stderr)
+    else:
+        print(*_table(result), *_summary(result), sep="\n")
+    return exit_status([result.verdict])
+
+
+def _ranges(options: Iterable[str]) -> dict[str, range]:
+    ranges: dict[str, range] = {}
+    for option in options:
+        if not (match := re.fullmatch(r"([^=]+)=(.+?)\.{2,3}(.+)", option)):
+            raise InputError(f"--range {option}: expected a name and two ends, as in M=1..100")
+        for name in match[1].replace(",", " ").split():
+            if name in ranges:
+                raise InputError(f"{name} has two ranges")
+            ranges[name] = range(_end(match[2], option), _end(match[3], option) + 1)
+    return ranges
+
+
+def _end(text: str, option: str) -> int:
+    try:
+        if (value := evaluate(Scope().expression(text), {})) == int(value):
+            return int(value)
+    except (InputError, ArithmeticError, TypeError):
+        pass
+    raise InputError(f"--range {option}: '{text}' is not a whole number; to bound by a variable, use --assume")
+
+
+class _Listing:
+    """Prints points as they arrive. In JSON they open the object that the other fields will close."""
+
+    def __init__(self, style: str) -> None:
+        self.style, self.started = style, False
+
+    def add(self, point: Point) -> None:
+        if self.style == "json":
+            opening = ",\n" if self.started else '{"listed": [\n'
+            sys.stdout.write(opening + json.dumps({name: str(value) for name, value in point.items()}))
+        elif self.style == "csv":
+            heading = "" if self.started else ",".join(point) + "\n"
+            sys.stdout.write(f"{heading}{','.join(map(str, point.values()))}\n")
+        else:
+            print(_place(point))
+        self.started = True
+
+
+def _place(point: Point | None) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in (point or {}).items())
+
+
+def _sheet(result: Enumeration) -> Iterator[list[object]]:
+    def text(cell: str) -> str:
+        """A spreadsheet would take -x + 1 for a formula of its own."""
+        return f"'{cell}" if cell.startswith(("-", "+", "=", "@")) else cell
+
+    yield [*map(text, result.columns), "points", "violations", *(f"example {name}" for name in result.variables)]
+    for row in result.cases:
+        values = (text(x) if isinstance(x, str) else value_text(x) for x in row.values)
+        yield [*values, row.points, row.violations, *((row.example or {}).get(name, "") for name in result.variables)]
+
+
+def _table(result: Enumeration) -> Iterator[str]:
+    if not result.columns:
+        return
+    rows = [[*result.columns, "points", "violations", "example"]]
+    for row in result.cases:
+        example = _place(row.example) if row.points else "(empty)"
+        rows.append([*map(value_text, row.values), f"{row.points:,}", f"{row.violations:,}", example])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    aligns = "<" * len(result.columns) + ">><"
+    for cells in rows:
+        yield "  ".join(f"{c:{align}{width}}" for c, align, width in zip(cells, aligns, widths, strict=True)).rstrip()
+
+
+def _summary(result: Enumeration) -> Iterator[str]:
+    for name, extremum in (("minimum", result.minimum), ("maximum", result.maximum)):
+        if extremum:
+            yield f"{name} {value_text(extremum.value)} at {_place(extremum.at)}"
+    counts = [_counted(result.points, "point"), _counted(result.violations, "violation")]
+    counts += [f"{result.undecided:,} undecided"] if result.undecided else []
+    yield f"{result.verdict}{' (enumeration)' if result.evidence else ''}: {', '.join(counts)}"
+    if result.witness:
+        yield f"first violation: {_place(result.witness)}"
+    yield from result.notes
+
+
+def _counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"

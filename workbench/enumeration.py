@@ -1,0 +1,237 @@
+"""Check a claim, or a bundled result, at every integer point that its hypotheses and ranges leave."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from workbench.errors import InputError
+from workbench.grid import cases
+from workbench.grid.finiteness import Finite
+from workbench.grid.planning import Plan, plan
+from workbench.grid.question import Coordinates, Findings, Question, named
+from workbench.grid.running import workers
+from workbench.grid.supervision import Progress, supervise
+from workbench.kernel.evaluation import Point, standing
+from workbench.kernel.numbers import Number
+from workbench.kernel.terms import Claim, Term
+from workbench.notation import NotationError, Scope, Source, number_text, read_claim, to_text
+
+if TYPE_CHECKING:
+    from workbench.prover.outcome import Verdict
+
+MAX_JOBS = 1024
+
+
+class Row(NamedTuple):
+    """A case of a table. A value is a number, a truth value, a branch's conditions as text, or None if undefined."""
+
+    values: tuple[Any, ...]
+    points: int
+    violations: int
+    example: Point | None
+
+
+class Extremum(NamedTuple):
+    value: Number
+    at: Point
+
+
+@dataclass(frozen=True)
+class Enumeration:
+    """Each point given is the first of its kind, in lexicographic order of `variables`."""
+
+    verdict: Verdict
+    variables: tuple[str, ...]
+    points: int
+    violations: int
+    undecided: int
+    witness: Point | None
+    columns: tuple[str, ...]
+    cases: tuple[Row, ...]
+    minimum: Extremum | None
+    maximum: Extremum | None
+    seconds: float
+    notes: tuple[str, ...]
+
+    @property
+    def evidence(self) -> str | None:
+        return "enumeration" if self.verdict in ("proved", "vacuous") else None
+
+    def as_json(self) -> dict[str, Any]:
+        plain = ("verdict", "evidence", "points", "violations", "undecided", "seconds", "variables", "notes")
+        fields = {name: getattr(self, name) for name in plain} | {"witness": _exact(self.witness)}
+        if self.columns:
+            fields["by"] = self.columns
+            fields["cases"] = [
+                row._asdict() | {"values": [value_text(x) for x in row.values], "example": _exact(row.example)}
+                for row in self.cases
+            ]
+        for name, extremum in (("minimum", self.minimum), ("maximum", self.maximum)):
+            if extremum:
+                fields[name] = {"value": number_text(extremum.value), "at": _exact(extremum.at)}
+        return fields
+
+
+def value_text(value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return "undefined" if value is None else str(value).lower()
+    return value if isinstance(value, str) else number_text(value)
+
+
+def _exact(point: Point | None) -> dict[str, str] | None:
+    return None if point is None else {name: number_text(value) for name, value in point.items()}
+
+
+def enumerate_claim(
+    claim: Source,
+    ranges: Mapping[str, range] | None = None,
+    *,
+    integers: str | Iterable[str] = (),
+    reals: str | Iterable[str] = (),
+    assume: str | Sequence[Source] = (),
+    define: str | Sequence[str] = (),
+    by: str | Sequence[Source] = (),
+    branches: str | Sequence[Source] = (),
+    extremes: Source | None = None,
+    where: Source | None = None,
+    on_point: Callable[[Point], object] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    on_progress: Callable[[Progress], object] | None = None,
+) -> Enumeration:
+    """`claim` is a formula or the id of a bundled result. `on_point` is given, in order, each point `where` holds."""
+    start, ranges = perf_counter(), ranges or {}
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"the number of jobs is from 1 to {MAX_JOBS}, not {jobs}")
+    if (where is None) != (on_point is None):
+        raise InputError("a listing needs both `where` and `on_point`")
+    bundled = isinstance(claim, str) and not define and bool(re.fullmatch(r"[^\W\d][\w.-]+(/[\w.-]+)?", claim))
+    if bundled:
+        stated, scope = _bundled(str(claim), integers, reals, assume)
+    else:
+        stated, scope = _read(claim, list(ranges), integers, reals, assume, define)
+
+    grouped = [_within("--by", scope.parse, source) for source in _several(by)]
+    piecewise = [_within("--branches", scope.parse, source) for source in _several(branches)]
+    branchings = [cases.branches(term) for term in piecewise]
+    measure = None if extremes is None else _within("--extremes", scope.expression, extremes)
+    listing = None if where is None else _within("--list", scope.formula, where)
+    terms = [*stated.hypotheses, stated.goal, *grouped, *piecewise, *filter(None, (measure, listing))]
+    used = {v.value: v for term in terms for v in sorted(term.free, key=lambda v: v.value)}
+    ranges = _checked(ranges, scope, used)
+    names = tuple(name for name in dict.fromkeys([*scope.variables, *used]) if name in used or name in ranges)
+    question = Question(stated, names, (*grouped, *(index for index, _ in branchings)), measure, listing, False)
+
+    def on_listed(points: list[Coordinates]) -> None:
+        for at in points:
+            if on_point:
+                on_point(dict(zip(names, at, strict=True)))
+
+    found = Findings()
+    if planned := plan(question, ranges):
+        with workers(jobs, scheduler) as pool:
+            found = supervise(planned, pool, checkpoint, on_listed, on_progress)
+
+    witness = named(names, found.witness)
+    whole = not ranges and not bundled and all(v.op == "int" for v in used.values())
+    verdict, note = _judge(stated, planned, found, witness, whole)
+    least, greatest = (e and Extremum(e.value, named(names, e.at) or {}) for e in (found.least, found.greatest))
+    columns = (*map(to_text, grouped), *(f"branch of {to_text(term)}" for term in piecewise))
+    rows = tuple(_rows(question, found, [paths for _, paths in branchings]))
+    counts = found.points, found.violations, found.undecided
+    notes = (note,) if note else ()
+    return Enumeration(verdict, names, *counts, witness, columns, rows, least, greatest, perf_counter() - start, notes)
+
+
+def _several(sources: str | Sequence[Source]) -> Sequence[Source]:
+    return [sources] if isinstance(sources, str) else sources
+
+
+def _within(place: str, read: Callable[[Source], Term], source: Source) -> Term:
+    try:
+        return read(source)
+    except NotationError as error:
+        raise error.within(place) from None
+
+
+def _read(
+    goal: Source,
+    ranged: list[str],
+    integers: str | Iterable[str],
+    reals: str | Iterable[str],
+    assume: str | Sequence[Source],
+    define: str | Sequence[str],
+) -> tuple[Claim, Scope]:
+    """A name with a range is an integer unless it is declared real. With no declarations, so is every name."""
+    declared = Scope(integers, reals).variables
+    real = [name for name, v in declared.items() if v.op == "real"]
+    names = [name for name in (*declared, *Scope(ranged).variables) if name not in real]
+    try:
+        return read_claim(
+            goal, integers=names or _implicit(goal, assume, define), reals=real, assume=assume, define=define
+        )
+    except NotationError:
+        if declared:
+            raise
+    return read_claim(goal, integers=[*names, *_implicit(goal, assume, define)], assume=assume, define=define)
+
+
+def _implicit(goal: Source, assume: str | Sequence[Source], define: str | Sequence[str]) -> list[str]:
+    return [v.value for v in read_claim(goal, assume=assume, define=define)[0].variables]
+
+
+def _bundled(
+    id: str, integers: str | Iterable[str], reals: str | Iterable[str], assume: str | Sequence[Source]
+) -> tuple[Claim, Scope]:
+    from workbench.derivation.loading import bundled
+
+    claim, scope = bundled().claim(id)
+    scope = scope.declare(integers, reals)
+    extra = (_within("--assume", scope.formula, source) for source in _several(assume))
+    return claim._replace(hypotheses=(*claim.hypotheses, *extra)), scope
+
+
+def _checked(ranges: Mapping[str, range], scope: Scope, used: Mapping[str, Term]) -> dict[str, range]:
+    """The ranges under the names that the formulas use."""
+    checked = {}
+    for text, values in ranges.items():
+        if not isinstance(values, range) or not values:
+            raise InputError(f"the range of {text} is {'empty' if isinstance(values, range) else 'no Python range'}")
+        name = _within("--range", scope.expression, text).value
+        if name not in used:
+            raise InputError(f"{text} has a range, but no formula mentions it")
+        if name in checked:
+            raise InputError(f"{text} has two ranges")
+        checked[name] = values
+    return checked
+
+
+def _judge(claim: Claim, plan: Plan | None, found: Findings, witness: Point | None, whole: bool) -> tuple[Verdict, str]:
+    """`whole` says that nothing but the claim's own hypotheses has confined its variables."""
+    if witness is not None:
+        return "undefined" if standing(claim, witness) == "undefined" else "refuted", ""
+    if found.undecided:
+        return "unknown", "Exact arithmetic could not decide every point."
+    if whole:
+        from workbench.prover import certify
+
+        if certify(Claim(claim.hypotheses, Finite(plan).bounds)) is not None:
+            return "proved" if found.points else "vacuous", ""
+    if not found.points:
+        return "unknown", "No point of the grid meets the hypotheses."
+    return "tested", "No certificate was found that the loops lose no point." if whole else ""
+
+
+def _rows(question: Question, found: Findings, branchings: Sequence[Sequence[cases.Branch]]) -> Iterable[Row]:
+    plain = len(question.by) - len(branchings)
+    labels = [[to_text(Term("and", *path)) if path else "always" for path in paths] for paths in branchings]
+    for key in cases.all_keys(question.by, found.cases) if question.by else ():
+        chosen = (None if i is None else texts[int(i)] for i, texts in zip(key[plain:], labels, strict=True))
+        points, violations, example = found.cases.get(key, (0, 0, None))
+        yield Row((*key[:plain], *chosen), points, violations, named(question.names, example))

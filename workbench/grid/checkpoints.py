@@ -1,0 +1,102 @@
+"""A run's state on disk: what has been found, and the boxes that remain."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import InputError
+from workbench.grid.planning import Plan
+from workbench.grid.question import Case, Coordinates, Findings
+from workbench.grid.reference import examine
+from workbench.grid.running import Part, Run
+from workbench.kernel.storage import Table, rational
+
+FORMAT = 1
+
+
+class Checkpoint:
+    """The file is replaced in one step. Listed points go in a second file, of which the first records the length."""
+
+    def __init__(self, path: str | os.PathLike[str], plan: Plan) -> None:
+        self._path, self._plan = Path(path), plan
+        self._listing, self._listed_bytes = Path(f"{path}.points"), 0
+        table, question = Table(), plan.question
+        groups = (question.claim.hypotheses, [question.claim.goal], question.by, [question.measure], [question.listing])
+        terms = [[term and table.add(term) for term in group] for group in groups]
+        self._subject = _digest([table.rows, terms, question.names, plan.loops])
+
+    def resume(self) -> Run:
+        if not self._path.exists():
+            if self._plan.question.listing:
+                self._listing.write_bytes(b"")
+            self.save(run := Run(self._plan))
+            return run
+        state = self._read()
+        found = Findings(*state["counts"], witness=state["witness"] and tuple(state["witness"]))
+        for key, points, violations, example in state["cases"]:
+            values = tuple(rational(x) if isinstance(x, str) else x for x in key)
+            found.add_case(values, Case(points, violations, tuple(example)))
+        for at in state["extremes"]:
+            if extreme := examine(self._plan.question, tuple(at)).least:
+                found.add_value(extreme)
+        if self._plan.question.listing:
+            self._listed_bytes = state["listed_bytes"]
+            if not self._listing.exists() or self._listing.stat().st_size < self._listed_bytes:
+                raise InputError(f"{self._listing}, which holds the points listed so far, is missing or cut short")
+            os.truncate(self._listing, self._listed_bytes)
+        return Run(self._plan, found, [Part(tuple(map(tuple, box)), *rest) for box, *rest in state["remaining"]])
+
+    def _read(self) -> Any:
+        try:
+            stored = json.loads(self._path.read_bytes())
+            state, intact = stored["state"], stored["format"] == FORMAT and stored["digest"] == _digest(stored["state"])
+        except (ValueError, KeyError, TypeError):
+            intact = False
+        if not intact:
+            raise InputError(f"{self._path} is damaged, or is no checkpoint of format {FORMAT}; name another file")
+        if state["subject"] != self._subject:
+            raise InputError(f"{self._path} is the checkpoint of another claim, grid or question; name another file")
+        return state
+
+    def listed(self) -> Iterator[list[Coordinates]]:
+        """The points listed before the run was resumed."""
+        if self._listed_bytes:
+            with self._listing.open("rb") as file:
+                while lines := list(islice(file, 10_000)):
+                    yield [tuple(map(int, line.split())) for line in lines]
+
+    def append(self, points: Sequence[Coordinates]) -> None:
+        with self._listing.open("ab") as file:
+            self._listed_bytes += file.write("".join(" ".join(map(str, at)) + "\n" for at in points).encode())
+            file.flush()
+            os.fsync(file.fileno())
+
+    def save(self, run: Run) -> None:
+        found = run.found
+        state = {
+            "subject": self._subject,
+            "counts": [found.points, found.violations, found.undecided],
+            "witness": found.witness,
+            "cases": [
+                [[x if x is None or isinstance(x, bool) else str(x) for x in key], *case]
+                for key, case in found.cases.items()
+            ],
+            "extremes": [extreme.at for extreme in (found.least, found.greatest) if extreme],
+            "listed_bytes": self._listed_bytes,
+            "remaining": run.remaining,
+        }
+        with (draft := Path(f"{self._path}.partial")).open("w", encoding="utf-8") as file:
+            file.write(json.dumps({"format": FORMAT, "digest": _digest(state), "state": state}))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self._path)
+
+
+def _digest(data: object) -> str:
+    return sha256(json.dumps(data).encode()).hexdigest()

@@ -1,0 +1,82 @@
+"""A long run: its forecast, its progress and its checkpoints."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Callable
+from contextlib import closing
+from time import monotonic
+from typing import NamedTuple
+
+from workbench.grid.checkpoints import Checkpoint
+from workbench.grid.planning import Plan
+from workbench.grid.question import Coordinates, Findings
+from workbench.grid.running import Run, Workers
+
+HOUR, DAY, YEAR = 3600, 86_400, 31_557_600
+SAVE_SECONDS = 1.0
+TRIAL_SECONDS = 1.0
+
+
+class Progress(NamedTuple):
+    points: int
+    violations: int
+    fraction: float  # estimated, like the time
+    seconds_left: float
+
+
+def duration(seconds: float) -> str:
+    for unit, name in ((YEAR, "years"), (DAY, "days"), (HOUR, "h"), (60, "min")):
+        if seconds >= 2 * unit:
+            return f"{seconds / unit:,.0f} {name}"
+    return f"{seconds:.0f} s"
+
+
+def supervise(
+    plan: Plan,
+    workers: Workers,
+    path: str | os.PathLike[str] | None,
+    on_listed: Callable[[list[Coordinates]], object],
+    on_progress: Callable[[Progress], object] | None,
+) -> Findings:
+    checkpoint = None if path is None else Checkpoint(path, plan)
+    run = checkpoint.resume() if checkpoint else Run(plan)
+    for listed in checkpoint.listed() if checkpoint else ():
+        on_listed(listed)
+    if plan.seconds * _left(run) / workers.size > HOUR / 4:
+        _forecast(Run(plan, remaining=run.remaining), workers)
+
+    start, at_start, due = monotonic(), _left(run), 0.0
+    with closing(run.proceed(workers)) as ticks:
+        for listed in ticks:  # between ticks the state is whole, so it is saved there and never on an interrupt
+            if listed:
+                on_listed(listed)
+                if checkpoint:
+                    checkpoint.append(listed)
+            if checkpoint and ((now := monotonic()) >= due or not run.remaining):
+                checkpoint.save(run)
+                due = now + max(SAVE_SECONDS, 20 * (monotonic() - now))
+            if on_progress and (left := _left(run)) < at_start:
+                seconds = (monotonic() - start) * left / (at_start - left)
+                on_progress(Progress(run.found.points, run.found.violations, 1 - left, seconds))
+    return run.found
+
+
+def _left(run: Run) -> float:
+    return sum(part.share for part in run.remaining)
+
+
+def _forecast(trial: Run, workers: Workers) -> None:
+    """Time a sample of the work, and warn if the whole would take hours or more."""
+    steps, start = trial.plan.steps * _left(trial), monotonic()
+    with closing(trial.proceed(workers)) as ticks:
+        for _ in ticks:
+            if trial.steps_done and monotonic() - start > TRIAL_SECONDS:
+                break
+    if (seconds := (monotonic() - start) * steps / trial.steps_done) > 2 * HOUR:
+        logging.getLogger(__name__).warning(
+            "This grid has about %.0e points and will take about %s. A run with a checkpoint can be stopped and resumed.",
+            steps,
+            duration(seconds),
+        )
