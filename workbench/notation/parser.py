@@ -107,7 +107,7 @@ class Parser:
         """A term whose operators bind at least as tightly as `level`."""
         self._descend()
         start = self.next
-        left = self._node(start, "not", self.term(NOT, True)) if self.accept("not") else self._product()
+        left = self._node(start, "not", self.term(NOT, True)) if self.accept("not") else self._operand(level)
         while (found := LEVELS.get(self.next.text, -1)) >= level:
             operands, operators = [self._of_kind(left, found < NOT, start)], []
             while LEVELS.get(self.next.text) == found:
@@ -116,6 +116,9 @@ class Parser:
             left = self._join(operators, operands)
         self.nesting -= 1
         return self._of_kind(left, boolean, start)
+
+    def _operand(self, level: int) -> Term:
+        return self._product()
 
     def _join(self, operators: list[Token], operands: list[Term]) -> Term:
         first = operators[0]

@@ -88,7 +88,7 @@ class Scope:
         if not isinstance(source, str):
             raise NotationError(f"a definition is text such as 'f(x) = x^2', not {type(source).__name__}")
         vocabulary = self._vocabulary.copy()
-        parser = Parser(source, tokenise(source), vocabulary)
+        parser = _parser(source, vocabulary)
         name, markers = _head(parser)
         parser.defining, parser.bound = name, markers
         body, conditions = None, list[Term]()
@@ -166,6 +166,15 @@ def _shallow(source: str | None) -> Iterator[None]:
         raise NotationError(TOO_DEEP, source) from None
 
 
+def _parser(source: str, vocabulary: Vocabulary) -> Parser:
+    if "\\" not in source and "$" not in source:
+        return Parser(source, tokenise(source), vocabulary)
+    from workbench.notation.latex_parser import LatexParser
+    from workbench.notation.latex_tokens import tokenise_latex
+
+    return LatexParser(source, tokenise_latex(source), vocabulary)
+
+
 def _read(
     source: Source,
     vocabulary: Vocabulary,
@@ -174,7 +183,7 @@ def _read(
     defining: str | None = None,
 ) -> Term:
     if isinstance(source, str):
-        parser = Parser(source, tokenise(source), vocabulary)
+        parser = _parser(source, vocabulary)
         parser.bound, parser.defining = bound, defining
         with _shallow(source):
             term = parser.whole(boolean)
@@ -210,7 +219,7 @@ def _names(names: Names) -> Iterator[str]:
     for text in _several(names):
         if not isinstance(text, str):
             raise NotationError(f"the name of a variable is a string, not {type(text).__name__}")
-        parser = Parser(text, tokenise(text), Vocabulary(implicit=False))
+        parser = _parser(text, Vocabulary(implicit=False))
         while parser.next.kind != "end":
             if not parser.accept(","):
                 yield parser.new_name().text

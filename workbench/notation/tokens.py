@@ -35,7 +35,7 @@ _SPELLINGS = {
     "implies": "=> ==> -> ⇒ ⟹ →",
     "iff": "<=> <==> <-> ⇔ ⟺ ↔",
 }
-_SYMBOLS = {symbol: symbol for symbol in "+-*/^%=<>()[]{},|⌊⌋⌈⌉√"} | {
+SYMBOLS = {symbol: symbol for symbol in "+-*/^%=<>()[]{},|⌊⌋⌈⌉√"} | {
     spelling: symbol
     for symbol, spellings in _SPELLINGS.items()
     for spelling in (*spellings.split(), symbol)
@@ -43,8 +43,6 @@ _SYMBOLS = {symbol: symbol for symbol in "+-*/^%=<>()[]{},|⌊⌋⌈⌉√"} | {
 }
 _HINTS = {
     "!": "there is no factorial; 'not' negates a statement",
-    "\\": "LaTeX is not read here",
-    "$": "LaTeX is not read here",
     "&": "write 'and'",
     "//": "write floor(a/b)",
     "_": "a subscript follows a name, and is letters or digits: H_0, H_{10}",
@@ -65,7 +63,7 @@ _TOKEN = re.compile(
     |(?P<number>[0-9]*\.[0-9]+|[0-9]+)
     |(?P<name>{_LETTER}{_PLAIN}*(?:{_PRIME}|_{_PLAIN}+|_\{{\s*{_PLAIN}+\s*\}}|[{_LOWERED}]+)*)
     |(?P<raised>[{_RAISED}]+)
-    |(?P<symbol>(?!//)(?:{"|".join(map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)))}))
+    |(?P<symbol>(?!//)(?:{"|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))}))
     |(?P<stray>//|.)""",
     re.VERBOSE,
 )
@@ -92,7 +90,7 @@ def _read(match: re.Match[str]) -> Iterator[Token]:
                     raise NotationError(f"{character!r} is not part of the notation", source, offset)
             yield Token("symbol" if text in KEYWORDS else "name", _standard_name(text), start, end)
         case "symbol":
-            yield Token("symbol", _SYMBOLS[text], start, end)
+            yield Token("symbol", SYMBOLS[text], start, end)
         case "raised":
             if re.compile(rf"\s*(\^|\*\*|[{_RAISED}])").match(source, end):
                 raise NotationError("a power of a power needs brackets", source, end)
