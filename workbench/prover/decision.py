@@ -100,7 +100,7 @@ def _settle(claim: Claim, budget: Budget, plan: Sequence[Attempt]) -> Outcome:
         if outcome and outcome.evidence != "solver":
             return outcome
         if outcome:  # Z3's word stands unless a certificate turns up soon
-            best, budget = outcome, replace(budget.share(0.5), patience=budget.patience / 4)
+            best, budget = outcome, replace(budget.share(0.5), patience=budget.patience / 6)
     advice = "More time may help, or smaller steps, or bounds on the integers."
     return best or Outcome("unknown", notes=(f"Tried: {'; '.join(tried.values())}.", advice))
 

@@ -16,8 +16,6 @@ from workbench.prover.solver import ask
 from workbench.prover.tableau import QUICK, SIGNS, SQUARES, Induction, Open, Tactic, search
 from workbench.prover.witnesses import fails, sample
 
-MAX_VISITS = 10**10  # points that one claim may enumerate
-
 
 def cases(
     claim: Claim, budget: Budget, tactics: tuple[Tactic, ...] = QUICK, descent: Induction | None = None
@@ -70,7 +68,7 @@ def enumeration(claim: Claim, budget: Budget) -> Outcome | None:
     from workbench.grid import finite
 
     loops = finite(claim)
-    if loops is None or loops.size > MAX_VISITS:
+    if loops is None or loops.seconds > 10 * budget.effort * SECONDS_PER_EFFORT:  # the guess may be tenfold too high
         return None
     inside = cases(Claim(claim.hypotheses, loops.bounds), budget)
     if inside is None or inside.verdict != "proved":

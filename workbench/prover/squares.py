@@ -133,7 +133,7 @@ def _gram_matrices(known: Columns, blocks: list[Block], budget: Budget) -> list[
         triples += [(scale * c, rows.setdefault(m, len(rows) + 1), j) for m, c in poly.items()]
     values, row_of, column_of = zip(*triples, strict=True)
     n = len(entries)
-    budget.spend(len(triples) / 10 + len(rows) ** 3 / 3e4)
+    budget.spend(len(triples) / 10 + (len(rows) ** 3 + sum(len(block.basis) ** 6 for block in blocks) / 4) / 3e4)
     matrix = sparse.vstack([sparse.coo_matrix((values, (row_of, column_of))), -sparse.eye(n - free, n, free)], "csc")
     cones = [clarabel.ZeroConeT(len(rows) + 1), clarabel.NonnegativeConeT(len(ordered) - free)]
     cones += [clarabel.PSDTriangleConeT(len(block.basis)) for block in blocks]

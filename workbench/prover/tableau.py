@@ -1,7 +1,7 @@
 """The search for a certificate: suppose a counterexample, split into cases, and close each by a contradiction."""
 
 from collections.abc import Callable, Iterator
-from math import prod
+from itertools import islice
 from typing import Any
 
 from workbench.kernel import laws
@@ -11,6 +11,7 @@ from workbench.kernel.terms import Claim, Term, holds
 from workbench.prover import integers
 from workbench.prover.branch import Branch, Closed, Fork
 from workbench.prover.budget import Budget, Spent
+from workbench.prover.candidates import points_near
 from workbench.prover.factors import split_factor, split_sign
 from workbench.prover.facts import Deduction, Fact
 from workbench.prover.functions import instantiate
@@ -63,7 +64,7 @@ def search(claim: Claim, budget: Budget, tactics: tuple[Tactic, ...], induction:
 
 class _Tableau:
     def __init__(self, claim: Claim, tactics: tuple[Tactic, ...]) -> None:
-        self.claim, self.tactics = claim, tactics
+        self.claim, self.variables, self.tactics = claim, claim.variables, tactics
 
     def refute(self, branch: Branch, facts: Iterator[Fact], depth: int) -> Fact:
         if depth > MAX_DEPTH:
@@ -104,25 +105,19 @@ class _Tableau:
                 close_by_identity(branch)
                 close_by_products(branch)
             return _take(branch, fork)
-        if fails(self.claim, point := self._point(branch, values), branch.deduction.budget):
-            raise Open(point)
+        self._try_points(branch, 1)
         for tactic in self.tactics:
             if fact := tactic(branch):
                 return fact
         if branch.forks:
             return _take(branch, ranked[0][0])
+        self._try_points(branch, 12)
         raise Open
 
-    def _point(self, branch: Branch, values: dict[Monomial, Rational]) -> Point:
-        """The claim's variables at the linear solution."""
-        point: dict[str, Rational] = {}
-        for variable in self.claim.variables:
-            x = sum(
-                c * prod(values.get((a,), 0) for a in m)
-                for m, c in branch.reduced(branch.deduction.poly(variable)).items()
-            )
-            point[variable.value] = x // 1 if variable.op == "int" else x
-        return point
+    def _try_points(self, branch: Branch, count: int) -> None:
+        for point in islice(points_near(branch, self.variables), count):
+            if fails(self.claim, point, branch.deduction.budget):
+                raise Open(point)
 
 
 def _is_disjunction(formula: Formula) -> bool:

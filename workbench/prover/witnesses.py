@@ -118,4 +118,4 @@ def shrink(claim: Claim, point: Point, budget: Budget) -> Point:
                     break
             else:
                 break
-    return point
+    return {name: x.numerator if isinstance(x, Fraction) and x.denominator == 1 else x for name, x in point.items()}
