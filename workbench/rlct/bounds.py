@@ -1,0 +1,226 @@
+"""What is known of the threshold λ at given sizes: the closed forms of `formulas`, evaluated exactly by the kernel."""
+
+import math
+import operator
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from functools import cache, reduce
+from typing import Any, Literal, TypeAlias
+
+from workbench.errors import InputError
+from workbench.kernel.evaluation import evaluate
+from workbench.kernel.terms import Term
+from workbench.notation import NotationError, Scope
+from workbench.rlct import formulas
+
+Exact: TypeAlias = int | Fraction
+Shape: TypeAlias = int | float | Fraction | str
+LARGEST = 10**18  # of a size, and of the numerator and denominator of a shape
+
+# Each is checked once all of its variables are known.
+CONDITIONS = {
+    "M >= 1": "the matrix needs a row",
+    "N >= 1": "the matrix needs a column",
+    "H >= 1": "the model needs a component",
+    "H_0 >= 0": "a rank is never negative",
+    "H_0 <= min(M, N)": "the non-negative rank is at most the number of rows and of columns",
+    "H_0 <= H": "the model has to contain the truth",
+    "r <= H_0": "the rank is at most the non-negative rank",
+    "r >= min(H_0, 3)": "a non-negative matrix of rank 2 or less has the same non-negative rank (Cohen and Rothblum)",
+    "r <= min(a, b)": "the rank of a product is at most that of each factor",
+    "max(a, b) <= H_0": "the factors have inner dimension H_0",
+    "a + b - H_0 <= r": "that is Sylvester's rank inequality",
+    "n >= 1": "there has to be an observation",
+    "φ_U > 0": "a Gamma distribution has a positive shape",
+    "φ_V > 0": "a Gamma distribution has a positive shape",
+}
+
+INTERIOR = "the truth has a factorization in the interior of the domain"
+POSITIVE = "the prior is positive and bounded"
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The statement `λ relation value`, and what it rests on."""
+
+    name: str
+    relation: Literal["<=", ">=", "="]
+    value: Fraction
+    source: str
+    hypotheses: str
+    ours: bool = False  # argued by this project, and in no paper
+
+
+@dataclass(frozen=True)
+class Asymptotics:
+    """The leading terms of Corollary 3.1, each at the lower and at the upper bound on λ."""
+
+    samples: int
+    generalization_error: tuple[Fraction, Fraction]  # λ/n
+    free_energy: tuple[float, float]  # λ log n
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The bounds on λ for one model, truth and prior."""
+
+    M: int
+    N: int
+    H: int
+    H_0: int
+    r: int | None  # the truth's rank, if it was given or H_0 settles it
+    shapes: tuple[Fraction, Fraction] | None
+    bounds: tuple[Bound, ...]
+
+    def __getitem__(self, name: str) -> Fraction:
+        return {bound.name: bound.value for bound in self.bounds}[name]
+
+    @property
+    def lower(self) -> Fraction:
+        return max((bound.value for bound in self.bounds if bound.relation != "<="), default=Fraction(0))
+
+    @property
+    def upper(self) -> Fraction:
+        return min(bound.value for bound in self.bounds if bound.relation != ">=")
+
+    @property
+    def exact(self) -> Fraction | None:
+        """λ itself, if the bounds meet."""
+        return self.upper if self.lower == self.upper else None
+
+    @property
+    def paper_bound(self) -> Fraction:
+        """(13) or, under a Gamma prior, (19)."""
+        return self["gamma" if self.shapes else "paper"]
+
+    def asymptotics(self, samples: int) -> Asymptotics:
+        n = whole("n", samples)
+        _require({"n": n})
+        low, high = ({"t": t, "n": n, "L": Fraction(math.log(n))} for t in (self.lower, self.upper))
+        error = value("G(t, n)", **low), value("G(t, n)", **high)
+        return Asymptotics(n, error, (float(value("F(t, L)", **low)), float(value("F(t, L)", **high))))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **{name: getattr(self, name) for name in ("M", "N", "H", "H_0", "r")},
+            "shapes": self.shapes and [str(shape) for shape in self.shapes],
+            **{name: str(getattr(self, name)) for name in ("lower", "upper", "paper_bound")},
+            "exact": self.exact is not None,
+            "bounds": [asdict(bound) | {"value": str(bound.value)} for bound in self.bounds],
+        }
+
+
+def rlct_bounds(
+    M: int,
+    N: int,
+    H: int,
+    H_0: int,
+    *,
+    rank: int | None = None,
+    factor_ranks: tuple[int, int] | None = None,
+    shapes: tuple[Shape, Shape] | None = None,
+) -> Threshold:
+    """Bound the threshold of factorizing an M × N matrix of non-negative rank H_0 with inner dimension H.
+
+    `rank` is the truth's ordinary rank r, and `factor_ranks` are the ranks a and b of its two positive factors.
+    `shapes` are those of Gamma priors on the entries of U and of V; without them the prior is positive and bounded.
+    """
+    given: dict[str, Any] = {"M": M, "N": N, "H": H, "H_0": H_0} | ({} if rank is None else {"r": rank})
+    sizes = {name: whole(name, size) for name, size in (given | _pair("factor_ranks", "a", "b", factor_ranks)).items()}
+    gamma = {name: _shape(name, shape) for name, shape in _pair("shapes", "φ_U", "φ_V", shapes).items()}
+    if 0 <= sizes["H_0"] <= 3:
+        sizes.setdefault("r", sizes["H_0"])
+    _require({**sizes, **gamma})
+    if "a" in sizes and "r" not in sizes:
+        raise InputError("the ranks of the factors are of use only with the rank r of their product: give that too")
+    if sizes.get("r") == sizes["H_0"]:
+        sizes["a"] = sizes["b"] = sizes["r"]
+    bounds = tuple(_bounds({**sizes, **gamma}))
+    prior = (gamma["φ_U"], gamma["φ_V"]) if gamma else None
+    return Threshold(sizes["M"], sizes["N"], sizes["H"], sizes["H_0"], sizes.get("r"), prior, bounds)
+
+
+def _bounds(point: Mapping[str, Exact]) -> Iterator[Bound]:
+    def at(formula: str) -> Fraction:
+        return value(formula, **{"r": 3, **point})  # the least rank that a larger H_0 allows
+
+    shapes = [point[name] for name in ("φ_U", "φ_V") if name in point]
+    positive = all(shape == 1 for shape in shapes)
+    if all(shape >= 1 for shape in shapes):
+        yield Bound(
+            "unconstrained", ">=", at("λ_MF(M, N, H, r)"),
+            "Theorem 4.1 (Aoyagi and Watanabe), for factors of any sign",
+            "the prior is bounded" + ("" if "r" in point else "; r >= 3, as H_0 >= 3 implies"),
+        )  # fmt: skip
+    if point["H_0"] == 0:
+        formula, label = ("λ_null_Gam(M, N, H, φ_U, φ_V)", 22) if shapes else ("λ_null(M, N, H)", 21)
+        prior = "the prior is Gamma" if shapes else POSITIVE
+        yield Bound("zero-truth", "=", at(formula), f"Lemma 4.1, ({label})", f"the truth is 0; {prior}")
+    else:
+        yield Bound(
+            "sharper", "<=", at("λ_split(M, N, H, H_0, r, a, b)" if "a" in point else "λ_MF(M, N, H, H_0)"),
+            "the sharper bound, from splitting a true component",
+            f"H_0 >= 1; {INTERIOR}, and the prior is positive near it",
+            ours=True,
+        )  # fmt: skip
+    if shapes:
+        bound = at("λ_Gam(M, N, H, H_0, φ_U, φ_V)")
+        yield Bound("gamma", "<=", bound, "Corollary 3.2, (19)", f"{INTERIOR}; the prior is Gamma")
+    if positive and "a" in point:
+        bound = at("λ_ranks(M, N, H, H_0, r, a, b)")
+        hypotheses = f"{INTERIOR}, with ranks a = {point['a']} and b = {point['b']}; {POSITIVE}"
+        yield Bound("known-ranks", "<=", bound, "Section 5.2, (130)", hypotheses)
+    if positive:
+        yield Bound("paper", "<=", at("λ_main(M, N, H, H_0)"), "Theorem 3.1, (13)", f"{INTERIOR}; {POSITIVE}")
+        yield Bound("earlier", "<=", at("λ_prev(M, N, H, H_0)"), "the earlier bound, (125)", f"{INTERIOR}; {POSITIVE}")
+
+
+def value(formula: str, **point: Exact) -> Fraction:
+    """A formula in the definitions of `formulas`, at a point."""
+    return Fraction(evaluate(_term(formula), point))
+
+
+def whole(name: str, number: Any) -> int:
+    if isinstance(number, bool) or not hasattr(number, "__index__"):
+        raise InputError(f"{name} has to be an integer, not {number!r}")
+    if abs(result := operator.index(number)) > LARGEST:
+        raise InputError(f"{name} is beyond the limit of 10^18")
+    return result
+
+
+@cache
+def _scope() -> Scope:
+    return reduce(Scope.define, formulas.DEFINITIONS, Scope("M, N, H, H_0, r, a, b, n", "φ_U, φ_V, t, L"))
+
+
+@cache
+def _term(formula: str) -> Term:
+    return _scope().parse(formula)
+
+
+def _require(point: Mapping[str, Exact]) -> None:
+    for condition, reason in CONDITIONS.items():
+        names = {variable.value for variable in _term(condition).free}
+        if names <= point.keys() and not evaluate(_term(condition), point):
+            values = ", ".join(f"{name} = {point[name]}" for name in point if name in names)
+            raise InputError(f"{condition} does not hold for {values}: {reason}")
+
+
+def _pair(what: str, first: str, second: str, pair: Any) -> dict[str, Any]:
+    if pair is None:
+        return {}
+    if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) != 2:
+        raise InputError(f"{what} has to be a pair ({first}, {second}), not {pair!r}")
+    return dict(zip((first, second), pair, strict=True))
+
+
+def _shape(name: str, shape: Shape) -> Fraction:
+    """Through its text, so that 0.1 is 1/10."""
+    try:
+        number = evaluate(Scope().expression(str(shape)), {})
+    except (NotationError, ArithmeticError):
+        number = None
+    if not isinstance(number, int | Fraction) or max(abs(number.numerator), number.denominator) > LARGEST:
+        raise InputError(f"{name} has to be a number such as 2, 0.5 or 1/3, of at most 18 digits, not {shape!r}")
+    return Fraction(number)
