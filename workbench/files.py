@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -26,10 +27,14 @@ def publish(folder: str | os.PathLike[str], files: Mapping[str, bytes], *, job: 
     ledger = root / f".workbench-{job}.json"
     if strays := [name for name in files if not _is_inside(name)]:
         raise InputError(f"{root}: '{strays[0]}' cannot be the name of a file in this folder")
+    # Windows and macOS take names that differ only in case for one.
+    folders = {str(parent).casefold() for name in files for parent in PurePosixPath(name).parents}
+    if clashes := [name for name, n in Counter([*map(str.casefold, files), *folders]).items() if n > 1]:
+        raise InputError(f"{root}: two parts of the output would both be called '{clashes[0]}'")
     try:
         _publish(root, ledger, files)
     except OSError as error:
-        raise InputError(f"{error.filename or root}: cannot write the output there: {error.strerror}") from error
+        raise InputError(f"{root}: cannot write the output there: {error.strerror}") from error
 
 
 def _publish(root: Path, ledger: Path, files: Mapping[str, bytes]) -> None:

@@ -21,6 +21,7 @@ def verify(
     *targets: Target,
     out: str | PathLike[str] | None = None,
     formats: Iterable[str] = FORMATS,
+    templates: str | PathLike[str] | None = None,
     grid: int | None = None,
     cache: bool = True,
     jobs: int | None = None,
@@ -30,14 +31,17 @@ def verify(
 
     With `out`, write the report, the manifest and the certificates there. Each step is also checked at every integer
     point whose coordinates lie between -grid and grid: by default 12, or less where that would take long.
+    A file in the folder `templates` replaces the report's built-in template of its name.
     """
     if any(count is not None and count < 1 for count in (grid, jobs)):
         raise InputError("the grid's size and the number of jobs are at least 1")
     library, ids = load(targets)
-    findings, judged = run(library, ids, Checker(Cache(default_folder() if cache else None), grid, jobs, progress))
+    kept = Cache(default_folder() if cache else None)
+    findings, judged = run(library, ids, Checker(kept, grid, jobs, progress))
     if out is not None:
         from workbench.files import publish
         from workbench.report import render
 
-        publish(Path(out), render(findings, list(formats)) | manifest.write(findings.citations.values(), judged))
+        report = render(findings, formats, templates, kept if cache else None)
+        publish(Path(out), report | manifest.write(findings.citations.values(), judged))
     return findings

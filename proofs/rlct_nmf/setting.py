@@ -7,6 +7,7 @@ paper = Paper(
     "rlct-nmf",
     "Singularities of Non-negative Matrix Factorization and their application to Bayesian inference",
     integers="M, N, H, H_0, r, a, b",
+    equations=range(1, 175),
     why="""The truth is an M × N matrix of rank r and non-negative rank H_0, and the model has inner dimension H.
     The ranks a and b are those of the two factors at a zero where the threshold is least; the paper assumes that
     some such zero is interior. The proofs cover all integers that meet the rank inequalities, whether or not a

@@ -21,6 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--out", default="reports", metavar="DIR", help="where the report and certificates go (default: reports)")
     add("--format", default="html,md", help="the report's formats, with commas between them (default: html,md)")
+    add("--templates", metavar="DIR", help="a folder of templates that replace the report's own")
     add("--grid", type=int, metavar="N", help="check each step on the integers -N..N (default: 12)")
     add("--jobs", type=int, metavar="N", help="how many cores to use (default: all)")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
@@ -34,6 +35,7 @@ def run(arguments: Namespace) -> int:
             *arguments.targets,
             out=arguments.out,
             formats=arguments.format.lower().replace(",", " ").split(),
+            templates=arguments.templates,
             grid=arguments.grid,
             cache=not arguments.no_cache,
             jobs=arguments.jobs,

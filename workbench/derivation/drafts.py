@@ -61,3 +61,5 @@ class Draft:
     erratum: bool = False
     witness: Point | None = None
     repair: str | None = None
+    ours: bool = False
+    sizes: str = ""

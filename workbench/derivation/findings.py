@@ -113,6 +113,8 @@ class Result:
     expected: Verdict = "proved"  # `tested` or `unknown` if its author declared so
     notes: tuple[str, ...] = ()  # such as the steps that failed
     place: str = ""
+    ours: bool = False  # it goes beyond the paper
+    sizes: str = ""  # if it is a general claim written out at these sizes only; then it is at best `tested`
 
     @property
     def status(self) -> int:
@@ -135,6 +137,7 @@ class Citation:
     source: str
     label: str | None = None
     why: str = ""
+    ours: bool = False  # our own reading of the source, which nobody has refereed
 
 
 @dataclass(frozen=True)
@@ -149,6 +152,20 @@ class Defined:
 
 
 @dataclass(frozen=True)
+class Figure:
+    """Conditions drawn as regions of a plane, or numbers as curves."""
+
+    caption: str
+    series: Mapping[str, Term]
+    over: Mapping[str, range]  # the variables that run
+    at: Point  # the others
+    across: Term
+    up: Term | None  # None for curves
+    hypotheses: tuple[Term, ...] = ()  # points that do not meet them are left out
+    result: str | None = None  # the id of the result that it illustrates
+
+
+@dataclass(frozen=True)
 class Paper:
     id: str
     title: str
@@ -157,6 +174,8 @@ class Paper:
     definitions: tuple[Defined, ...]
     citations: tuple[Citation, ...]
     results: tuple[Result, ...]  # errata among them, in the author's order
+    figures: tuple[Figure, ...] = ()
+    equations: tuple[int, ...] = ()  # the numbers of all the paper's equations, if its proofs were all checked
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,8 @@ class Judge:
 
 def _result(draft: Draft, verdict: Verdict) -> Result:
     result = Result(draft.id, draft.title, *draft.claim, verdict, label=draft.label, why=draft.why, place=draft.place)
-    return replace(result, erratum=draft.erratum, repair=draft.repair, expected=draft.expected)
+    result = replace(result, erratum=draft.erratum, repair=draft.repair, expected=draft.expected)
+    return replace(result, ours=draft.ours, sizes=draft.sizes)
 
 
 class Trial:
@@ -143,6 +144,8 @@ class Trial:
         if result.verdict != "proved":
             return Judged(result)
         self._audit()
+        if draft.sizes:  # what was proved is less than what the result stands for
+            return Judged(replace(result, verdict="tested", evidence=None))
         return Judged(result, self._ledger, self._checks)
 
     def _audit(self) -> None:

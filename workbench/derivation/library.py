@@ -29,6 +29,11 @@ class Library:
         # What a proof may import.
         self.known = {id: cited(Claim(c.hypotheses, c.statement)) for id, c in self.citations.items()}
         self.known |= {id: draft.claim for id, draft in self.drafts.items() if not draft.erratum}
+        for paper in papers:
+            own = [draft.id for draft in paper.drafts if not draft.erratum]
+            for figure, place in paper.figures:
+                if (id := figure.result) and id not in own:
+                    raise ProofError(place, f"this paper has no result '{id}'{_hint(id, own)}")
         self.uses = {id: self._uses(draft) for id, draft in self.drafts.items()}
         try:
             self.order = [id for id in TopologicalSorter(self.uses).static_order() if id in self.drafts]

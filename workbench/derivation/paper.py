@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
 
 from workbench.derivation.drafts import Draft
-from workbench.derivation.findings import Citation, Defined
+from workbench.derivation.figures import read_figure
+from workbench.derivation.findings import Citation, Defined, Figure
 from workbench.derivation.proof import Proof, at, caller, label_text, newest, prose, several
 from workbench.errors import InputError
 from workbench.kernel.evaluation import Point, Undefined, evaluate
@@ -17,6 +19,8 @@ from workbench.notation import Scope
 
 if TYPE_CHECKING:
     from workbench.notation import Source
+
+MAX_EQUATIONS = 10_000
 
 Names: TypeAlias = str | Iterable[str]
 
@@ -30,21 +34,34 @@ class Statement(TypedDict, total=False):
     title: str
     label: str
     why: str
+    ours: bool  # not the paper's: a result that goes beyond it, or a citation that is our own reading
 
 
 class Options(Statement, total=False):
     expect: Literal["proved", "tested", "unknown"]
+    sizes: str  # such as "2 × 2", if the statement is a general claim written out at those sizes only
 
 
 class Paper:
     """The results of one paper. Each has the id `paper/name`."""
 
     def __init__(
-        self, id: str, title: str = "", *, integers: Names = (), reals: Names = (), source: str = "", why: str = ""
+        self,
+        id: str,
+        title: str = "",
+        *,
+        integers: Names = (),
+        reals: Names = (),
+        source: str = "",
+        why: str = "",
+        equations: Iterable[int] = (),
     ) -> None:
+        """`equations` has the number of each of the paper's equations, so that the report can show the gaps."""
         with at(caller()) as self.place:
             self.id, self.scope = _name(id), Scope(integers, reals)
             self.title, self.source, self.why = prose(title, "title") or id, prose(source, "source"), prose(why)
+            self.equations = _numbers(equations)
+        self.figures: list[tuple[Figure, str]] = []  # each with its place
         self.definitions: list[Defined] = []
         self.citations: list[Citation] = []
         self.drafts: list[Draft] = []
@@ -68,19 +85,21 @@ class Paper:
             if not prose(source, "source"):
                 raise InputError("a citation needs a source")
             draft = self._state(name, statement, where, options)
-            self.citations.append(Citation(draft.id, draft.title, *draft.claim, prose(source), draft.label, draft.why))
-            return self.citations[-1]
+            citation = Citation(draft.id, draft.title, *draft.claim, prose(source), draft.label, draft.why, draft.ours)
+            self.citations.append(citation)
+            return citation
 
     def result(self, name: str, statement: Source, **options: Unpack[Options]) -> Proof:
         """State a result, and return its proof for the steps to be written into."""
         with at(caller()) as where:
-            expected = options.pop("expect", "proved")
+            sizes = prose(options.pop("sizes", ""), "sizes")
+            expected = options.pop("expect", "tested" if sizes else "proved")
             if expected not in ("proved", "tested", "unknown"):
                 raise InputError(
                     f"'expect' is proved, tested or unknown, not {expected!r}; a false claim is an erratum"
                 )
             draft = self._state(name, statement, where, options)
-            draft.expected = expected
+            draft.expected, draft.sizes = expected, sizes
             self.drafts.append(draft)
             return Proof(draft, draft.scope, {})
 
@@ -110,9 +129,31 @@ class Paper:
             draft = self._state(name, statement, where, options)
             draft.erratum, draft.witness = True, None if witness is None else _point(witness, draft.claim)
             if repair is not None:
-                target = repair.id if isinstance(repair, Proof) else prose(repair, "repair")
-                draft.repair = target if "/" in target else f"{self.id}/{target}"
+                draft.repair = self._result_id(repair, "repair")
             self.drafts.append(draft)
+
+    def figure(
+        self,
+        caption: str,
+        series: Mapping[str, Source],
+        *,
+        over: Mapping[str, range],
+        fixed: Mapping[str, Source] | None = None,
+        axes: Source | Iterable[Source] | None = None,
+        assume: Source | Iterable[Source] = (),
+        integers: Names = (),
+        result: str | Proof | None = None,
+    ) -> None:
+        """Draw conditions as regions over two variables, or numbers as curves over one. `fixed` fixes the others."""
+        with at(caller()) as where:
+            scope, shown = self.scope.declare(integers, ()), None if axes is None else several(axes)
+            target = None if result is None else self._result_id(result, "result")
+            figure = read_figure(scope, caption, series, over, fixed or {}, shown, several(assume), target)
+            self.figures.append((figure, where))
+
+    def _result_id(self, result: str | Proof, what: str) -> str:
+        name = result.id if isinstance(result, Proof) else prose(result, what)
+        return name if "/" in name else f"{self.id}/{name}"
 
     def _introduce(self, scope: Scope, label: str | None, why: str) -> None:
         call, definition = newest(scope)
@@ -130,7 +171,14 @@ class Paper:
         title = prose(options.get("title", name[0].upper() + name[1:].replace("-", " ")), "title")
         label, why = label_text(options.get("label")), prose(options.get("why", ""))
         self._places[key] = where
-        return Draft(f"{self.id}/{name}", title, claim, scope, where, label, why)
+        return Draft(f"{self.id}/{name}", title, claim, scope, where, label, why, ours=bool(options.get("ours")))
+
+
+def _numbers(equations: Iterable[int]) -> tuple[int, ...]:
+    numbers = tuple(islice(equations, MAX_EQUATIONS + 1)) if isinstance(equations, Iterable) else (-1,)
+    if len(numbers) > MAX_EQUATIONS or not all(type(number) is int and number >= 0 for number in numbers):
+        raise InputError(f"'equations' is up to {MAX_EQUATIONS:,} whole numbers, such as range(1, 175)")
+    return numbers
 
 
 def _name(text: str) -> str:

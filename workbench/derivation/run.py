@@ -28,12 +28,12 @@ def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[finding
     papers = []
     for paper in library.papers:
         results = tuple(judged[draft.id].result for draft in paper.drafts if draft.id in judged)
-        citations = tuple(c for c in paper.citations if c.id in cited or len(results) == len(paper.drafts))
+        whole = len(results) == len(paper.drafts)
+        citations = tuple(c for c in paper.citations if c.id in cited or whole)
         if results or citations:
-            definitions = tuple(paper.definitions)
-            papers.append(
-                findings.Paper(paper.id, paper.title, paper.source, paper.why, definitions, citations, results)
-            )
+            figures = tuple(figure for figure, _ in paper.figures if figure.result in judged or whole)
+            contents = tuple(paper.definitions), citations, results, figures, paper.equations if whole else ()
+            papers.append(findings.Paper(paper.id, paper.title, paper.source, paper.why, *contents))
     return findings.Findings(tuple(papers), checker.grid), list(judged.values())
 
 

@@ -1,0 +1,35 @@
+"""Pictures of the paper's formulas."""
+
+from .proposition_5_1 import EQUAL, HYPOTHESES
+from .setting import paper
+
+paper.figure(
+    "The four branches of Theorem 4.1, by the size of the matrix.",
+    {
+        "1, balanced": "M + r <= N + H and N + r <= M + H and H + r <= M + N",
+        "2, tall": "M + r > N + H",
+        "3, wide": "N + r > M + H",
+        "4, saturated": "H + r > M + N",
+    },
+    over={"M": range(1, 15), "N": range(1, 15)},
+    fixed={"H": 7, "r": 1},
+    result="lemma-5.1",
+)
+paper.figure(
+    "The ranks at which non-negativity leaves the threshold unchanged, and those at which it raises it.",
+    {"equal": EQUAL, "greater": "λ > λ_MF(M, N, H, r)"},
+    over={"a": range(3, 13), "b": range(3, 13)},
+    axes=["s", "t"],
+    fixed={"M": 14, "N": 12, "H": 12, "H_0": 12, "r": 3},
+    assume=HYPOTHESES,
+    result="proposition-5.1",
+)
+paper.figure(
+    "The paper's upper bound against the model's inner dimension, beside the threshold without non-negativity.",
+    {
+        "the bound (13)": "((H - H_0) min(M, N) + H_0 (M + N - H_0))/2",
+        "matrix factorization": "λ_MF(M, N, H, r)",
+    },
+    over={"H": range(2, 15)},
+    fixed={"M": 8, "N": 6, "H_0": 2, "r": 2},
+)

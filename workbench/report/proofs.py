@@ -1,0 +1,303 @@
+"""A proof as it stands on the page: runs of lines, and cases that hold more of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count as counter
+
+from workbench.derivation.findings import FAILURES, Reason, Result, Step, flatten
+from workbench.kernel.evaluation import Point
+from workbench.kernel.terms import TRUE, Claim, Term, number, substitute
+from workbench.report import values
+from workbench.report.examples import Example, example
+from workbench.report.parts import Badge, Directory, Paragraph, equation_anchor, step_badge, tag
+from workbench.report.prose import Link, Math, Text, clauses, count, display, glyphs, latex, prose, series, some
+from workbench.report.reasons import argument
+
+SHORT = 16  # symbols: a chain whose first line is longer than this gives it a line of its own
+
+_OWED = {
+    "let": "The names are defined.",
+    "use": "All its hypotheses hold here.",
+    "induction": "The first value is defined.",
+}
+_EVIDENCE = {
+    "certificate": "Certificate accepted by the kernel",
+    "enumeration": "The hypotheses leave finitely many points, and all were visited",
+    "solver": "Proved on Z3’s word, without a certificate",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    anchor: str
+    tag: str  # the paper's number in brackets, or else ours in square ones
+    numbered: bool  # by the paper
+    formula: Text  # of a link in a chain: from its relation on
+    values: Sequence[tuple[int, Text]]  # at the examples of the cases around it, by their depth
+    lead: Text = ()  # the words before the formula
+    remark: Text = ()  # the words beside it
+    left: Term | None = None  # the first line of its chain, which the relations are aligned after
+    continued: bool = False  # whether `left` only holds its place
+    badge: Badge | None = None
+    evidence: str = ""  # in a few words
+    grounds: Text = ()  # what it follows from, in a sentence
+    explanation: Sequence[Paragraph] = ()
+
+    @property
+    def linked(self) -> bool:
+        return isinstance(self.formula, Math)
+
+    @property
+    def failed(self) -> bool:
+        return self.badge is not None and self.badge.word in FAILURES
+
+    @property
+    def aligned(self) -> Text:
+        """The line as one formula, for the formats that have no stylesheet to align it."""
+        if not isinstance(self.formula, Math):
+            return display(self.formula)
+        left = r"\quad" if self.left is None else latex(self.left)
+        start = rf"\phantom{{{left}}}" if self.left and self.continued else left
+        return display(Math(f"{start} {{}}{self.formula.latex}"))
+
+    @property
+    def brief(self) -> Text:
+        """For a format that cannot fold the explanation away."""
+        return (self.grounds, " ", self.evidence[:1].upper(), self.evidence[1:], "." if self.evidence else "")
+
+
+@dataclass
+class Block:
+    """A case, or at depth 0 the whole proof."""
+
+    anchor: str
+    depth: int
+    name: str = ""
+    condition: Text = ()
+    remark: Text = ()
+    reach: str = ""
+    example: Text = ()
+    parts: list[list[Line] | Block] = field(default_factory=list)
+
+    @property
+    def stop(self) -> str:
+        """What comes between the name and the condition."""
+        return "" if self.name.startswith("Suppose") else ":"
+
+    @property
+    def deepest(self) -> int:
+        return max((part.deepest for part in self.parts if isinstance(part, Block)), default=self.depth)
+
+    def add(self, line: Line) -> None:
+        if not self.parts or isinstance(self.parts[-1], Block):
+            self.parts.append([])
+        self.parts[-1].append(line)  # type: ignore[union-attr]
+
+
+@dataclass(frozen=True)
+class _Setting:
+    conditions: tuple[Term, ...]
+    examples: tuple[tuple[int, Example], ...]  # those of the blocks around that lead here
+    number: str  # of the case, such as "2.1."
+
+
+class Layout:
+    """The layout of one result's proof, and the anchor that each step got."""
+
+    def __init__(self, result: Result, directory: Directory) -> None:
+        self._result, self._directory, self._page = result, directory, directory.link(result.id).page
+        self._serial, self._cases = counter(1), counter(1)
+        self._references: dict[Term | str, Link] = {}
+        self.anchors: list[tuple[Step, str]] = []
+        self._taken: set[str] = set()
+        self.proof = Block("proof", 0)
+        self._fill(self.proof, result.steps, result.example, _Setting(result.hypotheses, (), ""))
+
+    def _fill(self, block: Block, steps: Sequence[Step], start: Point | None, setting: _Setting) -> None:
+        formulas = [term for step in flatten(tuple(steps)) for term in step.terms]
+        names = sorted(
+            {x.value for term in (*setting.conditions, *formulas) for x in term.free}, key=values.alphabetical
+        )
+        if start is not None and names and formulas:
+            found = example(start, setting.conditions, names, self._directory.grid, self._directory.equations)
+            block.example = values.assignment(found.point)
+            setting = replace(setting, examples=(*setting.examples, (block.depth, found)))
+        cases = counter(1)
+        for step in steps:
+            if step.kind in ("case", "suppose", "impossible"):
+                number = "" if step.kind == "suppose" else f"{setting.number}{next(cases)}"
+                block.parts.append(self._case(step, block.depth + 1, number, setting))
+            else:
+                for line in self._chain(step, setting) if step.kind == "chain" else [self._single(step, setting)]:
+                    block.add(line)
+
+    def _case(self, step: Step, depth: int, number: str, setting: _Setting) -> Block:
+        (condition,) = step.terms
+        name, anchor = "Suppose" if step.kind == "suppose" else f"Case {number}", f"case-{next(self._cases)}"
+        if step.label and step.label.startswith("Case "):
+            name, number = step.label, step.label.removeprefix("Case ")
+        elif step.label:
+            name = f"{name} {tag(step.label)}"
+        block = Block(
+            anchor, depth, name, clauses([condition]) if condition.op == "and" else condition, prose(step.why)
+        )
+        if step.kind == "impossible":
+            block.add(self._line(step, setting, "This case cannot occur."))
+            return block
+        self.anchors.append((step, anchor))
+        block.reach = (
+            f"{count(step.grid_points, 'grid point')}." if step.grid_points else "No grid point reaches this case."
+        )
+        if step.verdict != "proved":
+            block.add(self._line(step, setting, Term("defined", condition)))
+        examples = tuple((level, found) for level, found in setting.examples if found.meets(condition))
+        inner = _Setting((*setting.conditions, condition), examples, f"{number}." if number else setting.number)
+        self._fill(block, step.children, step.example, inner)
+        return block
+
+    def _chain(self, chain: Step, setting: _Setting) -> Iterator[Line]:
+        (first,) = chain.terms
+        short = glyphs(latex(first)) <= SHORT and not chain.label
+        if not short:
+            anchor, name = self._name(chain) if chain.label else ("", "")
+            yield Line(anchor, name, True, first, self._readings([first], setting), lead=prose(chain.why))
+        for i, link in enumerate(chain.children):
+            relation = link.terms[0]
+            line = self._line(link, setting, _continuation(relation), [relation])
+            lead, left = prose(chain.why) if short and not i else (), first if short else None
+            yield replace(line, lead=lead, remark=prose(link.why), left=left, continued=bool(i))
+
+    def _single(self, step: Step, setting: _Setting) -> Line:
+        shown = (_without_guards(step.terms[2]),) if step.kind == "induction" else step.terms
+        formula = shown[0] if len(shown) == 1 else series(shown, ", ")
+        line = self._line(step, setting, ("Put ", formula) if step.kind == "let" else formula, shown)
+        if step.kind in ("fact", "let"):
+            return replace(line, remark=prose(step.why))
+        return replace(line, lead=(prose(step.why), " ", self._introduction(step)))
+
+    def _introduction(self, step: Step) -> Text:
+        match step.kind:
+            case "use" if step.target:
+                changes = [(value, " for ", x) for x, value in step.substitution]
+                return ("By ", self._directory.link(step.target), (", with ", series(changes)) if changes else (), ",")
+            case "induction":
+                return ("By induction on ", step.terms[0], " from ", step.terms[1], ", assume that")
+        words = {"cover": "The cases leave nothing out:", "thus": "In every case,", "conclusion": "Hence"}
+        if step.kind in ("cover", "thus", "conclusion") and step.verdict != "proved":
+            return "The cases have to leave nothing out:" if step.kind == "cover" else "It remains to show that"
+        if step.kind == "conclusion" and len(self._result.steps) == 1:
+            return "Directly from the hypotheses," if self._result.hypotheses else "Directly,"
+        if step.kind == "conclusion" and any(other.verdict in FAILURES for other in flatten(self._result.steps)):
+            return "Without the steps that fail,"
+        return words[step.kind]
+
+    def _line(self, step: Step, setting: _Setting, formula: Text, shown: Sequence[Term] = ()) -> Line:
+        """`shown` is what a worked example evaluates."""
+        grounds, (anchor, name) = self._grounds(step), self._name(step)
+        evidence = [step.evidence or "", count(step.grid_points, "grid point") if step.grid_points else ""]
+        return Line(
+            anchor,
+            name,
+            bool(step.label),
+            formula,
+            self._readings(shown, setting, named=step.kind == "let"),
+            badge=step_badge(step, self._result),
+            evidence=", ".join(filter(None, evidence)),
+            grounds=grounds,
+            explanation=list(self._explanation(step, setting, grounds)),
+        )
+
+    def _name(self, step: Step) -> tuple[str, str]:
+        """Give the step an anchor and a tag, by which later steps refer to it."""
+        anchor, name = equation_anchor(step.label), tag(step.label)
+        if not anchor or anchor in self._taken:
+            serial = next(self._serial)
+            anchor, name = f"line-{serial}", name or f"[{serial}]"
+        self._taken.add(anchor)
+        self.anchors.append((step, anchor))
+        self._references[step.label or step.terms[-1]] = Link(name, self._page, anchor)
+        return anchor, name
+
+    def _readings(self, terms: Sequence[Term], setting: _Setting, named: bool = False) -> list[tuple[int, Text]]:
+        readings: list[tuple[int, Text]] = []
+        for depth, worked in setting.examples if terms else ():
+            found = [worked.value(term) for term in terms]
+            if named:
+                found = [x and Term(x.op, term.args[0], x.args[1]) for term, x in zip(terms, found, strict=True)]
+            readings.append((depth, series([x or "no value" for x in found], ", ")))
+        return readings
+
+    def _explanation(self, step: Step, setting: _Setting, grounds: Text) -> Iterator[Paragraph]:
+        if step.witness is not None:
+            yield from values.counterexample(Claim(setting.conditions, self._failing(step)), step.witness)
+        if step.notes:
+            yield Paragraph(prose(" ".join(step.notes)))
+        if citation := self._directory.citations.get(step.target or ""):
+            yield Paragraph(("Taken on trust. Source: ", citation.source.rstrip("."), "."))
+        if step.witness is None:
+            if grounds:
+                yield Paragraph(grounds)
+            if step.kind not in ("let", "use", "induction"):
+                yield from argument(step.checks, step.terms[-1])
+        if closing := self._closing(step):
+            yield Paragraph(closing)
+
+    def _failing(self, step: Step) -> Term:
+        """What the step claims. A use claims the hypotheses of what it uses, too."""
+        if step.kind == "use" and step.target:
+            used = self._directory.results.get(step.target) or self._directory.citations[step.target]
+            owed = (substitute(h, dict(step.substitution)) for h in used.hypotheses)
+            return Term("and", *owed, *step.terms)
+        if step.kind == "induction":
+            return Term("=", step.terms[1], step.terms[1])
+        goal = step.terms[0] if len(step.terms) == 1 else Term("and", *step.terms)
+        return Term("not", goal) if step.kind == "impossible" else goal
+
+    def _grounds(self, step: Step) -> Text:
+        steps = list(dict.fromkeys(self._reference(reason) for reason in step.reasons if reason.kind == "step"))
+        hypotheses = [reason.formula for reason in step.reasons if reason.kind == "hypothesis"]
+        conditions = [reason.formula for reason in step.reasons if reason.kind == "condition"]
+        parts: list[Text] = [some(steps, 16)] if steps else []
+        if hypotheses:
+            parts.append(("the hypotheses " if hypotheses[1:] else "the hypothesis ", clauses(hypotheses)))
+        if conditions:
+            parts.append(("the case conditions " if conditions[1:] else "the case condition ", clauses(conditions)))
+        listed = tuple(part for group in parts for part in (", and from ", group))[1:]
+        if step.kind == "use" and (owed := step.checks[-1].claim.goal.args if step.checks else ()):
+            return ("It needs ", clauses(owed), (". That follows from ", listed) if parts else ", as is always so", ".")
+        return ("From ", listed, ".") if parts else ()
+
+    def _reference(self, reason: Reason) -> Text:
+        """The tag of an earlier step. One made inside a case comes with the case's condition in front."""
+        formula = reason.formula
+        keys = (reason.label, formula, formula.args[1] if formula.op == "implies" else None)
+        return next((self._references[key] for key in keys if key and key in self._references), formula)
+
+    def _closing(self, step: Step) -> str:
+        sentences = []
+        if step.evidence and step.checks and step.verdict in ("proved", "cited"):
+            own = max((check.evidence for check in step.checks), key=list(_EVIDENCE).index)
+            sentences.append(f"{_OWED.get(step.kind, '')} {_EVIDENCE[own]}.".strip())
+        if step.grid_points and step.witness is None:
+            sentences.append(f"Checked at {count(step.grid_points, 'grid point')}.")
+        if self._result.sizes and step.verdict == "proved":
+            sentences.append(f"This is only at {self._result.sizes}.")
+        if self._result.verdict == "vacuous":
+            sentences.append("Since nothing meets the hypotheses, that shows nothing.")
+        return " ".join(sentences)
+
+
+def _without_guards(formula: Term) -> Term:
+    """The kernel's induction hypothesis says of each part that it is defined and true. A reader takes that as read."""
+    if formula.op not in ("and", "implies"):
+        return formula
+    parts = [part for part in formula.args if not (part.op == "defined" and part.args[0] in formula.args)]
+    return _without_guards(parts[0]) if len(parts) == 1 else Term(formula.op, *map(_without_guards, parts))
+
+
+def _continuation(relation: Term) -> Math:
+    """A link's relation and right side, with the brackets that it has in the whole."""
+    stub = TRUE if relation.args[0].boolean else number(0)
+    return Math(latex(Term(relation.op, stub, relation.args[1])).removeprefix(latex(stub)).lstrip())

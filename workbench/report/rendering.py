@@ -1,0 +1,60 @@
+"""From findings to files, without typesetting the same report twice."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import is_dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from workbench.derivation.cache import Cache
+from workbench.derivation.findings import Findings
+from workbench.kernel.storage import Table
+from workbench.kernel.terms import TRUE, Claim, Term
+
+
+def render(
+    findings: Findings,
+    formats: Iterable[str] = ("html", "md"),
+    templates: str | os.PathLike[str] | None = None,
+    cache: Cache | None = None,
+) -> dict[str, bytes]:
+    """The report's files by relative path, in the formats `html`, `md` and `tex`.
+
+    A file in the folder `templates` replaces the built-in template of its name. `cache` keeps the latest report of
+    these papers, if it was made with the built-in templates.
+    """
+    formats = [formats] if isinstance(formats, str) else list(formats)
+    if cache is None or templates is not None:
+        return _typeset(findings, formats, templates)
+    slot = f"report {[paper.id for paper in findings.papers]}", Claim((), TRUE)
+    digest = _digest(findings, formats)
+    match cache.read(*slot):
+        case [kept, texts] if kept == digest:
+            return {path: text.encode() for path, text in texts.items()}
+    files = _typeset(findings, formats, None)
+    cache.write(*slot, [digest, {path: content.decode() for path, content in files.items()}])
+    return files
+
+
+def _typeset(findings: Findings, formats: list[str], templates: str | os.PathLike[str] | None) -> dict[str, bytes]:
+    from workbench.report.pages import pages
+
+    return pages(findings, formats, templates)
+
+
+def _digest(findings: Findings, formats: list[str]) -> str:
+    """Of all that the report depends on: every field of the findings, and this package's code and templates."""
+    table = Table()
+
+    def plain(value: object) -> object:
+        if isinstance(value, Term):
+            return table.add(value)
+        return vars(value) if is_dataclass(value) else repr(value)
+
+    digest = sha256(json.dumps([formats, findings], default=plain).encode())
+    digest.update(json.dumps(table.rows).encode())
+    package = Path(__file__).parent
+    for file in sorted([*package.glob("*.py"), *package.glob("templates/**/*.*")]):
+        digest.update(sha256(file.read_bytes()).digest())
+    return digest.hexdigest()

@@ -1,0 +1,294 @@
+"""The report's content, worded and arranged once for every format."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from workbench.derivation.findings import Citation, Defined, Figure, Findings, Paper, Result, flatten
+from workbench.kernel.terms import TRUE, Claim, Term, subterms
+from workbench.notation.text import chain_links
+from workbench.report import values
+from workbench.report.coverage import Coverage, Entry, standing
+from workbench.report.drawing import Drawing
+from workbench.report.figures import FigureView, figure_view
+from workbench.report.graph import Node, graph
+from workbench.report.parts import VERDICTS, Badge, Directory, Paragraph, entry, paper_page, tag
+from workbench.report.proofs import Block, Layout
+from workbench.report.prose import Link, Text, clauses, count, glyphs, latex, prose, series
+
+OUR_READING = "our reading, unrefereed"
+ONE_LINE = 50  # symbols
+NEIGHBOURS = 30  # the most nodes on either side of a result in its own graph
+
+_EVIDENCE = {
+    "certificate": "each with a certificate that the kernel accepted",
+    "enumeration": "resting in part on visiting all of finitely many points",
+    "solver": "resting in part on Z3’s word, without a certificate",
+}
+
+
+class Statement:
+    """What a result, an erratum and a citation have in common."""
+
+    def __init__(self, stated: Result | Citation, directory: Directory) -> None:
+        self._directory = directory
+        self.id, self.title, self.tag, self.ours = stated.id, stated.title, tag(stated.label), stated.ours
+        self.link, self.badge = directory.link(stated.id), directory.badge(stated.id)
+        self.why, self.caveat = prose(stated.why), "" if isinstance(stated, Citation) else _caveat(stated, directory)
+        self.provenance = OUR_READING if isinstance(stated, Citation) else "ours"
+        self.entry = entry(self.id)
+        self._then = ". Then" if self.badge.word in ("proved", "cited") else ". The claim is that"
+        self._claim = Claim(stated.hypotheses, stated.statement)
+
+    @property
+    def premise(self) -> Text:
+        """The sentence that the formula ends."""
+        sorts: list[Text] = []
+        for op, one, many in (("int", "an integer", "integers"), ("real", "a real number", "real numbers")):
+            if names := [x for x in self._claim.variables if x.op == op]:
+                names.sort(key=lambda x: values.alphabetical(x.value))
+                sorts.append((series(names, ", "), " be ", many if names[1:] else one))
+        if not self._claim.hypotheses:
+            return ("Let ", series(sorts), self._then) if sorts else ()
+        opening = ("Let ", series(sorts), " with ") if sorts else "Suppose that "
+        return (opening, clauses(self._claim.hypotheses), self._then)
+
+    @property
+    def formulas(self) -> list[Term]:
+        """The statement, with a line for each part if it is a long conjunction."""
+        goal = self._claim.goal
+        if goal.op != "and" or glyphs(latex(goal)) <= ONE_LINE:
+            return [goal]
+        parts: list[list[Term]] = []
+        for part in goal.args:
+            if parts and chain_links(Term("and", *parts[-1], part)):
+                parts[-1].append(part)
+            else:
+                parts.append([part])
+        return [Term("and", *part) for part in parts]
+
+    @property
+    def used_by(self) -> list[Link]:
+        return [self._directory.link(id) for id in self._directory.users[self.id]]
+
+
+class CitationView(Statement):
+    def __init__(self, citation: Citation, directory: Directory) -> None:
+        super().__init__(citation, directory)
+        self.source = citation.source.rstrip(".")
+
+
+class ErratumView(Statement):
+    def __init__(self, erratum: Result, directory: Directory) -> None:
+        super().__init__(erratum, directory)
+        self.working = _working(erratum)
+        self.repair = Statement(directory.results[erratum.repair], directory) if erratum.repair else None
+        self.cites = [directory.link(id) for id in erratum.cites]
+
+
+class ResultView(Statement):
+    def __init__(self, result: Result, definitions: Sequence[DefinitionView], directory: Directory) -> None:
+        super().__init__(result, directory)
+        self._result, self._definitions = result, definitions
+        self.working, self.layout = _working(result), Layout(result, directory)
+        self.proof: Block = self.layout.proof
+        self.cites, self.size = result.cites, sum(step.kind != "chain" for step in flatten(result.steps))
+        self.figures: list[FigureView] = []
+
+    @property
+    def heading(self) -> str:
+        return "Proof" if self.badge.word == "proved" else "Steps"
+
+    @property
+    def trust(self) -> Text:
+        """All that it cites, however indirectly."""
+        ours, link = self._directory.ours, self._directory.link
+        return tuple(("; " * bool(i), link(id), f" ({OUR_READING})" * ours(id)) for i, id in enumerate(self.cites))
+
+    @property
+    def repairs(self) -> Text:
+        ids = self._directory.repaired.get(self.id, [])
+        quoted = [("“", self._directory.link(id), "”") for id in ids]
+        return ("the errata " if ids[1:] else "the erratum ", series(quoted)) if ids else ()
+
+    @property
+    def standing(self) -> str:
+        result = self._result
+        steps = count(self.size, "step")
+        grid = f"The statement holds at {count(result.grid_points, 'grid point')}." if result.grid_points else ""
+        if result.verdict == "proved" and result.evidence:
+            how = (
+                _EVIDENCE[result.evidence]
+                if len(result.steps) > 1
+                else _EVIDENCE[result.evidence].removeprefix("each ")
+            )
+            return f"Proved in {steps}, {how}. {grid}".strip()
+        if result.verdict == "tested" and result.sizes:
+            return f"Checked only at {result.sizes}, and not proved in general."
+        if result.verdict == "unknown":
+            return "The statement itself is neither proved nor refuted."
+        return f"{self.badge.meaning} {grid if result.verdict == 'tested' else ''}".strip()
+
+    @cached_property
+    def notation(self) -> list[DefinitionView]:
+        """The paper's definitions that the statement and its proof use."""
+        result = self._result
+        terms = [*result.hypotheses, result.statement, *(t for step in flatten(result.steps) for t in step.terms)]
+        called = {term.value for term in subterms(*terms) if term.op == "call"}
+        for definition in reversed(self._definitions):
+            if definition.call.value in called:
+                called.update(term.value for term in subterms(definition.formula) if term.op == "call")
+        return [definition for definition in self._definitions if definition.call.value in called]
+
+    @cached_property
+    def graph(self) -> Drawing | None:
+        """All that it rests on, nearest first, and what uses it directly."""
+        ids, results = [self.id], self._directory.results
+        for id in ids:
+            if id in results and len(ids) <= NEIGHBOURS:
+                ids += [used for used in results[id].uses if used not in ids]
+        return _graph([*ids, *self._directory.users[self.id][:NEIGHBOURS]], self._directory, current=0)
+
+
+class DefinitionView:
+    def __init__(self, defined: Defined, link: Link) -> None:
+        self.call, self.link, self.tag, self.why = defined.call, link, tag(defined.label), prose(defined.why)
+        relation = "iff" if defined.call.boolean else "="
+        self.formula = Term(relation, defined.call, defined.formula) if defined.formula else defined.call
+        hidden = defined.call.args[defined.call.value.shown :]
+        opaque = ("A function of ", series(hidden), " that is known") if hidden else "Known"
+        self.remark: Text = tuple(filter(None, (
+            (opaque, " only through citations. ") if defined.formula is None else (),
+            ("Defined for ", clauses([defined.domain]), ".") if defined.domain is not TRUE else (),
+        )))  # fmt: skip
+
+
+class PaperView:
+    def __init__(self, paper: Paper, directory: Directory) -> None:
+        self._paper, self._directory = paper, directory
+        self.id, self.title, self.source, self.why = paper.id, paper.title, paper.source, prose(paper.why)
+        self.link, self.graph_file = Link(prose(paper.title), paper_page(paper.id)), f"{paper.id}/figures/graph.svg"
+        self.definitions = [
+            DefinitionView(defined, Link("Definitions", self.link.page, f"definition-{i}"))
+            for i, defined in enumerate(paper.definitions, 1)
+        ]
+        self.errata = [ErratumView(result, directory) for result in paper.results if result.erratum]
+        self.results = [
+            ResultView(result, self.definitions, directory) for result in paper.results if not result.erratum
+        ]
+        self.citations = [CitationView(citation, directory) for citation in paper.citations]
+        self.figures = [self._figure(i, figure) for i, figure in enumerate(paper.figures, 1)]
+        self.coverage = Coverage(paper.equations, self._labelled())
+
+    @property
+    def overview(self) -> list[tuple[str, str, Sequence[Statement]]]:
+        """Everything under a few headings, each with the verdict that colours it."""
+        false = [result for result in self.results if result.badge.word in ("refuted", "undefined")]
+        proved = [result for result in self.results if result.badge.word == "proved"]
+        left_open = [result for result in self.results if result.badge.word not in ("proved", "refuted", "undefined")]
+        groups: list[tuple[str, str, Sequence[Statement]]] = [
+            ("Errata" if not false else "Failing", "refuted", [*false, *self.errata]),
+            ("Not proved", "unknown", left_open),
+            ("Proved", "proved", proved),
+            ("Taken on trust", "cited", self.citations),
+        ]
+        return [group for group in groups if group[2]]
+
+    @property
+    def summary(self) -> str:
+        verdicts = Counter(result.badge.word for result in self.results)
+        parts = [f"{verdicts[word]:,} {word}" for word in reversed(VERDICTS) if verdicts[word]]
+        results = count(len(self.results), "result")
+        sentences = [f"{results}, {'all ' * (len(self.results) > 1)}{next(iter(verdicts))}."] if len(parts) == 1 else []
+        if len(parts) > 1:
+            sentences.append(f"{results}: {', '.join(parts)}.")
+        shown = sum(erratum.badge.word in ("refuted", "undefined") for erratum in self.errata)
+        if shown:
+            sentences.append(f"{count(shown, 'claim fails', 'claims fail')} as printed.")
+        if unshown := len(self.errata) - shown:
+            sentences.append(f"{count(unshown, 'supposed erratum has', 'supposed errata have')} no counterexample.")
+        trusted = {*(c.id for c in self.citations), *(id for result in self.results for id in result.cites)}
+        sentences.append(f"{count(len(trusted), 'fact is', 'facts are')} taken on trust." if trusted else "")
+        return " ".join(sentences).strip()
+
+    @cached_property
+    def graph(self) -> Drawing | None:
+        ids = [statement.id for statement in (*self.citations, *self.results)]
+        used = [id for result in self.results for id in self._directory.results[result.id].uses]
+        return _graph(list(dict.fromkeys(ids + used)), self._directory)
+
+    def _labelled(self) -> Iterator[tuple[str | None, Entry]]:
+        """What is ours says nothing of the paper's equations, whatever numbers it borrows."""
+        paper = self._paper
+        for defined, view in zip(paper.definitions, self.definitions, strict=True):
+            yield defined.label, Entry(Badge("definition"), view.link)
+        statements: list[Citation | Result] = [*paper.citations, *paper.results]
+        for stated in statements:
+            if not stated.ours:
+                yield stated.label, Entry(self._directory.badge(stated.id), self._directory.link(stated.id))
+        for result in (result for result in self.results if not result.ours):
+            for step, anchor in result.layout.anchors:
+                if step.kind != "conclusion":  # it has the result's own label
+                    badge = standing(step, self._directory.results[result.id])
+                    yield step.label, Entry(badge, replace(result.link, anchor=anchor))
+
+    def _figure(self, number: int, figure: Figure) -> FigureView:
+        link = Link(f"Figure {number}", self.link.page, f"figure-{number}")
+        view = figure_view(figure, link, f"{self.id}/figures/{number}.svg", self._directory.equations)
+        for result in self.results:
+            if result.id == figure.result:
+                result.figures.append(view)
+        return view
+
+
+class Report:
+    def __init__(self, findings: Findings) -> None:
+        directory = Directory(findings)
+        self.grid = findings.grid
+        self.papers = [PaperView(paper, directory) for paper in findings.papers]
+        self.title = self.papers[0].title if len(self.papers) == 1 else f"A check of {count(len(self.papers), 'paper')}"
+        self.link = Link("Summary", "index")
+        self.legend = [
+            Badge(word) for word in ("proved", "refuted", "undefined", "vacuous", "tested", "unknown", "cited")
+        ]
+        self.method = (
+            "A step with a certificate was checked in three ways that share no arithmetic. SymPy expanded its "
+            "identities; a small kernel replayed the certificate against the claim as written; and, unless it says "
+            f"otherwise, the step was evaluated exactly at each integer point from −{self.grid} to {self.grid} that "
+            "meets its hypotheses. A result is proved when every step holds, its cases leave nothing out and its "
+            "statement follows. The checks are of the formulas printed here: whether those say what the paper says is "
+            "for the reader to compare."
+        )
+
+
+def _caveat(result: Result, directory: Directory) -> str:
+    """What has to be said wherever the verdict is."""
+    if result.verdict == "tested" and result.sizes:
+        return f"only at {result.sizes}"
+    parts = ["on Z3’s word"] if result.evidence == "solver" else []
+    if result.verdict == "proved" and result.cites:
+        parts.append(f"given {count(len(result.cites), 'citation')}")
+        if unrefereed := sum(map(directory.ours, result.cites)):
+            parts.append(f"{unrefereed} unrefereed")
+    return ", ".join(parts)
+
+
+def _working(result: Result) -> list[Paragraph]:
+    claim = Claim(result.hypotheses, result.statement)
+    worked = [] if result.witness is None else values.counterexample(claim, result.witness)
+    return [*worked, Paragraph(prose(" ".join(result.notes)))] if result.notes else worked
+
+
+def _graph(ids: Sequence[str], directory: Directory, current: int | None = None) -> Drawing | None:
+    position = {id: i for i, id in enumerate(ids)}
+    edges = [(position[id], position[user]) for id in ids for user in directory.users[id] if user in position]
+    nodes = []
+    for id in ids:
+        badge, ours = directory.badge(id), directory.ours(id)
+        nodes.append(
+            Node(directory.title(id), f"{badge.sign} {badge.word}{', ours' * ours}", badge.word, directory.link(id))
+        )
+    return graph(nodes, edges, current) if edges else None
