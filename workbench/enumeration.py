@@ -173,25 +173,21 @@ def _read(
     real = [name for name, v in declared.items() if v.op == "real"]
     names = [name for name in (*declared, *Scope(ranged).variables) if name not in real]
     try:
-        return read_claim(
-            goal, integers=names or _implicit(goal, assume, define), reals=real, assume=assume, define=define
-        )
+        if names or real:
+            return read_claim(goal, integers=names, reals=real, assume=assume, define=define)
     except NotationError:
         if declared:
             raise
-    return read_claim(goal, integers=[*names, *_implicit(goal, assume, define)], assume=assume, define=define)
-
-
-def _implicit(goal: Source, assume: str | Sequence[Source], define: str | Sequence[str]) -> list[str]:
-    return [v.value for v in read_claim(goal, assume=assume, define=define)[0].variables]
+    names += read_claim(goal, assume=assume, define=define)[1].variables
+    return read_claim(goal, integers=names, assume=assume, define=define)
 
 
 def _bundled(
     id: str, integers: str | Iterable[str], reals: str | Iterable[str], assume: str | Sequence[Source]
 ) -> tuple[Claim, Scope]:
-    from workbench.derivation.loading import bundled
+    from workbench.derivation.loading import load
 
-    claim, scope = bundled().claim(id)
+    claim, scope = load()[0].claim(id)
     scope = scope.declare(integers, reals)
     extra = (_within("--assume", scope.formula, source) for source in _several(assume))
     return claim._replace(hypotheses=(*claim.hypotheses, *extra)), scope

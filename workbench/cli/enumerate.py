@@ -60,7 +60,9 @@ def run(arguments: Namespace) -> int:
             on_progress=on_progress,
         )
     if arguments.json:
-        fields = result.as_json() | ({"listed": []} if arguments.list is not None and not listing.started else {})
+        fields = result.as_json()
+        if arguments.list is not None and not listing.started:
+            fields["listed"] = []
         print(f"\n], {json.dumps(fields)[1:]}" if listing.started else json.dumps(fields))
     elif arguments.csv:
         if not listing.started:

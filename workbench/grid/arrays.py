@@ -43,7 +43,7 @@ def _compute(node: Node, values: dict[Node, Array]) -> Array:
         result = xs[0] & (xs[1] - 1)  # NumPy's remainder divides element by element
     else:
         result = _FUNCTIONS[node.op](*xs)
-    return result.astype(_type(node.bits), copy=False)  # type: ignore[no-any-return]
+    return result.astype(_type(node.bits), copy=False)
 
 
 class _Schedule:

@@ -38,7 +38,8 @@ class Checkpoint:
             self.save(run := Run(self._plan))
             return run
         state = self._read()
-        found = Findings(*state["counts"], witness=state["witness"] and tuple(state["witness"]))
+        found = Findings(*state["counts"])
+        found.witness = None if state["witness"] is None else tuple(state["witness"])
         for key, points, violations, example in state["cases"]:
             values = tuple(rational(x) if isinstance(x, str) else x for x in key)
             found.add_case(values, Case(points, violations, tuple(example)))

@@ -40,7 +40,7 @@ class Finite:
         if self._plan is None:
             return Tally()
         found = complete(self._plan, deadline)
-        return found and found.tally(self._plan.question.names)
+        return None if found is None else found.tally(self._plan.question.names)
 
 
 def finite(claim: Claim) -> Finite | None:

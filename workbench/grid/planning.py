@@ -86,7 +86,7 @@ def plan(question: Question, ranges: Mapping[str, range]) -> Plan | None:
     except Unbounded as error:
         gaps = ", ".join(f"{question.names[v]} has no {side}" for v, side in error.sides.items())
         name = question.names[next(iter(error.sides))]
-        raise InputError(f"{gaps} from a linear hypothesis; give a range, as in --range {name}=0..100") from None
+        raise InputError(f"the grid is not seen to be finite: {gaps}. Give a range: --range {name}=0..100") from None
     return None if box is None else arrange(question, polyhedron, box)
 
 

@@ -16,10 +16,11 @@ from typing import NamedTuple
 from workbench.errors import InputError
 from workbench.grid.loops import Box
 from workbench.grid.planning import Engine, Plan
-from workbench.grid.question import Coordinates, Findings
+from workbench.grid.question import MAX_LISTED, Coordinates, Findings
 from workbench.grid.reference import confirm
 
 VISIT_SECONDS = 0.2  # the aim for one box
+SECONDS_PER_CASE = 1e-4  # more for a table, so that merging its rows stays a small part of the work
 TICK_SECONDS = 0.1
 FULL_LANES = 2048  # points of the outer loops that a box keeps for as long as it can
 
@@ -75,7 +76,8 @@ class Run:
         self.steps_done = 0  # estimated, and not counting earlier runs
         self._waiting = deque([Part(plan.loops.box, 1.0, plan.steps)] if remaining is None else remaining)
         self._running: dict[Future[tuple[Findings | None, float]], Part] = {}
-        self._target = max(1, int(plan.steps / max(plan.seconds, 1e-9) * VISIT_SECONDS / 4))  # steps in a box
+        self._first_target = max(1, int(plan.steps / max(plan.seconds, 1e-9) * VISIT_SECONDS / 4))
+        self._target = self._first_target  # steps in a box
 
     @property
     def remaining(self) -> list[Part]:
@@ -116,9 +118,11 @@ class Run:
             return
         self.found.absorb(found)
         self.steps_done += part.steps
-        if part.steps * 4 >= self._target or seconds > VISIT_SECONDS:
-            crowding = max(seconds / VISIT_SECONDS, len(found.listed) / 20_000, 0.25)
-            self._target = max(1, int(part.steps / crowding))
+        # A visit costs something however small its box, so time alone never shrinks the boxes without limit.
+        allowed = VISIT_SECONDS + len(found.cases) * SECONDS_PER_CASE
+        if part.steps * 4 >= self._target or seconds > allowed:
+            timely = max(part.steps * allowed / max(seconds, allowed / 4), self._first_target / 32)
+            self._target = max(1, int(min(timely, part.steps * (MAX_LISTED / 3) / max(len(found.listed), 1))))
 
     def _next(self, size: int) -> Part:
         target = self._target

@@ -76,7 +76,7 @@ def _forecast(trial: Run, workers: Workers) -> None:
                 break
     if (seconds := (monotonic() - start) * steps / trial.steps_done) > 2 * HOUR:
         logging.getLogger(__name__).warning(
-            "This grid has about %.0e points and will take about %s. A run with a checkpoint can be stopped and resumed.",
+            "This grid has about %.0e points and will take about %s. With a checkpoint, it can be resumed.",
             steps,
             duration(seconds),
         )

@@ -36,8 +36,8 @@ def survey(claims: Sequence[Claim], ranges: Mapping[str, range]) -> list[Tally]:
         polyhedron = Polyhedron(rows, len(question.names))
         if (box := polyhedron.box()) is None:
             found[claim] = Findings()
-        elif not batch and (batch := _Batch(rows, question.names, polyhedron, box)).admit(claim, rows, question):
-            hosts.append(batch)
+        elif not batch and (own := _Batch(rows, question.names, polyhedron, box)).admit(claim, rows, question):
+            hosts.append(own)
         else:
             found[claim] = complete(arrange(question, polyhedron, box)) or Findings()
     for hosts in batches.values():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from workbench.grid.program import Node
 
-# Processors divide one lane at a time. For quotients up to this many bits, long division on all lanes at once is faster.
+# Processors divide one lane at a time. Up to this many bits of quotient, long division on all lanes is faster.
 MAX_LONG_DIVISION = 40
 
 

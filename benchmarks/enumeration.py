@@ -1,0 +1,133 @@
+"""`workbench enumerate` beside natural loops in C and `lambdify` to NumPy. Needs gcc and a Unix system.
+
+Our times are those of the whole command: start-up, planning and compiling included. C's leave its compiling out.
+Every command runs twice, and the faster run counts.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from math import prod
+from pathlib import Path
+from statistics import geometric_mean
+from time import perf_counter
+from typing import NamedTuple
+
+
+class Shape(NamedTuple):
+    name: str
+    variables: str
+    low: int
+    high: int
+    claim: str
+    assume: tuple[str, ...] = ()
+    define: tuple[str, ...] = ()
+    by: tuple[str, ...] = ()
+
+    def command(self, jobs=1):
+        words = ["enumerate", self.claim, "--range", f"{self.variables}={self.low}..{self.high}", "--json"]
+        for flag, texts in (("--assume", self.assume), ("--define", self.define), ("--by", self.by)):
+            words += [word for text in texts for word in (flag, text)]
+        return [Path(sys.executable).with_name("workbench"), *words, "--jobs", str(jobs)]
+
+
+PROPOSITION = Shape(
+    "proposition", "M,N", 1, 100,
+    "loc(H) >= lam(M,N,H,r) and (loc(H) = lam(M,N,H,r) iff if(M-N > H-r, b = r, if(N-M > H-r, a = r,"
+    " a-r <= ceil((M-N+H-r)/2) and b-r <= ceil((N-M+H-r)/2))))",
+    ("0 <= r <= a", "r <= b", "a+b <= H+r", "H <= M", "H <= N", "H > r"),
+    (
+        "lam(I,J,K,K0) = if(I+K0 > J+K, (K*J-K*K0+I*K0)/2, if(J+K0 > I+K, (K*I-K*K0+J*K0)/2, if(K+K0 > I+J, I*J/2,"
+        " (2*(K+K0)*(I+J)-(I-J)^2-(K+K0)^2+mod(I+J+K+K0,2))/8)))",
+        "loc(h) = (M*N-(M-a)*(N-b))/2 + lam(M-a,N-b,h-a-b+r,0)",
+    ),
+)  # fmt: skip
+OTHERS = [
+    Shape("residues", "k", 1, 2 * 10**9, "mod(mod(k,1009)^2 + 3*mod(k,1009) + 7, 1009) != mod(k,13)"),
+    Shape("floors", "a,b,c", 1, 1000, "floor(a/c) + floor(b/c) <= floor((a+b)/c)"),
+    Shape("minima", "a,b,c,d,e,f,g", 0, 24, "min(a+b, c+d) + min(e,f)*g <= min(a+b+e*g, c+d+f*g)"),
+    Shape("quadruples", "a,b,c,d", 1, 650, "mod(a*b*c*d, 12) = 0", ("a <= b <= c <= d", "a^2 + b^2 + c^2 = d^2")),
+    Shape("cubes", "x,y", 1, 120_000, "4*(x^3 + y^3) >= (x+y)^3", ("y <= x",)),
+    Shape("table", "a,b,c", 1, 1200, "a^2 + b^2 + c^2 >= a*b + b*c + c*a", by=("mod(a*b + c^2, 7)",)),
+]
+
+
+class Timing(NamedTuple):
+    seconds: float
+    counts: tuple[int, int]
+    megabytes: float
+
+
+def timed(command):
+    runs = []
+    for _ in range(2):
+        start = perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+            answer = json.load(process.stdout)
+            peak = os.wait4(process.pid, 0)[2].ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        runs.append(Timing(perf_counter() - start, (answer["points"], answer["violations"]), peak))
+    return min(runs)
+
+
+def compare(shape, loops):
+    ours, theirs = timed(shape.command()), timed([loops, shape.name, str(shape.high)])
+    if ours.counts != theirs.counts:
+        sys.exit(f"{shape.name}: we count {ours.counts}, and C counts {theirs.counts}")
+    return ours, theirs
+
+
+def lambdified(shape):
+    """Seconds for the whole box with NumPy's 64-bit integers and floats, scaled up from a sample of it."""
+    import numpy as np
+    import sympy
+
+    from workbench.notation import read_claim
+    from workbench.notation.symbolic import to_sympy
+
+    claim, scope = read_claim(shape.claim, integers=shape.variables, assume=shape.assume)
+    formulas = [to_sympy(term) for term in (*claim.hypotheses, claim.goal, *map(scope.parse, shape.by))]
+    function = sympy.lambdify([to_sympy(v) for v in scope.variables.values()], formulas, "numpy")
+    sides, block, blocks = [shape.high - shape.low + 1] * len(scope.variables), 1 << 16, 50
+    start = perf_counter()
+    for i in range(blocks):
+        columns = np.unravel_index(np.arange(i * block, (i + 1) * block), sides)
+        for values in function(*(column + shape.low for column in columns)):
+            np.count_nonzero(values)
+    return (perf_counter() - start) * prod(sides) / (block * blocks)
+
+
+def small_grid():
+    from workbench import enumerate_claim
+
+    def once(n):
+        ranges = dict.fromkeys("MN", range(1, n + 1))
+        return enumerate_claim(PROPOSITION.claim, ranges, assume=PROPOSITION.assume, define=PROPOSITION.define).seconds
+
+    once(5)  # imports NumPy
+    return once(12)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        loops, source = Path(folder, "loops"), Path(__file__).with_name("enumeration_loops.c")
+        subprocess.run(["gcc", "-O3", "-march=native", "-o", loops, source], check=True)
+        ours, theirs = compare(PROPOSITION, loops)
+        print(f"Proposition 5.1, {ours.counts[0]:,} points, one core: {ours.seconds:.2f} s, C {theirs.seconds:.2f} s")
+        print(f"  {theirs.seconds / ours.seconds:.1f} times as fast (target 2.5, then 5)")
+        print(f"  two cores: {ours.seconds / timed(PROPOSITION.command(2)).seconds:.2f} times one (target 1.8)")
+        one, two = (timed(PROPOSITION._replace(high=148).command(jobs)) for jobs in (1, 2))
+        print(f"  two cores, {one.counts[0]:,} points: {one.seconds / two.seconds:.2f} times one (target 1.8)")
+        print(f"  memory: {ours.megabytes:.0f} MB, then {one.megabytes:.0f} MB on that grid (target: flat, under 300)")
+        timings = [compare(shape, loops) for shape in OTHERS]
+    print(f"{'claim':12}{'ours, s':>9}{'C, s':>9}{'ratio':>7}{'lambdify, s (scaled up)':>25}")
+    ratios = [theirs.seconds / ours.seconds for ours, theirs in timings]
+    for shape, (ours, theirs), ratio in zip(OTHERS, timings, ratios, strict=True):
+        print(f"{shape.name:12}{ours.seconds:9.2f}{theirs.seconds:9.2f}{ratio:7.2f}{lambdified(shape):25.0f}")
+    print(f"  worst ratio {min(ratios):.2f} (target 1), geometric mean {geometric_mean(ratios):.2f} (target 2)")
+    print(f"Proposition 5.1 with M, N <= 12, once imported: {small_grid() * 1000:.0f} ms (target 50)")
+
+
+if __name__ == "__main__":
+    main()
