@@ -205,3 +205,18 @@ def test_unknown_formats_and_folders_are_refused(findings, tmp_path):
         render(findings, ["pdf"])
     with pytest.raises(InputError, match="no such folder"):
         render(findings, ["md"], tmp_path / "none")
+
+
+@pytest.mark.parametrize(
+    ("claim", "at", "cause"),
+    [
+        ("sum(k, 1, n, 1/(k - 2)) > 0", 3, "at $`k = 2`$ in the sum, $`\\frac{1}{k - 2}`$ is then $`\\frac{1}{0}`$"),
+        ("n^(1/3) > 0", -8, "a negative number to a power that is no integer"),
+        ("n^(-1) > 0", 0, "0 to a negative power"),
+        ("sqrt(n) >= 0", -1, "it needs $`n \\ge 0`$, and $`-1 \\ge 0`$ is false"),
+    ],
+)
+def test_an_undefined_claim_names_the_cause(claim, at, cause):
+    paper = Paper("p", integers="n")
+    paper.erratum("e", claim, witness={"n": at})
+    assert cause in render(verify(paper, cache=False), ["md"])["p/index.md"].decode()

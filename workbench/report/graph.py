@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import hypot
+from math import ceil, hypot
 from textwrap import wrap
 
 from workbench.report.drawing import XY, Arrow, Box, Drawing
 from workbench.report.prose import Link
 
 _INCH = 72  # Graphviz's unit, in pixels
-_LETTER, _LINE, _MARGIN, _HEAD = 7.0, 16.0, 4.0, 7.0
+_LETTER, _LINE, _MARGIN, _HEAD, _GAP = 7.0, 16.0, 4.0, 7.0, 12.0
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,15 @@ def graph(nodes: Sequence[Node], edges: Sequence[tuple[int, int]], current: int 
 
     titles = [tuple(wrap(node.title, 20, max_lines=3, placeholder="…")) or ("",) for node in nodes]
     sizes = [
-        (_LETTER * max(map(len, (*lines, node.caption))) + 18, _LINE * (len(lines) + 1) + 10)
+        (_LETTER * max(map(len, (*lines, node.caption))) + 22, _LINE * (len(lines) + 1) + 10)
         for node, lines in zip(nodes, titles, strict=True)
     ]
+    linked = {i: sizes[i] for i in sorted({end for edge in edges for end in edge})}
     # Graphviz sees sizes and numbers only: no user's text, and no font that could differ between machines.
     source = [
-        'digraph { rankdir=LR; nodesep=0.18; ranksep=0.55; pack=10; packmode="graph"; ',
+        "digraph { rankdir=LR; nodesep=0.18; ranksep=0.55; ",
         'node [shape=box, label="", fixedsize=true]; ',
-        *(f"{i} [width={width / _INCH:.3f}, height={height / _INCH:.3f}]; " for i, (width, height) in enumerate(sizes)),
+        *(f"{i} [width={width / _INCH:.3f}, height={height / _INCH:.3f}]; " for i, (width, height) in linked.items()),
         *(f"{tail} -> {head} [arrowsize=0.7]; " for tail, head in edges),
         "}",
     ]
@@ -43,17 +44,27 @@ def graph(nodes: Sequence[Node], edges: Sequence[tuple[int, int]], current: int 
     def place(x: str, y: str) -> XY:
         return _MARGIN + float(x) * _INCH, _MARGIN + (float(height) - float(y)) * _INCH
 
+    def box(i: int, x: float, y: float, size: XY) -> Box:
+        return Box(x, y, *size, titles[i], nodes[i].caption, nodes[i].verdict, nodes[i].link, i == current)
+
     right, bottom = place(width, "0")
     drawing = Drawing(right + _MARGIN, bottom + _MARGIN, "Dependency graph")
     for kind, *fields in rows:
         if kind == "node":
-            node = nodes[i := int(fields[0])]
-            x, y = place(*fields[1:3])
-            drawing.boxes.append(Box(x, y, *sizes[i], titles[i], node.caption, node.verdict, node.link, i == current))
+            drawing.boxes.append(box(i := int(fields[0]), *place(*fields[1:3]), sizes[i]))
         elif kind == "edge":
             numbers = fields[3 : 3 + 2 * int(fields[2])]
             curve = tuple(map(place, numbers[::2], numbers[1::2]))
             drawing.arrows.append(Arrow(curve, _head(*curve[-2:]), dashed=nodes[int(fields[0])].verdict == "cited"))
+    # What stands alone goes in rows underneath. Graphviz would make one tall column of it.
+    if alone := [i for i in range(len(nodes)) if i not in linked]:
+        wide, high = (max(sizes[i][axis] for i in alone) + _GAP for axis in (0, 1))
+        columns = min(len(alone), max(4, int(right // wide)))
+        for n, i in enumerate(alone):
+            x, y = _MARGIN + (n % columns + 0.5) * wide, bottom + _GAP + (n // columns + 0.5) * high
+            drawing.boxes.append(box(i, x - _GAP / 2, y + _GAP / 2, (wide - _GAP, high - _GAP)))
+        drawing.width = max(drawing.width, columns * wide - _GAP + 2 * _MARGIN)
+        drawing.height += _GAP + ceil(len(alone) / columns) * high
     return drawing
 
 

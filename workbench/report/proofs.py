@@ -143,15 +143,16 @@ class Layout:
         block = Block(
             anchor, depth, name, clauses([condition]) if condition.op == "and" else condition, prose(step.why)
         )
+        unnamed = step if equation_anchor(step.label) else replace(step, label=None)  # the heading has its name
         if step.kind == "impossible":
-            block.add(self._line(step, setting, "This case cannot occur."))
+            block.add(self._line(unnamed, setting, "This case cannot occur."))
             return block
         self.anchors.append((step, anchor))
         block.reach = (
             f"{count(step.grid_points, 'grid point')}." if step.grid_points else "No grid point reaches this case."
         )
         if step.verdict != "proved":
-            block.add(self._line(step, setting, Term("defined", condition)))
+            block.add(self._line(unnamed, setting, Term("defined", condition)))
         examples = tuple((level, found) for level, found in setting.examples if found.meets(condition))
         inner = _Setting((*setting.conditions, condition), examples, f"{number}." if number else setting.number)
         self._fill(block, step.children, step.example, inner)

@@ -81,6 +81,8 @@ def clauses(formulas: Iterable[Term]) -> Text:
         for part in formula.args if formula.op == "and" and not chain_links(formula) else [formula]:
             either = ("either ", part) if part.op == "or" and part.args else part
             parts.append(("(", part, ")") if part.op in ("implies", "iff") else either)
+    if len(parts) == 1 and isinstance(parts[0], tuple):  # alone, it needs no fence
+        return parts[0][1]
     return series(dict.fromkeys(parts))
 
 

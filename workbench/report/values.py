@@ -114,6 +114,12 @@ def _undefined(term: Term, point: Point) -> Text:
         with suppress(Undecided, KeyError):
             if part and truth(Term("defined", part), point) is False and all(value(x, point) for x in part.args):
                 return _cause(part, point)
+    for total in (part for part in parts if part.op == "sum" and truth(Term("defined", part), point) is False):
+        index, low, high, summand = total.args
+        with suppress(*_NO_VALUE, TypeError):  # the bounds themselves may be at fault
+            for k in range(evaluate(low, point), evaluate(high, point) + 1):
+                if not truth(Term("defined", summand), at := {**point, index.value: k}):
+                    return ("at ", Term("=", index, number_term(k)), " in the sum, ", _undefined(summand, at))
     return (term, " has no value there")
 
 
@@ -123,6 +129,9 @@ def _cause(term: Term, point: Point) -> Text:
     subject = (term, " is ") if hidden or arguments is term else (term, " is then ", arguments, ", which is ")
     if term.op in ("/", "mod"):
         return (subject, "a division by zero")
+    if term.op == "^":
+        zero = evaluate(term.args[0], point) == 0
+        return (subject, "0 to a negative power" if zero else "a negative number to a power that is no integer")
     if term.op == "call":
         own = {p.value: evaluate(x, point) for p, x in zip(term.value.parameters, term.args, strict=True)}
         if truth(term.value.domain, own) is None or truth(term.value.domain, own):

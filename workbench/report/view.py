@@ -128,6 +128,8 @@ class ResultView(Statement):
             return f"Proved in {steps}, {how}. {grid}".strip()
         if result.verdict == "tested" and result.sizes:
             return f"Checked only at {result.sizes}, and not proved in general."
+        if result.witness is not None:  # its counterexample says it all
+            return ""
         if result.verdict == "unknown":
             return "The statement itself is neither proved nor refuted."
         return f"{self.badge.meaning} {grid if result.verdict == 'tested' else ''}".strip()
