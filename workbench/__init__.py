@@ -14,6 +14,8 @@ _HOMES = {
     "Answer": "workbench.proving",
     "prove": "workbench.proving",
     "prove_file": "workbench.proving",
+    "explain": "workbench.teaching.explaining",
+    "new": "workbench.teaching.starting",
     "Enumeration": "workbench.enumeration",
     "enumerate_claim": "workbench.enumeration",
 }

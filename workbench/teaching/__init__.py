@@ -1,0 +1,1 @@
+"""Derivations for people who are learning them: walks, worksheets and notebooks."""

@@ -1,0 +1,56 @@
+"""One result, checked, and laid out as on its page of the report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.derivation.checker import Progress
+from workbench.derivation.findings import Findings, Result, Step
+from workbench.derivation.library import Library
+from workbench.derivation.loading import Target, load
+from workbench.errors import InputError
+from workbench.report.parts import Directory
+from workbench.report.proofs import Block, Line
+from workbench.report.prose import Link
+from workbench.report.view import DefinitionView, ResultView
+from workbench.verification import verify
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+class Lesson:
+    def __init__(self, findings: Findings, id: str) -> None:
+        self.directory = Directory(findings)
+        self.result: Result = findings.results[id]
+        (self.paper,) = (paper for paper in findings.papers if paper.id == id.partition("/")[0])
+        definitions = [DefinitionView(defined, Link("Definitions", "")) for defined in self.paper.definitions]
+        self.view = ResultView(self.result, definitions, self.directory)
+        self.steps: dict[str, Step] = {anchor: step for step, anchor in self.view.layout.anchors}
+
+    def lines(self, block: Block | None = None) -> Iterator[Line]:
+        for part in (block or self.view.proof).parts:
+            yield from self.lines(part) if isinstance(part, Block) else part
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A result that has been found, but not yet checked."""
+
+    library: Library
+    id: str
+
+    def lesson(self, progress: Progress) -> Lesson:
+        return Lesson(verify(*self.library.papers, self.id, progress=progress), self.id)
+
+
+def choose(targets: Iterable[Target]) -> Choice:
+    """The one result that the targets name. They are those of `verify`."""
+    targets = list(targets)
+    library, ids = load(targets)
+    if names := [target for target in targets if isinstance(target, str) and not Path(target).exists()]:
+        ids = list(dict.fromkeys(id for name in names for id in library.find(name)))
+    if len(ids) > 1:
+        raise InputError("name one of these results:" + "".join(f"\n  {id}" for id in library.drafts if id in ids))
+    return Choice(library, ids[0])
