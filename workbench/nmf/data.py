@@ -19,6 +19,7 @@ from workbench.nmf.tables import LABEL_NAMES, read_labels, read_table
 TABLES = (".csv", ".tsv", ".tab", ".txt")
 ARRAYS = (".npy", ".npz", ".mat", ".mtx", ".mtx.gz", ".mm")
 MATRIX_NAMES = ("x", "fea", "data")
+LONGEST = 50_000_000  # a sparse file of a few bytes can declare any shape
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,8 @@ def _choose(path: Path, variables: Mapping[str, Any], key: str | None, labels: s
     matrix = variables[key]
     if np.ndim(matrix) not in (2, 3) or matrix.dtype.kind not in "biuf" or 0 in matrix.shape:
         raise InputError(f"{path}: '{key}' is not a matrix of real numbers, but {matrix.dtype} of shape {matrix.shape}")
+    if max(matrix.shape) > LONGEST:
+        raise InputError(f"{path}: the matrix has shape {matrix.shape}; at most {LONGEST:,} rows or columns are read")
     if labels is None:
         vectors = (name for name, value in variables.items() if np.squeeze(value).ndim == 1 and name != key)
         labels = next((name for name in vectors if name.lower() in (*LABEL_NAMES, "y", "gnd")), None)

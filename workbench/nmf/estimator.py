@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from itertools import islice
+from math import ceil, log
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -21,11 +22,11 @@ from workbench.nmf.graphs import Neighbourhood, given_graph, laplacian
 from workbench.nmf.losses import LOSSES, Penalty
 from workbench.nmf.matrices import Array, Matrix, canonical, check_entries, entries, transposed
 from workbench.nmf.placement import PLACEMENTS
-from workbench.nmf.starts import nndsvd_start, random_start, spectral_start
+from workbench.nmf.starts import random_start, spectral_start, svd_start
 
 # Of the sample graph and the feature graph, at mean degree 1.
 DEFAULT_WEIGHTS = {"monotone": (200.0, 0.1), "paper": (0.001, 0.001)}
-CHOICES = {"loss": tuple(LOSSES), "solver": tuple(DEFAULT_WEIGHTS), "init": ("auto", "spectral", "nndsvd", "random")}
+CHOICES = {"loss": tuple(LOSSES), "solver": tuple(DEFAULT_WEIGHTS), "init": ("auto", "spectral", "svd", "random")}
 MAX_RANK = 2_000
 
 
@@ -38,12 +39,13 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
     loss : "euclidean" or "kl".
     lambda_samples, lambda_features : the weights of the graphs; 0 turns one off. The defaults suit clustering, and
         give up some of the fit for it.
-    n_neighbors : of each sample and feature, in the graphs that are built.
+    n_neighbors : of each sample and feature, in the graphs that are built; by default, the logarithm of the mean size
+        of a cluster, and at least 5.
     n_clusters : by default, the rank.
     solver : "monotone", which never raises its objective, or "paper", which raises UnstableError where it fails.
-    init : "spectral", "nndsvd" or "random"; "auto" is spectral when the sample graph is on.
+    init : "spectral", "svd" or "random"; "auto" is spectral when the sample graph is on.
     max_iter, tol : the fit ends when an iteration changes the objective (for "paper", the factors) by less than `tol`
-        of itself.
+        of itself. By default that is 5e-5, or 5e-4 with the sample graph, where the clusters settle early.
     epsilon : the floor of the denominators in the paper's rules.
     random_state : as in scikit-learn.
 
@@ -63,12 +65,12 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         loss: str = "euclidean",
         lambda_samples: float | None = None,
         lambda_features: float | None = None,
-        n_neighbors: int = 6,
+        n_neighbors: int | None = None,
         n_clusters: int | None = None,
         solver: str = "monotone",
         init: str = "auto",
         max_iter: int = 1000,
-        tol: float = 1e-4,
+        tol: float | None = None,
         epsilon: float = 1e-9,
         random_state: Any = None,
     ) -> None:
@@ -110,8 +112,11 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         self._scale = float(entries(Y).max(initial=0)) or 1.0
         entries(Y)[:] /= self._scale
 
+        neighbours = self.n_neighbors or max(5, ceil(log(Y.shape[0] / (self.n_clusters or self.n_components))))
+        tol = (5e-5 if self.lambda_samples == 0 else 5e-4) if self.tol is None else self.tol
+
         report("Building graphs", 0, 2)
-        self._neighbours = None if self.lambda_samples == 0 else Neighbourhood(Y, self.n_neighbors)
+        self._neighbours = None if self.lambda_samples == 0 else Neighbourhood(Y, neighbours)
         self.sample_graph_ = self.feature_graph_ = None
         if self._neighbours is not None:
             self.sample_graph_ = (
@@ -122,7 +127,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         report("Building graphs", 1, 2)
         if self.lambda_features != 0:
             self.feature_graph_ = (
-                Neighbourhood(transposed(Y), self.n_neighbors).graph(seed)
+                Neighbourhood(transposed(Y), neighbours).graph(seed)
                 if feature_graph is None
                 else given_graph(feature_graph, Y.shape[1], names[1], "feature_graph")
             )
@@ -132,14 +137,14 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
 
         report("Finding a start", 0, 1)
         factors = self._start(Y, seed) if W is None and H is None else self._given_start(Y, W, H)
-        iterates = (self._paper if self.solver == "paper" else self._monotone)(Y, *factors)
+        iterates = (self._paper if self.solver == "paper" else self._monotone)(Y, *factors, tol)
         first = last = next(iterates)
         history = [first.objective]
         for last in iterates:
             history.append(last.objective)
             report("Iteration", len(history) - 1, self.max_iter)
         self._keep(Y, first, last, history, seed)
-        if self.n_iter_ == self.max_iter and self.tol and not has_settled(history, self.tol):
+        if self.n_iter_ == self.max_iter and tol and not has_settled(history, tol):
             message = f"The fit had not settled after max_iter={self.max_iter} iterations."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
@@ -207,7 +212,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
             ("epsilon", Real, 0, 10**9),
         ):
             value: Any = getattr(self, name)
-            if value is None and name in ("n_clusters", "lambda_samples", "lambda_features"):
+            if value is None and name not in ("n_components", "max_iter", "epsilon"):
                 continue
             if isinstance(value, bool) or not isinstance(value, kind) or not least <= float(value) <= most:
                 number = "a whole number" if kind is Integral else "a number"
@@ -227,8 +232,8 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
     def _start(self, Y: Matrix, seed: int) -> tuple[Array, Array]:
         if self.init == "random":
             return random_start(Y, self.n_components, seed)
-        if self.init == "nndsvd" or (self.init == "auto" and self.sample_graph_ is None):
-            return nndsvd_start(Y, self.n_components, seed)
+        if self.init == "svd" or (self.init == "auto" and self.sample_graph_ is None):
+            return svd_start(Y, self.n_components, seed)
         graph = sparse.csr_array((Y.shape[0],) * 2) if self.sample_graph_ is None else self.sample_graph_
         return spectral_start(Y, self.n_components, seed, self.lambda_samples_ * graph)
 
@@ -244,7 +249,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         peaks = np.where(H.any(axis=1), H.max(axis=1), 1)[:, np.newaxis]
         return W.T * peaks / self._scale, H / peaks
 
-    def _monotone(self, Y: Matrix, X: Array, A: Array) -> Iterator[Iterate]:
+    def _monotone(self, Y: Matrix, X: Array, A: Array, tol: float) -> Iterator[Iterate]:
         samples = Penalty(self.lambda_samples_, self.sample_graph_)
         loss = LOSSES[self.loss](Y, samples, Penalty(self.lambda_features_, self.feature_graph_))
         history = []
@@ -252,10 +257,10 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
             history.append(current.objective)
             objective = current.objective * self._scale * self._scale ** (loss.degree - 1)
             yield current._replace(objective=objective)
-            if has_settled(history, self.tol):
+            if has_settled(history, tol):
                 break
 
-    def _paper(self, Y: Matrix, X: Array, A: Array) -> Iterator[Iterate]:
+    def _paper(self, Y: Matrix, X: Array, A: Array, tol: float) -> Iterator[Iterate]:
         # These rules do depend on the scale, and get the data as they came.
         L, M = (
             sparse.csr_array((size, size)) if graph is None else weight * laplacian(graph)
@@ -266,7 +271,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         )
         Y, X, A = Y.astype(np.float64) * self._scale, X.astype(np.float64) * self._scale, A.astype(np.float64)
         iterates = literal.iterate(self.loss, Y, X, A, L, M, self.epsilon)
-        for current in literal.settle(iterates, self.max_iter, self.tol):
+        for current in literal.settle(iterates, self.max_iter, tol):
             yield current._replace(X=current.X / self._scale)
 
     def _keep(self, Y: Matrix, first: Iterate, last: Iterate, history: list[float], seed: int) -> None:

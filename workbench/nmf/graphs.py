@@ -1,8 +1,6 @@
 """Graphs as symmetric matrices of weights: built from nearest neighbours, or taken from the user."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from hashlib import sha256
-from itertools import pairwise
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +19,7 @@ class Neighbourhood:
 
     def __init__(self, Y: Matrix, count: int) -> None:
         self.count = count
-        self._known: dict[bytes, int] = {}
+        self._known: dict[tuple[int, int], int] = {}
         self.originals = np.array([self._known.setdefault(key, row) for row, key in enumerate(_digests(Y))])
         # Copies are left out of the search, where they would use up one another's neighbours.
         self._rows = np.unique(self.originals)
@@ -94,11 +92,14 @@ def _adjacency(graph: Any, size: int, names: Sequence[Hashable] | None, what: st
     return nx.to_scipy_sparse_array(whole, nodelist=order, dtype=np.float64)
 
 
-def _digests(Y: Matrix) -> Iterator[bytes]:
-    """Of each row in single precision, the same whether it is stored densely or sparsely."""
+def _digests(Y: Matrix) -> list[tuple[int, int]]:
+    """128 bits for each row in single precision, the same whether it is stored densely or sparsely."""
+    bits = abs(Y).astype(np.float32)  # abs, for −0.0
     if sparse.issparse(Y):
-        columns, values = Y.indices.astype(np.int32), Y.data.astype(np.float32)
-        rows = ((columns[start:end], values[start:end]) for start, end in pairwise(Y.indptr))
+        bits.data = bits.data.view(np.uint32).astype(np.uint64)
     else:
-        rows = (((at := row.nonzero()[0]).astype(np.int32), row[at].astype(np.float32)) for row in Y)
-    return (sha256(at.tobytes() + stored.tobytes()).digest() for at, stored in rows)
+        bits = bits.view(np.uint32)
+    # Sums of integers modulo 2⁶⁴ do not depend on their order. PCG64 promises the same stream in every release.
+    keys = np.random.PCG64(0).random_raw((2, Y.shape[1]))
+    halves = (bits @ key if sparse.issparse(Y) else np.einsum("ij,j", bits, key) for key in keys)
+    return list(zip(*(half.tolist() for half in halves), strict=True))

@@ -14,6 +14,7 @@ from workbench.nmf import kernels
 from workbench.nmf.matrices import Array, Matrix, entries, transposed
 
 TILE = 1 << 16  # entries of a dense Y that are worked on at once, so that they stay in the cache
+SWEEPS = 2  # Euclidean sweeps that share one pass over Y
 FLOOR = 1e-12  # under KL, an entry that reached 0 could never leave it
 
 
@@ -80,7 +81,7 @@ class Euclidean(Loss):
         return float(np.einsum("i,i", entries(self.Y), entries(self.Y), dtype=np.float64))
 
     def gather(self, X: Array, A: Array) -> Array:
-        return np.ascontiguousarray(A @ self.Y.T)
+        return np.ascontiguousarray((self.Y @ A.T).T)  # a third faster than A @ Yᵀ in OpenBLAS
 
     def evaluate(self, X: Array, A: Array) -> tuple[float, Array]:
         P = self.gather(X, A)
@@ -93,9 +94,7 @@ class Euclidean(Loss):
         X, G = X.copy(), A @ A.T
         pull = self.own.weight * G.diagonal().astype(np.float64)
         G[np.diag_indices_from(G)] += self.other(A)
-        # Sweeps are repeated while they are cheap beside the pass over Y that they share.
-        sweeps = int(np.clip(self.Y.size / X.size, 2, 3))
-        kernels.euclidean_sweeps(X, gathered, G, pull, *self.own.edges, sweeps)
+        kernels.euclidean_sweeps(X, gathered, G, pull, *self.own.edges, SWEEPS)
         return X
 
     def extrapolate(self, X: Array, before: Array, momentum: float) -> Array:
