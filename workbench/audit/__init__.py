@@ -1,0 +1,1 @@
+"""Claims out of other people's documents: `run.audit_file` is the way in."""

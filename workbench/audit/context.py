@@ -1,0 +1,159 @@
+"""The document's own equations, which a link may be using without saying so."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from workbench.audit import wording
+from workbench.audit.links import Link
+from workbench.audit.reading import is_known
+from workbench.kernel.algebra import Algebra
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import Term, substitute, subterms
+from workbench.notation import NotationError
+from workbench.notation.limits import Gauge
+from workbench.prover import advice
+from workbench.prover.budget import Budget, Spent
+
+BEFORE, AFTER = 40, 6  # formulas in which an equation is looked for; a definition may be any distance back
+MAX_DEFINITIONS = 12  # written out in one link
+
+
+class Equation(NamedTuple):
+    link: Link
+    term: Term
+
+    @property
+    def count(self) -> int:
+        return self.link.place.count
+
+
+def symbols(term: Term) -> frozenset[Term]:
+    """The quantities that may take any value: variables, and the values of functions that have no formula."""
+    if term.op == "call" and not is_known(term):
+        return frozenset([term])
+    if term.op == "sum":
+        index, *parts = term.args
+        return frozenset(x for part in parts for x in symbols(part) if x is not index)
+    if term.op == "^" and term.args[0].op == "real" and term.args[0].value == "e" and term.args[1].free:
+        return symbols(term.args[1])
+    return frozenset([term]) if term.op in ("int", "real") else frozenset().union(*map(symbols, term.args))
+
+
+def is_symbol(term: Term) -> bool:
+    return symbols(term) == {term}
+
+
+def difference(equation: Term, timeout: float) -> Term | None:
+    with suppress(Spent, Undecided):
+        return advice.difference(equation, Budget.of(timeout).share(1, 20_000))
+    return None
+
+
+class Context:
+    """Takes the equations that are no identities, in the document's order."""
+
+    def __init__(self, equations: Sequence[Equation], timeout: float) -> None:
+        self._equations, self._timeout = equations, timeout
+        self._definitions: dict[Term, list[Equation]] = defaultdict(list)
+        self._differences: dict[Term, Term | None] = {}
+        for link, term in equations:
+            for name, body in (term.args, term.args[::-1]):
+                if name.op in ("real", "int") and name not in body.free:
+                    self._definitions[name].append(Equation(link, Term("=", name, body)))
+
+    def _around(self, equations: Sequence[Equation], link: Link, back: int) -> list[Equation]:
+        """The nearest first, and those before the link ahead of those after it."""
+        count = link.place.count
+        low, middle, high = (
+            bisect_left(equations, count - back, key=lambda x: x.count),
+            bisect_right(equations, (count, link.start), key=lambda x: (x.count, x.link.start)),
+            bisect_right(equations, count + AFTER, key=lambda x: x.count),
+        )
+        nearby = [*reversed(equations[max(low, middle - BEFORE) : middle]), *equations[middle : min(high, middle + 20)]]
+        return [equation for equation in nearby if equation.link is not link]
+
+    def _candidates(self, name: Term, link: Link) -> list[Equation]:
+        return [x for x in self._around(self._definitions.get(name, ()), link, 10**9) if not _precedes(x.link, link)]
+
+    def stated(self, link: Link, term: Term) -> tuple[Term, list[Equation]]:
+        """The term with the definitions written out that the text gives as such, earlier in the same section."""
+
+        def choose(name: Term) -> Equation | None:
+            for equation in self._candidates(name, link)[:1]:
+                other, (left, body) = equation.link, equation.term.args
+                first = other.written and other.written.args[0].value == left.value and not other.previous
+                recent = other.place.section == link.place.section and 0 < link.place.count - equation.count <= BEFORE
+                if first and recent and body.free and not is_symbol(body):
+                    return equation if other.relation.symbol == ":=" or wording.defines(other.place.formula) else None
+            return None
+
+        return _written_out(term, choose)
+
+    def substitutions(self, link: Link, term: Term, values: bool) -> Iterator[tuple[Term, list[Equation]]]:
+        """The term under one definition nearby, or under the latest of each name. With `values`, x = 0 counts as one."""
+
+        def choices(name: Term) -> list[Equation]:
+            found = self._candidates(name, link)
+            close = [x for x in found if values and abs(x.count - link.place.count) <= 2 * AFTER]
+            return list(dict.fromkeys([x for x in found if x.term.args[1].args and x.term.args[1].free][:3] + close))
+
+        for name in sorted(term.free, key=lambda v: v.value):
+            for equation in choices(name):
+                yield substitute(term, {name: equation.term.args[1]}), [equation]
+        for order in (0, -1):
+            closure = _written_out(term, lambda name, at=order: next(iter(choices(name)[at:]), None))  # type: ignore[misc]
+            if closure[1][1:]:
+                yield closure
+
+    def sharing_a_factor(self, link: Link, term: Term, values: bool) -> Equation | None:
+        """An equation nearby that would make the link true, or that solving the link would lead to."""
+        algebra, names = Algebra(), symbols(term)
+
+        def factors(equation: Term) -> set[object]:
+            if equation not in self._differences:
+                self._differences[equation] = difference(equation, self._timeout)
+            parts = list(_factors(self._differences[equation]))
+            polys = (algebra.poly(part) for part in parts if len(parts) == 1 or values or not is_symbol(part))
+            return {frozenset((poly, -poly)) for poly in polys if poly.degree}
+
+        for equation in self._around(self._equations, link, BEFORE):
+            others = symbols(equation.term)
+            simple = sum(not part.args for part in subterms(equation.term)) <= 2 and not any(
+                side.args for side in equation.term.args
+            )
+            if equation.link.chain is not link.chain and others and others <= names and (values or not simple):
+                with suppress(Undecided):
+                    if factors(term) & factors(equation.term):
+                        return equation
+        return None
+
+
+def _precedes(other: Link, link: Link) -> bool:
+    """A chain that starts with a name does not define it for its own later links."""
+    return other.chain is link.chain and other.start > link.start
+
+
+def _factors(term: Term | None) -> Iterator[Term]:
+    if term and term.op in ("*", "neg"):
+        for arg in term.args:
+            yield from _factors(arg)
+    elif term and (term.op == "/" or (term.op == "^" and term.args[1].op == "num")):
+        yield from _factors(term.args[0])
+    elif term and term.op != "num":
+        yield term
+
+
+def _written_out(term: Term, choose: Callable[[Term], Equation | None]) -> tuple[Term, list[Equation]]:
+    used, seen = list[Equation](), set[Term]()
+    while len(used) < MAX_DEFINITIONS and (names := sorted(term.free - seen, key=lambda v: v.value)):
+        if (equation := choose(names[0])) and not any(x.term.args[0] in equation.term.args[1].free for x in used):
+            try:
+                term = Gauge().check(substitute(term, {names[0]: equation.term.args[1]}))
+            except NotationError:
+                break
+            used.append(equation)
+        seen.add(names[0])
+    return term, used

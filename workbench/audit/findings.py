@@ -1,0 +1,77 @@
+"""What an audit says of each link."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from workbench.kernel.terms import Term
+from workbench.notation import to_text
+
+Status = Literal["wrong", "confirmed", "unconfirmed", "skipped"]
+STATUSES: tuple[Status, ...] = ("wrong", "confirmed", "unconfirmed", "skipped")
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Status
+    reason: str
+    file: Path = Path()
+    line: int = 0  # of the relation; for a wrong link, of the slip if that could be placed
+    left: str = ""  # LaTeX, with macros expanded
+    relation: str = ""
+    right: str = ""
+    evidence: str | None = None  # of a confirmed link: "expansion", "sympy", or the prover's
+    witness: Mapping[str, str] | None = None
+    values: tuple[str, str] | None = None  # of the two sides at the witness
+    difference: Term | None = None  # left less right
+    suggestion: tuple[str, str] | None = None  # a piece of the source, and what would be right in its place
+    term: Term | None = None  # the link as it was read
+    given: tuple[Term, ...] = ()  # the definitions and hypotheses under which it was judged
+    continues: int | None = field(default=None, repr=False)  # the index of the link that ends in its left side
+
+    def as_json(self) -> dict[str, Any]:
+        plain = ("line", "status", "reason", "witness", "left", "relation", "right", "evidence", "values")
+        return {
+            "file": str(self.file),
+            **{name: getattr(self, name) for name in plain},
+            "difference": self.difference and to_text(self.difference),
+            "suggestion": self.suggestion and dict(zip(("old", "new"), self.suggestion, strict=True)),
+        }
+
+    def details(self) -> list[str]:
+        """For a wrong link: the counterexample, the difference and the suggestion, a line each."""
+        lines = []
+        if self.witness or self.values:
+            point = ", ".join(f"{name} = {x}" for name, x in (self.witness or {}).items())
+            sides = "the left side is {} and the right side is {}".format(*self.values) if self.values else "it fails"
+            lines.append(f"at {point}, {sides}" if point else sides)
+        if self.difference:
+            lines.append(f"left - right = {to_text(self.difference)}")
+        if self.suggestion:
+            lines.append("it would hold with  {1}  in place of  {0}".format(*self.suggestion))
+        return lines
+
+
+@dataclass(frozen=True)
+class Audit:
+    path: Path
+    links: tuple[Finding, ...]
+    notes: tuple[str, ...]  # about files that were not read
+
+    @property
+    def counts(self) -> dict[Status, int]:
+        return {status: sum(link.status == status for link in self.links) for status in STATUSES}
+
+    @property
+    def summary(self) -> str:
+        counts = ", ".join(f"{count} {status}" for status, count in self.counts.items())
+        return f"{len(self.links)} link{'s' * (len(self.links) != 1)}: {counts}"
+
+    @property
+    def status(self) -> int:
+        """The command's exit status."""
+        return int(self.counts["wrong"] > 0)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"links": [link.as_json() for link in self.links], "counts": self.counts, "notes": list(self.notes)}

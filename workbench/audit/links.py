@@ -1,0 +1,222 @@
+"""A document as the links of its chains, each read as its author most likely meant it."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workbench.audit.chains import ARROWS, LOOSE, Chain, Chainer, Piece, is_link, mentions_relation
+from workbench.audit.declarations import Declarations, directives
+from workbench.audit.matrices import NONCOMMUTATIVE, Kinds
+from workbench.audit.reading import Reading, Side, read
+from workbench.audit.scanning import Comment, Formula, Heading, Scanner
+from workbench.audit.sources import Source
+from workbench.kernel.terms import Term
+from workbench.notation import NotationError
+from workbench.notation.latex_tokens import SPACES, Lexeme, tokens_of
+from workbench.notation.tokens import Token
+
+_MODULAR = re.compile(
+    r"\bmodul(o|ar)\b|\\[bp]?mod\b|finite field|\bGF\b|\\mathbb\s*\{?[ZF]\}?_|\b[Bb]oolean (algebra|ring)|\bbinary (number|digit)"
+    r"|\bXOR\b|characteristic \$?[2p]|\btropical|semiring|\bordinals?\b|\bcardinal (number|arith)"
+)
+
+
+@dataclass(eq=False)
+class Place:
+    """A formula, with what is in force there."""
+
+    formula: Formula
+    count: int  # of formulas before it
+    section: int
+    declarations: Declarations
+
+
+@dataclass(eq=False)
+class Link:
+    place: Place
+    chain: Chain
+    relation: Piece
+    sides: tuple[Sequence[Lexeme], Sequence[Lexeme]]
+    fault: str | None = None  # why it is not read
+    tokens: tuple[list[Token], list[Token]] = ([], [])
+    reading: Reading = field(default_factory=Reading)
+    applied: frozenset[str] = frozenset()
+    written: Term | None = None
+    previous: "Link | None" = field(default=None, repr=False)  # the link that ends in this one's left side
+    following: "Link | None" = field(default=None, repr=False)
+
+    @property
+    def source(self) -> Source:
+        return self.place.formula.source
+
+    @property
+    def start(self) -> int:
+        return self.relation.lexemes[0].start
+
+    @property
+    def line(self) -> int:
+        return self.source.line(self.start)
+
+    @property
+    def op(self) -> str:
+        return "=" if self.relation.symbol == ":=" else self.relation.symbol
+
+    def side(self, tokens: Sequence[Token], reading: Reading) -> Side:
+        return read(tokens, self.place.declarations.names, reading, boolean=self.op in ARROWS)
+
+    def under(self, reading: Reading) -> Term:
+        return Term(self.op, *(self.side(tokens, reading).term for tokens in self.tokens))
+
+
+class Document:
+    def __init__(self, path: Path, timeout: float) -> None:
+        scanner = Scanner(path.parent)
+        self._places: dict[Source, list[Place]] = defaultdict(list)
+        self._ignored: set[tuple[Source, int]] = set()
+        chains = list(self._chains(scanner, path, timeout))
+        texts = [source.text for source in scanner.sources.values()]
+        self.notes, self.files = scanner.notes, [source.path for source in scanner.sources.values()]
+        self.modular = any(map(_MODULAR.search, texts))
+        self.kinds = Kinds(abstract=any(map(NONCOMMUTATIVE.search, texts)))
+        for place in (place for places in self._places.values() for place in places):
+            latex = "".join(x.text for x in place.formula.lexemes if x.text not in SPACES)
+            self.kinds.note_formula(place.count, latex, place.formula.before, place.formula.after)
+        self._sides: dict[Link, list[Side]] = {}
+        self.links = [link for chain in chains for link in self._links(chain)]
+        self.links.sort(key=lambda link: (link.place.count, link.start))
+        bare: dict[Chain, set[str]] = defaultdict(set)
+        for link in self.links:
+            self._read(link, bare[link.chain])
+        self.kinds.settle()
+        for link, sides in self._sides.items():
+            self._choose_products(link, sides, bare[link.chain])
+
+    def _chains(self, scanner: Scanner, path: Path, timeout: float) -> Iterator[Chain]:
+        chainer, declarations, count, section, source = Chainer(), Declarations(), 0, 0, None
+        for item in scanner.scan(path):
+            if isinstance(item, Comment):
+                declarations = declarations.after(item, scanner.macros, timeout)
+                if any(word == "ignore" for word, _ in directives(item)):
+                    self._ignored.add((item.source, _ignored_line(item)))
+            elif isinstance(item, Heading):
+                chainer, section = Chainer(), section + 1
+            else:
+                chainer, source = chainer if item.source is source else Chainer(), item.source
+                self._places[source].append(Place(item, count := count + 1, section, declarations))
+                found = [] if item.fault else chainer.add(item)
+                yield from found
+                if item.fault or not _is_balanced(item.lexemes):
+                    chainer = Chainer()
+                    if not found:
+                        yield Chain(item, [Piece("", item.lexemes)])
+
+    def _link(self, chain: Chain, relation: Piece, *sides: Sequence[Lexeme], fault: str | None = None) -> Link:
+        places = self._places[chain.formula.source]
+        place = places[max(0, bisect_right(places, relation.lexemes[0].start, key=lambda p: p.formula.start) - 1)]
+        link = Link(place, chain, relation, (_trimmed(sides[0]), _trimmed(sides[1])), fault)
+        if {(link.source, link.line), (link.source, link.source.line(place.formula.start))} & self._ignored:
+            link.fault = "ignored by a comment"
+        return link
+
+    def _links(self, chain: Chain) -> Iterator[Link]:
+        sides, relations = chain.split()
+        if arrow := self._arrow(chain):
+            yield arrow
+        if len(relations) == 1 and (arrow or (chain.following and self._arrow(chain.following))):
+            return  # a side of the arrow, which does not claim to hold by itself
+        previous = None
+        for count, relation in enumerate(relations):
+            link = self._link(chain, relation, *sides[count : count + 2]) if is_link(relation) else None
+            if link and previous:
+                link.previous, previous.following = previous, link
+            if previous := link:
+                yield previous
+        lexemes = [lexeme for piece in chain.pieces for lexeme in piece.lexemes]
+        if not relations and (
+            chain.formula.fault or not _is_balanced(lexemes, "([", ")]") or not _is_balanced(lexemes)
+        ):
+            hidden = mentions_relation(lexemes)
+            if hidden or (chain.formula.fault and chain.formula.display and lexemes):
+                fault = chain.formula.fault or "a brace or a bracket is not balanced"
+                yield self._link(chain, Piece("=", [hidden or lexemes[0]]), lexemes, (), fault=fault)
+
+    def _arrow(self, chain: Chain) -> Link | None:
+        """The link between the statements before and after the arrow that the chain follows."""
+        if chain.joint not in ARROWS or not chain.previous:
+            return None
+        left, right = [chain.previous], [chain]
+        while left[0].joint in ("and", "or") and left[0].previous:
+            left.insert(0, left[0].previous)
+        while right[-1].following and right[-1].following.joint in ("and", "or"):
+            right.append(right[-1].following)
+        if not all(part.split()[1] for part in (*left, *right)):
+            return None
+        sides = [_statement(left), _statement(right)]
+        return self._link(chain, Piece(chain.joint, _trimmed(sides[1])[:1]), *sides)
+
+    def _read(self, link: Link, bare: set[str]) -> None:
+        """First with every letter before a bracket as a function, to see which letters also stand alone."""
+        if not link.fault and link.op in LOOSE:
+            link.fault = f"{link.op} is not an exact relation"
+        if not link.fault and not all(link.sides):
+            link.fault = "one side is missing"
+        if link.fault:
+            return
+        try:
+            link.tokens = tokens_of("", link.sides[0]), tokens_of("", link.sides[1])
+            link.reading = Reading(link.place.declarations.numbers)
+            sides = self._sides[link] = [link.side(tokens, link.reading) for tokens in link.tokens]
+        except NotationError as error:
+            link.fault = error.cause
+            return
+        link.written = Term(link.op, *(side.term for side in sides))
+        bare.update(*(side.bare for side in sides))
+        self.kinds.note_link(link.place.count, link.written)
+
+    def _choose_products(self, link: Link, sides: list[Side], bare_in_chain: set[str]) -> None:
+        left, right = sides
+        link.applied = (left.applied | right.applied) - link.reading.products
+        products = {
+            name
+            for name in link.applied
+            if name in left.bare | right.bare
+            or (
+                name not in left.called | right.called
+                and (name in bare_in_chain or self.kinds.shown_as_matrix(name, link.place.count) is False)
+            )
+        }
+        if products:
+            link.reading = Reading(link.reading.products | products)
+            try:
+                link.written = link.under(link.reading)
+            except NotationError as error:
+                link.written, link.fault = None, error.cause
+
+
+def _statement(chains: list[Chain]) -> list[Lexeme]:
+    lexemes = list[Lexeme]()
+    for chain in chains:
+        lexemes += [lexemes[-1]._replace(text=rf"\l{chain.joint}")] if lexemes else []
+        lexemes += _trimmed([lexeme for piece in chain.pieces for lexeme in piece.lexemes])
+    return lexemes
+
+
+def _trimmed(lexemes: Sequence[Lexeme]) -> Sequence[Lexeme]:
+    solid = [count for count, lexeme in enumerate(lexemes) if lexeme.text not in SPACES]
+    return lexemes[solid[0] : solid[-1] + 1] if solid else ()
+
+
+def _is_balanced(lexemes: Sequence[Lexeme], opening: str = "{", closing: str = "}") -> bool:
+    return not sum((lexeme.text in opening) - (lexeme.text in closing) for lexeme in lexemes)
+
+
+def _ignored_line(comment: Comment) -> int:
+    """The comment's own line, or the next that is not empty if it stands alone."""
+    text = comment.source.text
+    if text[text.rfind("\n", 0, comment.start) + 1 : comment.start].strip():
+        return comment.source.line(comment.start)
+    following = re.compile(r"\S").search(text, comment.end)
+    return comment.source.line(following.start() if following else comment.end)

@@ -1,0 +1,166 @@
+"""One small edit of the author's LaTeX that makes a false equation true."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+from time import monotonic
+from typing import NamedTuple
+
+from workbench.audit.links import Link
+from workbench.audit.reading import ELEMENTARY
+from workbench.audit.values import NoValue, Value, always, holds, trials, value
+from workbench.kernel.terms import Term
+from workbench.notation import NotationError
+from workbench.notation.latex_tokens import tokenise_latex
+from workbench.notation.tokens import Token
+
+_OPENERS = ("(", "[", r"\{", "{")
+_CONTEXT = 4  # tokens shown on each side of an edit
+
+
+class Edit(NamedTuple):
+    side: int
+    start: int  # in tokens
+    stop: int
+    text: str
+
+
+class Repair(NamedTuple):
+    offset: int
+    old: str
+    new: str
+    equation: Term
+    numerical: bool  # only a sign or a number changes
+
+
+@cache
+def _tokens(text: str) -> list[Token]:
+    return tokenise_latex(text)[:-1]
+
+
+class Mender:
+    def __init__(self, link: Link, expand: Callable[[Term], Term], fixed: Mapping[str, Value], timeout: float) -> None:
+        self.link, self.expand, self.fixed, self.deadline = link, expand, fixed, monotonic() + timeout
+
+    def repair(self, equation: Term, *, numerical: bool, sides: Sequence[int] = (1, 0)) -> Repair | None:
+        """The equation is the link's, expanded. With `numerical`, only signs and numbers are changed."""
+        failures = [trial.point for trial in trials(equation, self.fixed, each=1) if not trial.holds]
+        self.equation, self.point = equation, failures[-1] if failures else None
+        ways = [self._signs, self._numbers] + [self._powers, self._slips] * (not numerical)
+        for way in ways if failures else ():
+            for edit in (edit for side in sides for edit in way(side)):
+                if monotonic() > self.deadline:
+                    return None
+                mended = self._edited(edit)
+                if mended and holds(mended, failures[-1]) and always(mended, self.fixed, each=2):
+                    return self._described(edit, mended, way in ways[:2])
+        return None
+
+    def _edited(self, edit: Edit) -> Term | None:
+        tokens, sides = self.link.tokens[edit.side], list(self.equation.args)
+        with suppress(NotationError):
+            edited = [*tokens[: edit.start], *_tokens(edit.text), *tokens[edit.stop :]]
+            sides[edit.side] = self.expand(self.link.side(edited, self.link.reading).term)
+            return Term("=", *sides)
+        return None
+
+    def _described(self, edit: Edit, mended: Term, numerical: bool) -> Repair:
+        tokens, text = self.link.tokens[edit.side], self.link.source.text
+        low = tokens[max(0, edit.start - _CONTEXT)].start
+        high = tokens[min(len(tokens) - 1, edit.stop + _CONTEXT - 1)].end
+        stop = tokens[edit.stop - 1].end if edit.stop else tokens[0].start
+        start = tokens[edit.start].start if edit.stop > edit.start else stop
+        before, after = text[low:start].rpartition("\n")[2], text[stop:high].partition("\n")[0]
+        spaced = " " * (edit.text[:1].isalpha() and before[-2:].isalpha())
+        old, new = (before + middle + after for middle in (text[start:stop], spaced + edit.text))
+        return Repair(start, " ".join(old.split()), " ".join(new.split()), mended, numerical)
+
+    def _places(self, side: int) -> Iterator[tuple[int, str, Token]]:
+        """Each token outside subscripts, with its index and the token before it."""
+        tokens, depth = self.link.tokens[side], 0
+        for index, token in enumerate(tokens[:-1]):
+            before = tokens[index - 1].text
+            if depth or before == "_":
+                depth += (token.text == "{") - (token.text == "}")
+            else:
+                yield index, before, token
+
+    def _signs(self, side: int) -> Iterator[Edit]:
+        for index, before, token in self._places(side):
+            if token.text in ("+", "-"):
+                yield Edit(
+                    side, index, index + 1, "-" if token.text == "+" else "" if before in ("", *_OPENERS) else "+"
+                )
+            elif before in ("", *_OPENERS):
+                yield Edit(side, index, index, "-")
+
+    def _numbers(self, side: int) -> Iterator[Edit]:
+        for index, before, token in self._places(side):
+            if token.kind == "number":
+                edit = Edit(side, index, index + 1, "")
+                if token.text.isdigit() and (before == "^" or (before == "{" and index > 1)):  # not linear, as a rule
+                    n = int(token.text)
+                    yield from (edit._replace(text=str(k)) for k in (n - 1, n + 1, 2 * n, n // 2) if k > 0)
+            elif before in ("", "+", "-", *_OPENERS) and token.text not in ("+", "-"):
+                edit = Edit(side, index, index, "")
+            else:
+                continue
+            if (solution := self._solve(edit)) is not None:
+                yield from (edit._replace(text=text) for text in [""] * (solution == 1) + [str(solution)])
+
+    def _solve(self, edit: Edit) -> int | None:
+        """The whole number to write, if the difference of the sides is linear in it."""
+        equations = [self._edited(edit._replace(text=text)) for text in "12"]
+        with suppress(NoValue, ZeroDivisionError):
+            if equations[0] and equations[1] and self.point is not None:
+                one, two = (value(Term("+", x.args[0], Term("neg", x.args[1])), self.point) for x in equations if x)
+                if isinstance(one, Fraction) and isinstance(two, Fraction):
+                    solution = 1 - one / (two - one)
+                    return int(solution) if solution.denominator == 1 and 0 < solution < 10**6 else None
+        return None
+
+    def _powers(self, side: int) -> Iterator[Edit]:
+        tokens = self.link.tokens[side]
+        for index, before, token in self._places(side):
+            end = _past_subscript(tokens, index)
+            if token.text == "^":
+                yield Edit(side, index, index + (4 if tokens[index + 1].text == "{" else 2), "")
+            elif (token.kind == "name" or token.text in (")", "]")) and before != "^":
+                yield Edit(side, end, end, "^2")
+                if before == "2" and token.kind == "name":
+                    yield Edit(side, index - 1, end, self._source(tokens[index:end]) + "^2")
+
+    def _slips(self, side: int) -> Iterator[Edit]:
+        """A letter too many, one for another or off by one, or a plus that is missing or too many."""
+        tokens = self.link.tokens[side]
+        letters = {
+            self._source(self.link.tokens[k][index : _past_subscript(self.link.tokens[k], index)])
+            for k in (0, 1)
+            for index, _, token in self._places(k)
+            if token.kind == "name" and token.text not in ELEMENTARY
+        }
+        for index, before, token in self._places(side):
+            end = _past_subscript(tokens, index)
+            if token.kind == "name" or token.text == "+":
+                yield Edit(side, index, end, "")
+            if before == ")" and (token.kind == "name" or token.text == "("):
+                yield Edit(side, index, index, " + ")
+            if token.kind == "name" and token.text not in ELEMENTARY:
+                letter = self._source(tokens[index:end])
+                if before in _OPENERS and tokens[end].text in ("}", ")"):
+                    yield from (Edit(side, end, end, step) for step in ("-1", "+1"))
+                yield from (Edit(side, index, end, other) for other in sorted(letters - {letter}))
+
+    def _source(self, tokens: Sequence[Token]) -> str:
+        return self.link.source.text[tokens[0].start : tokens[-1].end]
+
+
+def _past_subscript(tokens: Sequence[Token], index: int) -> int:
+    if tokens[index + 1].text != "_":
+        return index + 1
+    depth = 0
+    for end in range(index + 2, len(tokens) - 1):
+        if not (depth := depth + (tokens[end].text == "{") - (tokens[end].text == "}")):
+            return end + 1
+    return index + 1

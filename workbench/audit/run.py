@@ -1,0 +1,27 @@
+"""Auditing a document."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from workbench.audit.findings import Audit
+from workbench.audit.judging import Judge
+from workbench.audit.links import Document
+from workbench.prover.budget import Budget
+
+USUAL_TIMEOUT = 2.0
+
+
+def audit_file(
+    path: str | os.PathLike[str],
+    *,
+    timeout: float = USUAL_TIMEOUT,
+    progress: Callable[[str, int, int], None] = lambda task, done, total: None,
+) -> Audit:
+    """Check each link of each chain in a LaTeX or Markdown file. The timeout, in seconds, is for one attempt at one link.
+
+    Raises InputError if the file, or a `workbench:` comment in it, cannot be read.
+    """
+    Budget.of(timeout)  # refuses a bad one before any work is done
+    document = Document(Path(path), timeout)
+    return Audit(Path(path), tuple(Judge(document, timeout).judge(progress)), tuple(document.notes))

@@ -1,0 +1,56 @@
+"""The files of a document, as text in which every character keeps its line."""
+
+import re
+from bisect import bisect_right
+from pathlib import Path
+
+from workbench.errors import InputError
+
+MAX_BYTES = 20_000_000
+_MARKDOWN = (".md", ".markdown", ".mdx", ".qmd", ".rmd")
+_FRONT_MATTER = re.compile(r"\A---\n.*?\n(?:---|\.\.\.)\n", re.DOTALL)
+_CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(?:(?!\n\s*\n).){1,2000}?(?<!`)\1(?!`)", re.DOTALL)
+
+
+class Source:
+    """In Markdown, what is neither prose nor mathematics is blanked out of `text`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.markdown = path, path.suffix.lower() in _MARKDOWN
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                raise InputError(f"{path}: the file is larger than {MAX_BYTES // 10**6} MB")
+            text = path.read_text(encoding="utf-8-sig", errors="replace")
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+        if "\0" in text or text.startswith("%PDF"):
+            raise InputError(f"{path}: this is not UTF-8 text: give the LaTeX or Markdown source, saved as UTF-8")
+        self.text = _without_code(text) if self.markdown else text
+        self._breaks = [match.end() for match in re.finditer("\n", self.text)]
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self._breaks, offset) + 1
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
+
+
+def _without_code(text: str) -> str:
+    from markdown_it import MarkdownIt
+
+    text = _FRONT_MATTER.sub(_blank, text)
+    lines = text.split("\n")
+    for block in MarkdownIt("commonmark").disable("inline").parse(text):
+        first, end = block.map or (0, 0)
+        if block.type == "fence" and block.info.strip().strip("{}") == "math":
+            lines[first], lines[end - 1] = "$$", "$$"
+        elif block.type == "fence" or (block.type == "code_block" and not re.search(r"\$|\\[a-z]{3}", block.content)):
+            lines[first:end] = [""] * (end - first)
+        elif block.type == "blockquote_open" and (first == 0 or not lines[first - 1].strip()):
+            # Without an empty line before it, the ">" is more likely an inequality that runs over a line.
+            lines[first:end] = [re.sub(r"^\s*>", "", line) for line in lines[first:end]]
+    text = re.sub(r"\$`([^`\n]+)`\$", r"$\1$", "\n".join(lines))
+    text = _CODE_SPAN.sub(_blank, text)
+    # Some authors escape what Markdown would otherwise take for its own.
+    return re.sub(r"(?<!\\)\\(?=[_*]|\\[{}()]|\\\[(?!\s*-?[0-9.]+\s*[a-z]{2}\])|\\\])", "", text)

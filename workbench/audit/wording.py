@@ -1,0 +1,54 @@
+"""What the English around a formula says of its role. It can only keep a link from being called wrong, or name a definition."""
+
+import re
+
+from workbench.audit.scanning import Formula
+
+_DENIAL = re.compile(
+    r"\b(not|never|false|wrong\w*|incorrect\w*|mistake\w*|errors?|erroneous\w*|fallac\w*|contradict\w*|absurd|impossible"
+    r"|tempt\w*|fails?|nonsense|invalid|whether|cannot|paradox\w*|counterexample|naive\w*)\b|n't\b",
+    re.I,
+)
+_SOLVING = re.compile(
+    r"\b(solv\w*|solutions?|roots?|satisf\w*|equations?|equating|intersect\w*|find|determine|conditions?|constraints?"
+    r"|requir\w*|must|needs?|want|curves?|recurrence|relations?|assum\w*|suppos\w*|axioms?|modulo|mod)\b",
+    re.I,
+)
+_CONDITION = re.compile(
+    r"\b(if|iff|when|whenever|unless|until|suppos\w*|assum\w*|such that|so that|provided|given|where|with|case|let|set"
+    r"|setting|which|impl\w*|means|equivalent\w*|solv\w*|satisf\w*|conditions?|hypothesis)\b"
+    r"(?:(?!\b(?:then|have|get|obtain|gives?|yields?)\b)[^,:;])*[,:]?[\s,§]*(?:(?:and|or)[\s,§]*)*$",
+    re.I,
+)
+_CONSEQUENCE = re.compile(
+    r"[\s,]*(\\?\w+\s+){0,3}?(if|iff|when|only|implies|has|then|gives|yields|for some|means|or)\b"
+)
+_DEFINING = re.compile(
+    r"\b(let|set|setting|put|putting|define|defining|denote|write|writing|where)\b([\s,:§]|and)*$", re.I
+)
+
+
+def _sentence(formula: Formula) -> tuple[str, str]:
+    """Its parts before and after the formula."""
+    before = re.split(r"[.?!]\s|\\item|\\begin", formula.before.rstrip().rstrip(".:"))[-1]
+    return before, re.split(r"[.?!]\s|\n\s*\n|\$\$|\\begin|\\\[", formula.after.lstrip())[0]
+
+
+def denies(formula: Formula) -> bool:
+    return any(map(_DENIAL.search, _sentence(formula)))
+
+
+def speaks_of_solving(formula: Formula) -> bool:
+    return any(map(_SOLVING.search, _sentence(formula)))
+
+
+def is_condition(formula: Formula) -> bool:
+    """Whether the formula is what is supposed, as after "if"; or, in running text, what something follows from."""
+    before, after = _sentence(formula)
+    found = _CONDITION.search(before)
+    concluded = found and "§" in found[0] and found[0].rstrip().endswith((",", ":")) and formula.display
+    return bool((found and not concluded) or (not formula.display and _CONSEQUENCE.match(after)))
+
+
+def defines(formula: Formula) -> bool:
+    return bool(_DEFINING.search(_sentence(formula)[0]))
