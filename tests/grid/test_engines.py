@@ -10,7 +10,7 @@ import pytest
 
 from workbench.grid import Tally, survey
 from workbench.grid.inequalities import separate
-from workbench.grid.loops import Polyhedron
+from workbench.grid.loops import Layout, Polyhedron
 from workbench.grid.lowering import Lowering
 from workbench.grid.native import Native, Processor, build
 from workbench.grid.nest import Nest
@@ -138,12 +138,13 @@ def check(seed, route):
     if (box := polyhedron.box()) is None:
         assert expected.points == 0
         return False
-    loops, outer = polyhedron.loops(formulas.random.sample(range(size), size), box), formulas.random.randint(1, size)
+    loops = polyhedron.loops(formulas.random.sample(range(size), size), box)
+    layout = Layout(formulas.random.randint(1, size), long=formulas.random.random() < 0.7)
     try:
         if route == "native":
-            engine = Native(question, loops, outer, formulas.random.choice(processors()))
+            engine = Native(question, loops, layout, formulas.random.choice(processors()))
         else:
-            engine = Plan(question, loops, outer, route, 1, 1).engine()
+            engine = Plan(question, loops, layout, route, 1, 1).engine()
     except Unsupported:
         return False
     v = formulas.random.randrange(size)
@@ -207,7 +208,7 @@ def test_the_nest_compiles_for_arm_without_a_runtime_library(seed):
     polyhedron = Polyhedron(rows, 2)
     lowering = Lowering("xy", loops := polyhedron.loops((0, 1), polyhedron.box()))
     arm = Processor("aarch64-unknown-linux-gnu", "generic", "+neon")
-    module, machine = build(Nest(lowering.program, loops, 1, lowering.question(question), True, arm.register_bits), arm)
+    module, machine = build(Nest(lowering.program, loops, Layout(1), lowering.question(question), True, arm.register_bits), arm)
     assembly = machine.emit_assembly(module)
     assert "visit:" in assembly
     assert "__" not in assembly  # as in __udivti3

@@ -106,6 +106,13 @@ class Estimate(NamedTuple):
         return max(self.visits)
 
 
+class Layout(NamedTuple):
+    """How loops are laid on vectors."""
+
+    outer: int  # the number of loops whose points fill the lanes
+    long: bool = False  # whether the innermost loop has rounds enough to repay a costly start
+
+
 class Loops(NamedTuple):
     """Variable `order[i]` runs, within the box, over what `limits[i]` leave to it. The outermost loop comes first."""
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from llvmlite import binding as llvm
 
-from workbench.grid.loops import Box, Loops
+from workbench.grid.loops import Box, Layout, Loops
 from workbench.grid.lowering import Lowering, key_value
 from workbench.grid.nest import Nest, Record, Region
 from workbench.grid.program import Node
@@ -50,13 +50,13 @@ def build(nest: Nest, processor: Processor) -> tuple[llvm.ModuleRef, llvm.Target
 
 
 class Native:
-    def __init__(self, question: Question, loops: Loops, outer: int, processor: Processor | None = None) -> None:
+    def __init__(self, question: Question, loops: Loops, layout: Layout, processor: Processor | None = None) -> None:
         """Raises Unsupported."""
         processor = processor or Processor.host()
         lowering = Lowering(question.names, loops)
         self.question = question
         self.nest = Nest(
-            lowering.program, loops, outer, lowering.question(question), question.wants_example, processor.register_bits
+            lowering.program, loops, layout, lowering.question(question), question.wants_example, processor.register_bits
         )
         self._engine = llvm.create_mcjit_compiler(*build(self.nest, processor))  # owns the code
         self._engine.finalize_object()

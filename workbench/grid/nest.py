@@ -11,7 +11,8 @@ from contextlib import ExitStack, contextmanager
 from math import prod
 from typing import NamedTuple
 
-from workbench.grid.loops import Loops
+from workbench.grid.differences import Differences
+from workbench.grid.loops import Layout, Loops
 from workbench.grid.lowering import Lowered, Quantity
 from workbench.grid.program import Node, Program, Sum, Unsupported, as_sum, needed
 from workbench.grid.question import MAX_LISTED
@@ -51,10 +52,10 @@ class Record(NamedTuple):
 
 class Nest:
     def __init__(
-        self, program: Program, loops: Loops, outer: int, lowered: Lowered, wants_example: bool, register: int
+        self, program: Program, loops: Loops, layout: Layout, lowered: Lowered, wants_example: bool, register: int
     ) -> None:
-        """The first `outer` loops are the outer ones. `register` is the number of bits in a vector register."""
-        self.program, self.loops, self.outer, self.lowered = program, loops, outer, lowered
+        """`register` is the number of bits in a vector register."""
+        self.program, self.layout, self.outer, self.lowered = program, layout, layout.outer, lowered
         self.variables = [program.variables[v] for v in loops.order]
         self.lanes = _lanes(needed([*lowered.roots, *self.variables]), register)
         self.size = 0
@@ -64,7 +65,7 @@ class Nest:
             for v, rows in zip(loops.order, loops.limits, strict=True)
         ]
         self.box, self.totals = self._region(64, 2 * len(loops.box)), self._region(64, 3)
-        self.queues = [self._region(node.bits, QUEUE) for node in self.variables[:outer]]
+        self.queues = [self._region(node.bits, QUEUE) for node in self.variables[: self.outer]]
 
         self.records = {"witness": self._record(lowered.violation)}
         if wants_example:
@@ -163,13 +164,13 @@ class Nest:
 
     def _inner_loops(self) -> Function:
         f = self._start(self.lanes)
-        totals = f.emit("ptr", "alloca [3 x i64]")
-        f.store(f.load("<3 x i64>", _at(f, self.totals, 0)), totals)
-        with f.scope(self.outer), ExitStack() as stack:
-            f.line("br label %start\nstart:\nbr label %head\nhead:")
-            begin = f.emit("i64", "phi i64 [0, %start], [%begin, %latch]")
+        totals = [f.emit("ptr", "alloca i64") for _ in range(self.totals.length)]
+        for i, total in enumerate(totals):
+            f.store(f.load("i64", _at(f, self.totals, i)), total)
+        with f.loop(self.outer) as batches, ExitStack() as stack:
+            begin = f.counter(batches, Value("i64", "0"), self.lanes)
             left = f.binary("sub", Value("i64", "%queued"), begin)
-            f.line(f"br {f.compare('sgt', left, 0)}, label %body, label %done\nbody:")
+            f.proceed_if(batches, f.compare("sgt", left, 0))
             for node, queue in zip(self.variables, self.queues, strict=False):
                 f.bind(node, f.load(f.vector(node.bits), _at(f, queue, begin)))
             single = f.emit("<1 x i16>", f"bitcast {f.resize(left, 16)} to <1 x i16>")
@@ -181,9 +182,8 @@ class Nest:
                     active = f.binary("and", active, f.value(condition))
                     stack.enter_context(f.when(f.any(active)))
             self._observe(f, active, totals)
-            stack.close()
-            f.line(f"br label %latch\nlatch:\n%begin = add {begin}, {self.lanes}\nbr label %head\ndone:")
-        f.store(f.load("<3 x i64>", totals), _at(f, self.totals, 0))
+        for i, total in enumerate(totals):
+            f.store(f.load("i64", total), _at(f, self.totals, i))
         return f
 
     @contextmanager
@@ -192,32 +192,23 @@ class Nest:
         variable, (start, count) = self.variables[level - 1], self.spans[level - 1]
         first = f.resize(f.value(start), variable.bits)
         total = f.select(active, f.value(count), 0)
-        name = f.fresh()
-        with f.scope(level):
-            f.line(f"br label %{name}.start\n{name}.start:\nbr label %{name}.head\n{name}.head:")
-            x, left = (
-                f.emit(v.type, f"phi {v.type} [{v.name}, %{name}.start], [%{name}.{role}, %{name}.latch]")
-                for v, role in ((first, "x"), (total, "left"))
-            )
-            running = f.compare("sgt", left, 0)
-            f.line(f"br {f.any(running)}, label %{name}.body, label %{name}.done\n{name}.body:")
-            f.bind(variable, x)
+        stepped = self.layout.long and self.outer < level == len(self.variables)
+        with f.loop(level, Differences(f, variable, start) if stepped else None) as loop:
+            f.bind(variable, f.counter(loop, first, stride))
+            running = f.compare("sgt", left := f.counter(loop, total, -stride), 0)
+            f.proceed_if(loop, f.any(running))
             if level < len(self.variables):
                 _obey_stop(f)
             yield running, left
-            f.line(f"br label %{name}.latch\n{name}.latch:")
-            f.line(f"%{name}.x = add {x}, {f.constant(stride, variable.bits).name}")
-            f.line(f"%{name}.left = sub {left}, {f.constant(stride, count.bits).name}")
-            f.line(f"br label %{name}.head\n{name}.done:")
 
-    def _observe(self, f: Function, active: Value, totals: Value) -> None:
-        _increase(f, f.address(totals, "i64", 0), f.population(active))
+    def _observe(self, f: Function, active: Value, totals: list[Value]) -> None:
+        _increase(f, totals[0], f.population(active))
         if self.lowered.by:
             self._tabulate(f, active)
         if self.lowered.listing:
             chosen = f.binary("and", active, f.value(self.lowered.listing))
             with f.when(f.any(chosen)):
-                before = _increase(f, f.address(totals, "i64", 2), f.population(chosen))
+                before = _increase(f, totals[2], f.population(chosen))
                 end = _at(f, self.listed, f.intrinsic("smin", "i64", before, Value("i64", str(MAX_LISTED))))
                 f.compress(f.value(self.rank, 64), end, chosen)
         for name, record in self.records.items():
@@ -225,7 +216,7 @@ class Nest:
                 if name == "witness":
                     violated = f.binary("and", active, f.value(self.lowered.violation))
                     stack.enter_context(f.when(f.any(violated)))
-                    _increase(f, f.address(totals, "i64", 1), f.population(violated))
+                    _increase(f, totals[1], f.population(violated))
                 self._keep(f, record, active)
 
     def _keep(self, f: Function, record: Record, active: Value) -> None:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from workbench.errors import InputError
 from workbench.grid.inequalities import Row, between, separate
-from workbench.grid.loops import Box, Loops, Polyhedron, Unbounded, span
+from workbench.grid.loops import Box, Layout, Loops, Polyhedron, Unbounded, span
 from workbench.grid.lowering import Lowering
 from workbench.grid.program import Node, Unsupported, needed
 from workbench.grid.question import Findings, Question
@@ -21,6 +21,7 @@ MAX_VARIABLES = 40
 MAX_STEPS = 1 << 61  # counts are 64-bit
 FEW_POINTS = 100  # the kernel has evaluated these before a program could be built
 WORTH_COMPILING = 10**8  # operations that NumPy does while LLVM is loaded and compiles
+LONG_LOOP = 64  # rounds
 LANES = 32  # supposed, in weighing orders
 
 Route = Literal["reference", "arrays", "native"]
@@ -37,7 +38,7 @@ class Plan(NamedTuple):
 
     question: Question
     loops: Loops
-    outer: int  # the number of loops whose points fill the lanes
+    layout: Layout
     route: Route
     steps: int  # estimated
     operations: int  # in one step
@@ -54,7 +55,7 @@ class Plan(NamedTuple):
             from workbench.grid.native import Native
 
             with suppress(Unsupported):
-                return Native(self.question, self.loops, self.outer)
+                return Native(self.question, self.loops, self.layout)
         from workbench.grid.arrays import Arrays
 
         lowering = Lowering(self.question.names, self.loops)
@@ -91,7 +92,7 @@ def plan(question: Question, ranges: Mapping[str, range]) -> Plan | None:
 
 
 def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> Plan:
-    order = range(len(box))
+    order: Sequence[int] = range(len(box))
     loops = polyhedron.loops(order, box)
     estimate = loops.estimate(box, 32)
     if estimate.steps > FEW_POINTS * max(estimate.points, 1) and not question.listing:  # mostly dead ends
@@ -103,7 +104,7 @@ def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> Plan:
         raise InputError(f"the grid has 10^{digits} points or more, which no machine can visit; narrow the ranges")
 
     terms = [*question.claim.hypotheses, question.claim.goal, *question.by, question.measure, question.listing]
-    slow = Plan(question, loops, len(box), "reference", estimate.steps, len(list(subterms(*filter(None, terms)))))
+    slow = Plan(question, loops, Layout(len(box)), "reference", estimate.steps, len(list(subterms(*filter(None, terms)))))
     if not box or prod(high - low + 1 for low, high in box) <= FEW_POINTS:
         return slow
     try:
@@ -115,9 +116,11 @@ def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> Plan:
         return fast
     if question.listing or not estimate.samples:  # a listing is streamed in lexicographic order
         return fast._replace(route="native")
-    inner = _Orders(polyhedron, loops, nodes, estimate.samples).best()
-    loops = polyhedron.loops([*inner.outside, *inner.variables], box)
-    return fast._replace(route="native", loops=loops, outer=len(inner.outside))
+    orders = _Orders(polyhedron, loops, nodes, estimate.samples)
+    inner = orders.best()
+    order = [*inner.outside, *inner.variables]
+    layout = Layout(len(inner.outside), long=orders.free_trips[order[-1]] >= LONG_LOOP)
+    return fast._replace(route="native", loops=polyhedron.loops(order, box), layout=layout)
 
 
 class _Inner(NamedTuple):

@@ -133,7 +133,7 @@ class Run:
         return self._waiting.popleft()
 
     def _halves(self, part: Part) -> list[Part]:
-        box, loops, outer = part.box, self.plan.loops, self.plan.outer
+        box, loops, outer = part.box, self.plan.loops, self.plan.layout.outer
         order = loops.order
         if outer < len(box) and prod(box[v][1] - box[v][0] + 1 for v in order[:outer]) < 2 * FULL_LANES:
             order = order[outer:] + order[:outer]

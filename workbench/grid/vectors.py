@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
+from workbench.grid.differences import MAX_DEGREE, Differences
 from workbench.grid.program import Node
 
 # Processors divide one lane at a time. Up to this many bits of quotient, long division on all lanes is faster.
@@ -27,6 +28,16 @@ class _Scope(NamedTuple):
     values: dict[tuple[object, ...], Value]
 
 
+class Loop(NamedTuple):
+    """What a loop carries from one round to the next."""
+
+    label: str
+    depth: int  # of the scope that is its body
+    head: list[str]
+    latch: list[str]
+    differences: Differences | None
+
+
 class Function:
     """The body of a function in LLVM's text form.
 
@@ -38,6 +49,7 @@ class Function:
         self.declarations: set[str] = set()
         self._numbers = count()
         self._scopes = [_Scope(0, [], {})]
+        self._loop: Loop | None = None
 
     def text(self) -> str:
         return "\n".join(self._scopes[0].lines)
@@ -77,6 +89,29 @@ class Function:
             self.line(f"br {condition}, label %{label}.then, label %{label}.end\n{label}.then:")
             yield
             self.line(f"br label %{label}.end\n{label}.end:")
+
+    @contextmanager
+    def loop(self, level: int, differences: Differences | None = None) -> Iterator[Loop]:
+        """Repeats its body until `proceed_if` fails."""
+        label, enclosing = self.fresh(), self._loop
+        with self.scope(level):
+            self._loop = loop = Loop(label, len(self._scopes), [], [], differences)
+            yield loop
+            self._loop = enclosing
+            self._scopes[-1].lines[:0] = [f"br label %{label}.in\n{label}.in:\nbr label %{label}\n{label}:", *loop.head]
+            self.line(f"br label %{label}.again\n{label}.again:")
+            self.line("\n".join([*loop.latch, f"br label %{label}\n{label}.out:"]))
+
+    def proceed_if(self, loop: Loop, condition: Value) -> None:
+        self.line(f"br {condition}, label %{loop.label}.body, label %{loop.label}.out\n{loop.label}.body:")
+
+    def counter(self, loop: Loop, first: Value, step: Value | int) -> Value:
+        """A value that starts at `first` and grows by `step` after each round."""
+        x = Value(first.type, f"%{self.fresh()}")
+        sources = f"[{first.name}, %{loop.label}.in], [{x.name}.next, %{loop.label}.again]"
+        loop.head.append(f"{x.name} = phi {x.type} {sources}")
+        loop.latch.append(f"{x.name}.next = add {x}, {self._like(x, step).name}")
+        return x
 
     def vector(self, bits: int) -> str:
         return f"<{self.lanes} x i{bits}>"
@@ -153,7 +188,9 @@ class Function:
             return self.constant(node.low, bits)
         if (value := self._known(node, bits)) is None:
             with self._hoisted(node):
-                if bits == node.bits:
+                if stepped := self._stepped(bits, node):
+                    value = stepped
+                elif bits == node.bits:
                     value = self.resize(self._compute(node, node.working_bits), bits)
                 elif node.op in ("add", "sub") and node.working_bits <= bits <= 32:
                     value = self._compute(node, bits)  # cheaper than widening, once the outer operand is hoisted
@@ -162,13 +199,30 @@ class Function:
                 self._scopes[-1].values[node, bits] = value
         return value
 
+    def _stepped(self, bits: int, node: Node, minus: Node | None = None) -> Value | None:
+        """node - minus by forward differences, if it is a polynomial that every round of the loop needs."""
+        loop, scopes = self._loop, self._scopes
+        if not loop or not loop.differences or len(scopes) != loop.depth:
+            return None
+        if not all(0 < loop.differences.degree(part) <= MAX_DEGREE for part in (node, minus or node)):
+            return None
+        self._scopes = scopes[:-1]
+        *table, x = loop.differences.table(bits, node, minus)
+        self._scopes = scopes
+        for first in reversed(table):
+            x = self.counter(loop, first, x)
+        return x
+
     def _compute(self, node: Node, bits: int) -> Value:
+        if node.op in ("le", "eq"):
+            (a, b), relation = node.args, "sle" if node.op == "le" else "eq"
+            if max(a.high - b.low, b.high - a.low) < 1 << bits - 1 and (gap := self._stepped(bits, a, b)):
+                return self.compare(relation, gap, 0)
+            return self.compare(relation, self.value(a, bits), self.value(b, bits))
         if node.op in ("div", "mod"):
             return self._divide(node, bits)
         xs = [self.value(arg, 1 if arg.bits == 1 else bits) for arg in node.args]
         match node.op:
-            case "le" | "eq":
-                return self.compare("sle" if node.op == "le" else "eq", *xs)
             case "min" | "max":
                 return self.intrinsic(f"s{node.op}", xs[0].type, *xs)
             case "abs":
@@ -194,9 +248,11 @@ class Function:
     def _divide_unsigned(self, node: Node, n: Value, d: Value) -> tuple[Value, Value]:
         """Quotient and remainder. LLVM drops the one that is not used."""
         (dividend, divisor), bits = node.args, _bits(n)
-        steps = (max(-dividend.low, dividend.high) // divisor.low).bit_length()
-        if divisor.op == "const" and bits < 64:
-            return self.binary("udiv", n, d), self.binary("urem", n, d)  # LLVM multiplies by the reciprocal
+        largest = max(-dividend.low, dividend.high)
+        steps = (largest // divisor.low).bit_length()
+        if divisor.op == "const" and bits < 64:  # LLVM multiplies by a reciprocal, a shorter one if n is seen to be small
+            n = self.binary("and", n, (1 << largest.bit_length()) - 1)
+            return self.binary("udiv", n, d), self.binary("urem", n, d)
         if divisor.op == "const" or self._level(divisor) < self._level(node):
             # Barrett: with n below 2^(bits-1), the estimate is the quotient or one less.
             q = self._high_product(n, self._reciprocal(divisor, bits))
