@@ -4,6 +4,7 @@ import platform
 from ctypes import c_bool
 from fractions import Fraction
 from itertools import product
+from math import prod
 from random import Random
 
 import pytest
@@ -140,6 +141,8 @@ def check(seed, route):
         return False
     loops = polyhedron.loops(formulas.random.sample(range(size), size), box)
     layout = Layout(formulas.random.randint(1, size), long=formulas.random.random() < 0.7)
+    if formulas.random.random() < 0.3:
+        layout = layout._replace(outer=size - 1, dealt=True)
     try:
         if route == "native":
             engine = Native(question, loops, layout, formulas.random.choice(processors()))
@@ -160,6 +163,27 @@ def check(seed, route):
 @pytest.mark.parametrize(("route", "seeds"), [("reference", 40), ("arrays", 300), ("native", 130)])
 def test_an_engine_agrees_with_the_kernel_in_any_loop_order(route, seeds):
     assert sum(check(seed, route) for seed in range(seeds)) > seeds / 3
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_forward_differences_agree_with_python_integers(seed):
+    random = Random(seed)
+    centre, modulus = random.choice([0, 0, -150, 2**15, -(2**31)]), random.choice([3, 13, 1009, 32767, 2**31 - 1])
+    x, y = variable("x", integer=True), variable("y", integer=True)
+    roots = [random.randint(-200, 200) for _ in range(random.randint(1, 4))]
+    polynomial = Term("+", x, Term("*", *(Term("+", y, x, number(-root)) for root in roots)))
+    goal = Term(
+        "iff", Term("<", Term("mod", polynomial, number(modulus)), number(modulus // 2)), Term("<=", polynomial, y)
+    )
+    ranges = {"x": range(-20, 20), "y": range(centre - 150, centre + 150)}
+    values = [(a + prod(a + b - root for root in roots), b) for a, b in product(*ranges.values())]
+    rows, question = constrain(Question(Claim((), goal), ("x", "y")), ranges)
+    loops = (polyhedron := Polyhedron(rows, 2)).loops((0, 1), polyhedron.box())
+    found = Native(question, loops, Layout(1, long=True, dealt=seed % 2 == 0)).visit(loops.box, c_bool())
+    assert (found.points, found.violations) == (
+        12_000,
+        sum((p % modulus < modulus // 2) != (p <= b) for p, b in values),
+    )
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -208,7 +232,9 @@ def test_the_nest_compiles_for_arm_without_a_runtime_library(seed):
     polyhedron = Polyhedron(rows, 2)
     lowering = Lowering("xy", loops := polyhedron.loops((0, 1), polyhedron.box()))
     arm = Processor("aarch64-unknown-linux-gnu", "generic", "+neon")
-    module, machine = build(Nest(lowering.program, loops, Layout(1), lowering.question(question), True, arm.register_bits), arm)
+    module, machine = build(
+        Nest(lowering.program, loops, Layout(1), lowering.question(question), True, arm.register_bits), arm
+    )
     assembly = machine.emit_assembly(module)
     assert "visit:" in assembly
     assert "__" not in assembly  # as in __udivti3

@@ -111,6 +111,7 @@ class Layout(NamedTuple):
 
     outer: int  # the number of loops whose points fill the lanes
     long: bool = False  # whether the innermost loop has rounds enough to repay a costly start
+    dealt: bool = False  # whether the lanes share one outer point, and take the values of the one inner loop in turn
 
 
 class Loops(NamedTuple):

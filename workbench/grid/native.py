@@ -56,7 +56,12 @@ class Native:
         lowering = Lowering(question.names, loops)
         self.question = question
         self.nest = Nest(
-            lowering.program, loops, layout, lowering.question(question), question.wants_example, processor.register_bits
+            lowering.program,
+            loops,
+            layout,
+            lowering.question(question),
+            question.wants_example,
+            processor.register_bits,
         )
         self._engine = llvm.create_mcjit_compiler(*build(self.nest, processor))  # owns the code
         self._engine.finalize_object()

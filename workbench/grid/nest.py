@@ -139,21 +139,23 @@ class Nest:
         queued = f.emit("ptr", "alloca i64")
         f.store(Value("i64", "0"), queued)
         # The last loop queues a whole vector of points at a time, unless some can be spared their inner loops.
+        dealt = self.layout.dealt
         filtered = self.outer < len(self.variables) and bool(self._conditions(self.outer))
-        stride = 1 if filtered else self.lanes
+        stride = 1 if filtered or dealt else self.lanes
         with ExitStack() as stack:
             for level in range(1, self.outer + 1):
                 last = level == self.outer
                 _, left = stack.enter_context(self._loop(f, level, f.constant(1, 1), stride if last else 1))
                 for condition in self._conditions(level) if filtered or not last else ():
                     stack.enter_context(f.when(f.any(f.value(condition))))
-            end = f.load("i64", queued)
+            end, added = f.load("i64", queued), Value("i64", str(self.lanes if dealt else stride))
             for node, queue in zip(self.variables, self.queues, strict=False):
-                column = f.splat(f.value(node), stride)
+                column = f.splat(f.value(node), self.lanes if dealt else stride)
                 if node.level == self.outer and stride > 1:
                     column = f.binary("add", column, _iota(stride, node.bits))
                 f.store(column, _at(f, queue, end))
-            added = f.intrinsic("smin", "i64", f.resize(f.lane(left), 64), Value("i64", str(stride)))
+            if stride > 1:
+                added = f.intrinsic("smin", "i64", f.resize(f.lane(left), 64), added)
             f.store(end := f.binary("add", end, added), queued)
             with f.when(f.compare("sgt", end, QUEUE - self.lanes)):
                 f.line(f"call void @drain({MEMORY}, {STOP}, {end})")
@@ -192,8 +194,11 @@ class Nest:
         variable, (start, count) = self.variables[level - 1], self.spans[level - 1]
         first = f.resize(f.value(start), variable.bits)
         total = f.select(active, f.value(count), 0)
+        if self.layout.dealt and level > self.outer:
+            first = f.binary("add", first, _iota(self.lanes, variable.bits))
+            total, stride = f.binary("sub", total, _iota(self.lanes, count.bits)), self.lanes
         stepped = self.layout.long and self.outer < level == len(self.variables)
-        with f.loop(level, Differences(f, variable, start) if stepped else None) as loop:
+        with f.loop(level, Differences(f, variable, first, stride) if stepped else None) as loop:
             f.bind(variable, f.counter(loop, first, stride))
             running = f.compare("sgt", left := f.counter(loop, total, -stride), 0)
             f.proceed_if(loop, f.any(running))

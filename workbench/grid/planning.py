@@ -104,7 +104,9 @@ def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> Plan:
         raise InputError(f"the grid has 10^{digits} points or more, which no machine can visit; narrow the ranges")
 
     terms = [*question.claim.hypotheses, question.claim.goal, *question.by, question.measure, question.listing]
-    slow = Plan(question, loops, Layout(len(box)), "reference", estimate.steps, len(list(subterms(*filter(None, terms)))))
+    slow = Plan(
+        question, loops, Layout(len(box)), "reference", estimate.steps, len(list(subterms(*filter(None, terms))))
+    )
     if not box or prod(high - low + 1 for low, high in box) <= FEW_POINTS:
         return slow
     try:
@@ -120,6 +122,8 @@ def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> Plan:
     inner = orders.best()
     order = [*inner.outside, *inner.variables]
     layout = Layout(len(inner.outside), long=orders.free_trips[order[-1]] >= LONG_LOOP)
+    if not inner.variables and orders.free_trips[order[-1]] >= LONG_LOOP * LANES:
+        layout = Layout(len(order) - 1, long=True, dealt=True)
     return fast._replace(route="native", loops=polyhedron.loops(order, box), layout=layout)
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
-from workbench.grid.differences import MAX_DEGREE, Differences
+from workbench.grid.differences import Differences
 from workbench.grid.program import Node
 
 # Processors divide one lane at a time. Up to this many bits of quotient, long division on all lanes is faster.
@@ -105,12 +105,17 @@ class Function:
     def proceed_if(self, loop: Loop, condition: Value) -> None:
         self.line(f"br {condition}, label %{loop.label}.body, label %{loop.label}.out\n{loop.label}.body:")
 
-    def counter(self, loop: Loop, first: Value, step: Value | int) -> Value:
-        """A value that starts at `first` and grows by `step` after each round."""
-        x = Value(first.type, f"%{self.fresh()}")
-        sources = f"[{first.name}, %{loop.label}.in], [{x.name}.next, %{loop.label}.again]"
-        loop.head.append(f"{x.name} = phi {x.type} {sources}")
-        loop.latch.append(f"{x.name}.next = add {x}, {self._like(x, step).name}")
+    def counter(self, loop: Loop, first: Value, step: Value | int, modulus: int | None = None) -> Value:
+        """A value that starts at `first` and grows by `step` after each round. Both are below the modulus, if any."""
+        x, scopes = Value(first.type, f"%{self.fresh()}"), self._scopes
+        self._scopes = [_Scope(0, loop.latch, {})]
+        grown = self.binary("add", x, step)
+        if modulus:
+            grown = self.intrinsic("umin", x.type, grown, self.binary("sub", grown, modulus))
+        self._scopes = scopes
+        loop.head.append(
+            f"{x.name} = phi {x.type} [{first.name}, %{loop.label}.in], [{grown.name}, %{loop.label}.again]"
+        )
         return x
 
     def vector(self, bits: int) -> str:
@@ -188,7 +193,7 @@ class Function:
             return self.constant(node.low, bits)
         if (value := self._known(node, bits)) is None:
             with self._hoisted(node):
-                if stepped := self._stepped(bits, node):
+                if (bits == node.bits or node.op != "mod") and (stepped := self._stepped(bits, node)):
                     value = stepped
                 elif bits == node.bits:
                     value = self.resize(self._compute(node, node.working_bits), bits)
@@ -200,17 +205,23 @@ class Function:
         return value
 
     def _stepped(self, bits: int, node: Node, minus: Node | None = None) -> Value | None:
-        """node - minus by forward differences, if it is a polynomial that every round of the loop needs."""
-        loop, scopes = self._loop, self._scopes
+        """node - minus by forward differences, if every round needs it and it is a polynomial or the residue of one."""
+        loop, scopes, modulus = self._loop, self._scopes, None
         if not loop or not loop.differences or len(scopes) != loop.depth:
             return None
-        if not all(0 < loop.differences.degree(part) <= MAX_DEGREE for part in (node, minus or node)):
+        if node.op == "mod" and not minus and node.args[1].op == "const" and node.args[1].low.bit_count() > 1:
+            if node.args[1].bits > bits or max(bits, node.working_bits) > 64:
+                return None
+            node, modulus = node.args[0], node.args[1].low
+        if not all(map(loop.differences.suits, (node, minus or node))):
             return None
         self._scopes = scopes[:-1]
-        *table, x = loop.differences.table(bits, node, minus)
+        *table, x = (
+            loop.differences.residues(bits, node, modulus) if modulus else loop.differences.table(bits, node, minus)
+        )
         self._scopes = scopes
         for first in reversed(table):
-            x = self.counter(loop, first, x)
+            x = self.counter(loop, first, x, modulus)
         return x
 
     def _compute(self, node: Node, bits: int) -> Value:
@@ -250,7 +261,9 @@ class Function:
         (dividend, divisor), bits = node.args, _bits(n)
         largest = max(-dividend.low, dividend.high)
         steps = (largest // divisor.low).bit_length()
-        if divisor.op == "const" and bits < 64:  # LLVM multiplies by a reciprocal, a shorter one if n is seen to be small
+        if (
+            divisor.op == "const" and bits < 64
+        ):  # LLVM multiplies by a reciprocal, a shorter one if n is seen to be small
             n = self.binary("and", n, (1 << largest.bit_length()) - 1)
             return self.binary("udiv", n, d), self.binary("urem", n, d)
         if divisor.op == "const" or self._level(divisor) < self._level(node):
