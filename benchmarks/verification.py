@@ -44,8 +44,8 @@ def megabytes(command: list[str], folder: str) -> float:
 
 def main() -> None:
     compileall.compile_dir(Path(workbench.__file__).parent, quiet=1)
-    os.environ.pop("WORKBENCH_CACHE", None)
     with TemporaryDirectory() as folder:
+        os.environ["WORKBENCH_CACHE"] = str(Path(folder, "cache"))
         unit = seconds([sys.executable, "-c", "import sympy"], folder, 7)
         print(f"{'import sympy':24}{unit:6.2f} s")
         seconds(VERIFY, folder, 1)  # fills the cache

@@ -109,8 +109,7 @@ def prove_file(
 def answer(claim: Claim, implicit: bool, timeout: float, unneeded: bool) -> Answer:
     budget = Budget.of(timeout)
     result = Answer(claim=claim, **vars(decide_within(claim, budget, example=True)))
-    if implicit and claim.variables:
-        names = ", ".join(variable.value for variable in claim.variables)
+    if implicit and (names := ", ".join(variable.value for variable in claim.variables if variable.op == "real")):
         result = replace(result, notes=(*result.notes, f"Nothing was declared, so these were taken as real: {names}."))
     if claim.goal is FALSE and result.verdict == "proved":
         result = replace(result, verdict="vacuous")

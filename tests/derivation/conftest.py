@@ -5,4 +5,4 @@ import pytest
 def own_folder(tmp_path, monkeypatch):
     """Each test has its own working folder, and so its own cache."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("WORKBENCH_CACHE", raising=False)
+    monkeypatch.setenv("WORKBENCH_CACHE", ".workbench-cache")

@@ -15,7 +15,7 @@ from workbench.derivation.library import Library
 from workbench.derivation.run import run
 from workbench.kernel.laws import induction
 from workbench.kernel.ledger import Entry, Unjustified, audit, contribution, instance
-from workbench.kernel.terms import FALSE, Claim, number
+from workbench.kernel.terms import FALSE, Claim, Term, number, variable
 from workbench.notation import Scope
 
 THEOREM = "certificates/p/theorem-2.json"
@@ -111,6 +111,16 @@ def test_a_forgery_with_good_digests_fails(files, change):
     change(files)
     forge(files)
     assert recheck(".").status == 1
+
+
+@pytest.mark.parametrize("index", ["2", "k, 1, 1, 1) + sum(j", "x"])
+def test_a_statement_cannot_print_as_another(index):
+    k, x = variable(index, integer=True), variable("x", integer=False)
+    total = Term("sum", k, number(1), number(2), Term("+", k, x))
+    paper = Paper("p", reals="x")
+    paper.lemma("1", Term("=", total, Scope(reals="x").expression("3 + 2x")))
+    verify(paper, out="out")
+    assert "no name, or has two meanings" in recheck("out").failures[0]
 
 
 def test_the_solvers_word_is_not_the_kernels(files):

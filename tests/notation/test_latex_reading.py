@@ -52,7 +52,7 @@ def test_reads(latex, text):
         (r"$[n/2]$", "integer part"),
         (r"$||x||$", "norm"),
         (r"a + b \bmod n", "how far"),
-        (r"\sum_{k=1}^n x_k", "depends on an index"),
+        (r"\sum_{k=1}^n x_k", "would not vary"),
         (r"\sum_k k", "both bounds"),
         (r"$x_{n+1}$", "subscript"),
         (r"$cost$", "is a product"),

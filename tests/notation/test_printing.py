@@ -146,7 +146,9 @@ def test_sympy_rewrites_nothing(text):
 def test_from_sympy():
     x, y, n, d = sympy.symbols("x y n d")
     assert to_text(SCOPE.parse(-3 * x / (2 * y**2) + 1)) == "-3*x/(2*y^2) + 1"
-    assert to_text(SCOPE.parse(sympy.Sum(sympy.Function("f")(y), (y, 1, d)))) == "sum(y', 1, d, f(y'))"
+    assert to_text(SCOPE.parse(sympy.Sum(sympy.Function("f")(x), (x, 1, d)))) == "sum(x, 1, d, f(x))"
+    with pytest.raises(NotationError, match="'f' depends on y"):
+        SCOPE.parse(sympy.Sum(sympy.Function("f")(y), (y, 1, d)))
     assert evaluate(SCOPE.formula((1 / x > 0) | (x <= 0)), {"x": 0})
     for bad in (sympy.Eq(x, x), x == y, x + 0.5, sympy.sin(x), sympy.I * n, sympy.Symbol("z"), x & y, x + sympy.oo):
         with pytest.raises(NotationError):

@@ -162,15 +162,13 @@ def test_read_claim():
         read_claim("n + 1", integers="n")
 
 
-def test_definitions_do_not_capture():
-    scope = SCOPE.define("f(x) = x + y").define("g(y) = f(y)").define("h(y, y') = 100 y + 10 y' + f(0)")
-    for text, value in [("g(1)", 8), ("sum(y, 1, 3, f(y))", 27), ("h(1, 2)", 127), ("sum(y, 1, 2, f(0)[y := y])", 3)]:
-        term = scope.parse(text)
-        assert evaluate(term, {"y": 7}) == value
-        assert scope.parse(to_text(term)) is term
-    assert (
-        to_text(scope.parse("sum(y, 1, 3, f(y)) + sum(x, 1, 3, f(x))")) == "sum(y', 1, 3, f(y')) + sum(x, 1, 3, f(x))"
-    )
+def test_a_binder_reaches_a_hidden_argument_only_when_told_to():
+    scope = SCOPE.define("f(x) = x + y").define("g(y) = f(1)[y := y]")
+    for text, value in [("g(1)", 2), ("sum(x, 1, 3, f(x))", 27), ("sum(y, 1, 2, f(0)[y := y])", 3)]:
+        assert evaluate(scope.parse(text), {"y": 7}) == value
+    for attempt in (lambda: scope.parse("sum(y, 1, 3, f(y))"), lambda: scope.define("h(y) = f(y)")):
+        with pytest.raises(NotationError, match="'f' depends on y"):
+            attempt()
 
 
 def test_a_substitution_reaches_hidden_arguments():

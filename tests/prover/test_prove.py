@@ -183,3 +183,33 @@ def test_a_bad_line_costs_only_itself(tmp_path, capsys):
     assert [a["id"] for a in answers] == ["first", 3, 4, 5, 6, 7, 8, "typo", 10]
     assert [a["verdict"] for a in answers] == ["proved", *[None] * 7, "refuted"]
     assert "claims.jsonl:4: the field 'Assume'" in answers[2]["error"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "cause"),
+    [
+        ("sum(i, 1, 3, x_i)^2 >= 3*sum(i, 1, 3, x_i^2)", {}, "would not vary"),
+        ("sum(i, 1, 2, a_ij) = 2*a_ij", {}, "would not vary"),
+        ("f(2) = f(3)", {"define": "f(n) = a_n"}, "would not vary"),
+        (sympy.Eq(sympy.Sum(sympy.Symbol("x_k"), (sympy.Symbol("k"), 1, 2)), 0), {}, "would not vary"),
+        ("f(2) = f(3)", {"reals": "x", "define": ["c = x^2", "f(x) = c + 1"]}, "also an index or a parameter"),
+        ("sum(k, 1, 2, c) = 2*c", {"integers": "k", "define": "c = k^2"}, "also an index or a parameter"),
+    ],
+)
+def test_what_is_meant_to_vary_is_never_read_as_a_constant(claim, options, cause):
+    with pytest.raises(InputError, match=cause):
+        prove(claim, **options)
+
+
+def test_a_hidden_argument_can_be_told_to_vary():
+    assert prove("sum(k, 1, 3, c[k := k]) = 14", integers="k", define="c = k^2")
+
+
+def test_an_undeclared_sympy_integer_is_an_integer():
+    n = sympy.Symbol("n", integer=True)
+    assert prove(n**2 >= n)
+
+
+def test_numbers_beyond_floating_point():
+    assert prove("x^4 + y^4 + 10^400 >= x*y*10^200", timeout=1).verdict in ("proved", "unknown")
+    assert prove("((7^900 + 1)^9)^(1/9) = 7^900 + 1")

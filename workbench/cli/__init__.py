@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from workbench.errors import InputError, InternalError
+from workbench.errors import InputError
 
 COMMANDS = {
     "verify": "check proof files and write their report",
@@ -44,9 +44,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
-    except InternalError as error:
-        print(f"internal error, please report it: {error}", file=sys.stderr)
-        return 70
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return 130
+    except Exception:  # Python's own exit status would be 1, which here means "refuted"
+        import traceback
+
+        print(f"{traceback.format_exc()}internal error: there is no verdict; please report this", file=sys.stderr)
+        return 70

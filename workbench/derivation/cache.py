@@ -11,13 +11,16 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
+from platformdirs import user_cache_path
+
 from workbench.kernel.terms import Claim, Term
 
 _CHECKER = ("kernel", "notation", "grid", "prover", "derivation")
 
 
 def default_folder() -> Path:
-    return Path(os.environ.get("WORKBENCH_CACHE") or ".workbench-cache")
+    """The user's own, because its entries are believed: one that came along with a proof file could say anything."""
+    return Path(os.environ.get("WORKBENCH_CACHE") or user_cache_path("proof-workbench", appauthor=False))
 
 
 @cache

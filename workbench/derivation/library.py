@@ -8,11 +8,11 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from workbench.derivation.drafts import Draft, Line, ProofError
-from workbench.derivation.opaque import Equations
+from workbench.derivation.opaque import Equations, opaque_calls
 from workbench.derivation.paper import Paper
 from workbench.errors import InputError
 from workbench.kernel.ledger import cited
-from workbench.kernel.terms import Claim
+from workbench.kernel.terms import Claim, Definition
 from workbench.notation import Scope
 
 
@@ -24,6 +24,7 @@ class Library:
         for paper in papers:
             if (other := first.setdefault(paper.id.casefold(), paper)) is not paper:
                 raise ProofError(paper.place, f"duplicate paper id '{paper.id}', first used at {other.place}")
+        _refuse_namesakes(papers)
         self.drafts = {draft.id: draft for paper in papers for draft in paper.drafts}
         self.citations = {citation.id: citation for paper in papers for citation in paper.citations}
         # What a proof may import.
@@ -73,6 +74,10 @@ class Library:
         """The ids that the proof brings in, and where."""
         if draft.repair and (draft.repair not in self.drafts or self.drafts[draft.repair].erratum):
             raise ProofError(draft.place, f"the repair '{draft.repair}' is no result{_hint(draft.repair, self.known)}")
+        for name in (key.partition("(")[0] for key in draft.witness or () if "(" in key):
+            for id, c in self.citations.items():  # there is no telling whether a chosen value agrees with them all
+                if any(call.value.name == name for call in opaque_calls(*c.hypotheses, c.statement)):
+                    raise ProofError(draft.place, f"a witness cannot choose values of '{name}': {id} speaks of it")
         uses: dict[str, str] = {}
         for line in _walk(draft.lines):
             if line.use and (id := line.use.target) not in uses:
@@ -82,6 +87,16 @@ class Library:
                     raise ProofError(line.place, f"there is no result or citation '{id}'{_hint(id, self.known)}")
                 uses[id] = line.place
         return uses
+
+
+def _refuse_namesakes(papers: Sequence[Paper]) -> None:
+    """The kernel knows an opaque quantity by its name, so what one paper cites of it would hold in the other."""
+    first: dict[str, tuple[Definition, str, str]] = {}
+    for definition, owner, place in (quantity for paper in papers for quantity in paper.quantities):
+        *earlier, there = first.setdefault(definition.name, (definition, owner, place))
+        if earlier != [definition, owner]:
+            remedy = f"rename one or, if they are the same quantity, declare both alike with of='{earlier[1]}'"
+            raise ProofError(place, f"'{definition.name}' is also opaque at {there}: {remedy}")
 
 
 def _walk(lines: list[Line]) -> Iterator[Line]:

@@ -5,8 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from workbench.kernel.evaluation import Point, Undefined, evaluate, opaque_key
+from workbench.kernel.laws import definedness
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Claim, Definition, Term, is_integer, substitute, subterms, unfold
+from workbench.kernel.terms import TRUE, Claim, Definition, Term, is_integer, substitute, subterms, unfold
 
 
 def opaque_calls(*terms: Term) -> Iterator[Term]:
@@ -53,7 +54,8 @@ class Equations:
         if plain and closed and call.value not in self._reach(formula, *hypotheses):
             renaming = dict(zip(call.args, call.value.parameters, strict=True))
             whole = (is_integer(x) for x in call.args if x.op == "int")
-            conditions = tuple(substitute(h, renaming) for h in (*whole, *hypotheses))
+            partial = [] if definedness(formula) is TRUE else [Term("defined", formula)]  # cited only where it is
+            conditions = tuple(substitute(h, renaming) for h in (*whole, *hypotheses, *partial))
             self._equations[call.value] = _Equation(id, conditions, substitute(formula, renaming))
 
     def _reach(self, *terms: Term) -> set[Definition]:

@@ -14,7 +14,7 @@ from workbench.derivation.proof import Proof, at, caller, label_text, newest, pr
 from workbench.errors import InputError
 from workbench.kernel.evaluation import Point, Undefined, evaluate
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Claim, is_integer, unfold
+from workbench.kernel.terms import Claim, Definition, is_integer, unfold
 from workbench.notation import Scope
 
 if TYPE_CHECKING:
@@ -63,6 +63,7 @@ class Paper:
             self.equations = _numbers(equations)
         self.figures: list[tuple[Figure, str]] = []  # each with its place
         self.definitions: list[Defined] = []
+        self.quantities: list[tuple[Definition, str, str]] = []  # each opaque one, whose it is, and its place
         self.citations: list[Citation] = []
         self.drafts: list[Draft] = []
         self._places: dict[str, str] = {}
@@ -73,11 +74,22 @@ class Paper:
             self._introduce(self.scope.define(definition, domain), label, why)
 
     def opaque(
-        self, name: str, *, arguments: Names = (), domain: Source | None = None, label: str | None = None, why: str = ""
+        self,
+        name: str,
+        *,
+        arguments: Names = (),
+        domain: Source | None = None,
+        of: str | None = None,
+        label: str | None = None,
+        why: str = "",
     ) -> None:
-        """A quantity known only through citations: `"λ(M, N)"`, or a bare `"λ"` that depends on `arguments`."""
-        with at(caller()):
+        """A quantity known only through citations: `"λ(M, N)"`, or a bare `"λ"` that depends on `arguments`.
+
+        `of` is the id of another paper whose quantity this is.
+        """
+        with at(caller()) as where:
             self._introduce(self.scope.opaque(name, domain, arguments=arguments), label, why)
+            self.quantities.append((newest(self.scope)[1], of or self.id, where))
 
     def cite(self, name: str, statement: Source, *, source: str, **options: Unpack[Statement]) -> Citation:
         """A fact taken on trust, for all values that meet its hypotheses."""

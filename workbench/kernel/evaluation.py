@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from workbench.kernel import numbers
 from workbench.kernel.numbers import Number, Surd, Undecided, add, inverse, multiply, sign, subtract
+from workbench.kernel.storage import rational_text
 from workbench.kernel.terms import Claim, Term
 
 MAX_SUMMANDS = 100_000  # in one evaluation, nested sums together
@@ -48,9 +49,10 @@ def standing(claim: Claim, point: Point, tick: Callable[[], object] = object) ->
 
 
 def opaque_key(name: str, arguments: list[Number]) -> str:
-    if any(isinstance(x, Surd) for x in arguments):
+    texts = [rational_text(x) for x in arguments if not isinstance(x, Surd)]
+    if len(texts) < len(arguments):
         raise Undecided(f"'{name}' at an irrational argument")
-    return f"{name}({', '.join(map(str, arguments))})"
+    return f"{name}({', '.join(texts)})"
 
 
 def _whole(x: Number) -> int | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from math import isqrt
+from math import isqrt, log2
 from typing import Any, NamedTuple
 
 MAX_BITS = 1 << 18  # of a power or product
@@ -137,7 +137,8 @@ def _integer_root(m: int, n: int) -> int:
     """floor(m^(1/n)) for m >= 1, by Newton's method from above."""
     if n >= m.bit_length():
         return 1
-    x = 1 << -(-m.bit_length() // n)
+    shift = max(m.bit_length() // n - 40, 0)
+    x = (int(2 ** (log2(m) / n - shift) * (1 + 1e-9)) + 1) << shift  # only a start: the caller checks the result
     while (y := ((n - 1) * x + m // x ** (n - 1)) // n) < x:
         x = y
     return x

@@ -1,5 +1,7 @@
 """Terms as JSON: a table whose rows refer to earlier rows, so that a shared subterm is written once."""
 
+import re
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -21,15 +23,21 @@ class Table:
                 name, parameters, body, domain, shown = term.value
                 row.append([name, [self.add(p) for p in parameters], body and self.add(body), self.add(domain), shown])
             elif term.value is not None:
-                row.append(str(term.value))
+                row.append(rational_text(term.value) if term.op == "num" else term.value)
             self._index[term] = len(self.rows)
             self.rows.append(row)
         return self._index[term]
 
 
+def rational_text(x: int | Fraction) -> str:
+    """`-3/4`. Decimal has no limit on digits, as `str` and `int` have."""
+    return f"{Decimal(x.numerator)}/{Decimal(x.denominator)}".removesuffix("/1")
+
+
 def rational(text: str) -> Fraction:
-    """Read `-3/4`. Fraction itself would also take `1e999999999`, and work it out."""
-    return Fraction(*map(int, text.split("/")))
+    if not re.fullmatch(r"-?[0-9]+(/[0-9]+)?", text):
+        raise ValueError(f"{text!r} is no fraction")
+    return Fraction(*(int(Decimal(digits)) for digits in text.split("/")))
 
 
 def load_terms(rows: list[Row]) -> list[Term]:

@@ -275,7 +275,7 @@ class LatexParser(Parser):
         subscript, marks = self._scripts()
         name = self._spelled(letter, subscript, marks)
         if name.text not in self.bound and any(token.text in self.bound for token in subscript):
-            raise self.error(f"'{name.text}' depends on an index or a parameter: write it as a function", letter)
+            raise self.error(names.INDEXED.format(name.text), letter)
         if "{" in name.text:
             raise self.error("a subscript is letters, digits and commas; write anything else as a function", letter)
         if self.vocabulary.implicit and self.next.text in BRACKETS and not self._is_declared(name.text):

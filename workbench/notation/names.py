@@ -13,6 +13,9 @@ FUNCTIONS: dict[str, tuple[int, int | None]] = {
 }
 KEYWORDS = ("not", "and", "or", "implies", "iff", "for")
 
+INDEXED = "'{0}' would not vary with its subscript, which is an index or a parameter here: write it as a function"
+SHADOWED = "'{0}' depends on {1}, which is also an index or a parameter here: rename that, or write {0}[{1} := {1}]"
+
 _LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi"
 _UPPER = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 # Each letter's name, which is also its LaTeX command.
@@ -45,6 +48,13 @@ def is_word(name: str) -> bool:
 def is_foreign(name: str) -> bool:
     """Whether the name is a well-known function or constant that the notation does not have."""
     return bool(_FOREIGN.fullmatch(name.partition("_")[0]))
+
+
+def indexed_by(name: str, bound: Collection[str]) -> bool:
+    """Whether `x_k` or `a_ij` has an index or a parameter for a subscript, and so would be meant to vary with it."""
+    parts = name.rstrip("'").split("_")[1:]
+    letters = [letter for part in parts if re.fullmatch("[a-z]{2}", part) for letter in part]
+    return name not in bound and any(part in bound for part in (*parts, *letters))
 
 
 def other_reading(name: str, known: Collection[str]) -> str | None:

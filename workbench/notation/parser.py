@@ -298,6 +298,8 @@ class Parser:
             for other, local in self.bound.items():
                 if names.spelled(other) == names.spelled(text):
                     return local
+        if names.indexed_by(text, self.bound):
+            raise self.error(names.INDEXED.format(text), name)
         meaning = self.vocabulary.find(text)
         if isinstance(meaning, Definition):
             return self._call(name, meaning)
@@ -319,9 +321,9 @@ class Parser:
             return self._node(name, "call", *self._arguments(name, count, count), value=definition)
         written = self._arguments(name, shown, shown) if shown else []
         hidden = {p.value: self.vocabulary.variable(p.value) for p in definition.parameters[shown:]}
+        unchanged = set(hidden)
         if hidden and self.next.text == "[":
             self._open(self.take())
-            unchanged = set(hidden)
             while len(unchanged) == len(hidden) or self.accept(","):
                 if (key := self.new_name()).text not in unchanged:
                     raise self.error(f"'{name.text}' depends on {', '.join(hidden)}: give each at most once", key)
@@ -329,6 +331,8 @@ class Parser:
                 self.expect(":=")
                 hidden[key.text] = self.term(boolean=False)
             self._close("]")
+        if shadowed := sorted(unchanged & self.bound.keys()):
+            raise self.error(names.SHADOWED.format(name.text, shadowed[0]), name)
         return self._node(name, "call", *written, *hidden.values(), value=definition)
 
 

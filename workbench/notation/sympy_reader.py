@@ -76,7 +76,7 @@ class _Reader:
             case sympy.Rational():
                 return number_term(Fraction(expression.p, expression.q))
             case sympy.Symbol() if not isinstance(expression, sympy.Dummy):
-                return self._named(_name(expression.name), [])
+                return self._named(_name(expression.name), [], bool(expression.is_integer))
             case AppliedUndef():
                 return self._named(_name(expression.name), [self.read(arg) for arg in args])
             case Predicate() if args[0].name in names.FUNCTIONS:
@@ -104,10 +104,14 @@ class _Reader:
             return Term(_OPERATORS[type(expression)], *map(self.read, args))
         raise NotationError(f"SymPy's {type(expression).__name__} is not in the notation")
 
-    def _named(self, name: str, arguments: list[Term]) -> Term:
+    def _named(self, name: str, arguments: list[Term], integer: bool = False) -> Term:
+        if names.indexed_by(name, self.bound):
+            raise NotationError(names.INDEXED.format(name))
         meaning = self.bound.get(name) or self.vocabulary.find(name)
         if isinstance(meaning, Definition):
             if len(arguments) == meaning.shown:
+                if shadowed := [p.value for p in meaning.parameters[meaning.shown :] if p.value in self.bound]:
+                    raise NotationError(names.SHADOWED.format(name, shadowed[0]))
                 arguments += [self.vocabulary.variable(p.value) for p in meaning.parameters[meaning.shown :]]
             if len(arguments) != len(meaning.parameters):
                 raise NotationError(f"'{name}' takes {meaning.shown} argument(s), not {len(arguments)}")
@@ -117,7 +121,7 @@ class _Reader:
         if not meaning and not self.vocabulary.implicit:
             guess = names.suggestion(name, self.vocabulary.meanings)
             raise NotationError(f"'{name}' is not declared" + (f": did you mean {guess}?" if guess else ""))
-        return meaning or self.vocabulary.infer(name)
+        return meaning or self.vocabulary.infer(name, integer=integer)
 
     def _power(self, base: Any, exponent: Any) -> Term:
         if exponent is sympy.S.Half:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from workbench.notation.errors import NotationError
 from workbench.notation.limits import MAX_DIGITS, MAX_LENGTH
-from workbench.notation.names import KEYWORDS
+from workbench.notation.names import FUNCTIONS, KEYWORDS
 
 
 class Token(NamedTuple):
@@ -117,6 +117,14 @@ def _check_number(text: str, source: str, start: int) -> None:
     if match := _SCIENTIFIC.match(source, end):
         product = f", or {text}*{match[0]} for a product" if not match[2].isdigit() else ""
         raise NotationError(f"'{text}{match[0]}' is ambiguous: write {text}*10^({match[2]}){product}", source, start)
+
+
+def is_name(text: str) -> bool:
+    """Whether the text is one name, spelled as the parser would spell it."""
+    try:
+        return [token[:2] for token in tokenise(text)][:-1] == [("name", text)] and text not in FUNCTIONS
+    except NotationError:
+        return False
 
 
 def _standard_name(text: str) -> str:

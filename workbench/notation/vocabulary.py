@@ -27,8 +27,8 @@ class Vocabulary:
         self._by_spelling.setdefault(names.spelled(name), name)
         self._inferred.pop(name, None)
 
-    def infer(self, name: str, source: str | None = None, offset: int = 0) -> Term:
-        term = variable(name, integer=False)
+    def infer(self, name: str, source: str | None = None, offset: int = 0, integer: bool = False) -> Term:
+        term = variable(name, integer)
         self.add(name, term)
         self._inferred[name] = source, offset
         return term

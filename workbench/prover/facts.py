@@ -10,7 +10,7 @@ from workbench.kernel.algebra import Algebra
 from workbench.kernel.certificates import FORMAT
 from workbench.kernel.laws import LAWS
 from workbench.kernel.polynomials import ONE, Constraint, Formula, Junction, Poly, Rational, constant, join, total
-from workbench.kernel.storage import Table
+from workbench.kernel.storage import Table, rational_text
 from workbench.kernel.terms import Term
 from workbench.prover.budget import Budget
 
@@ -128,7 +128,7 @@ class Deduction(Algebra):
         relation = ">" if any(product.strict for product in products) else ">=" if products else "="
         premises = [f for product in products for f in product.factors] + [m.equation for m in multiples]
         poly = total(summand.poly for summand in summands) if result is None else result
-        rows = [(str(weight), root, factors) for weight, root, factors in products]
+        rows = [(rational_text(weight), root, factors) for weight, root, factors in products]
         return Fact(self.constraint(poly, relation), "sum", rows, multiples, premises=premises)
 
     def certificate(self, contradiction: Fact, induction: tuple[Term, Term, int] | None = None) -> dict[str, Any]:
@@ -141,7 +141,9 @@ class Deduction(Algebra):
             if isinstance(item, Term):
                 return table.add(item)
             if isinstance(item, Poly):
-                return [[str(c), *(atoms.setdefault(atom, len(atoms)) for atom in m)] for m, c in item.items()]
+                return [
+                    [rational_text(c), *(atoms.setdefault(atom, len(atoms)) for atom in m)] for m, c in item.items()
+                ]
             return [write(x) for x in item] if isinstance(item, list | tuple) else item
 
         lines: list[Any] = []

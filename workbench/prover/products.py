@@ -96,7 +96,7 @@ def close_by_products(branch: Branch) -> None:
 
 def close(deduction: Deduction, candidates: Columns) -> None:
     """Raise Closed if the columns have a combination that is 0, and yet gives weight to a positive one."""
-    candidates = [c for c in candidates if c[0] and max(abs(x.numerator) for x in c[0].values()) < MAX_COEFFICIENT]
+    candidates = [c for c in candidates if c[0] and is_moderate(c[0])]
     for support in _supports(candidates, deduction.budget):
         chosen = [candidates[j] for j in support]
         weights = _exact_weights(chosen, deduction.budget)
@@ -120,6 +120,11 @@ def _gathered(summands: list[Summand]) -> list[Summand]:
         if isinstance(summand, Multiple):
             cofactors[summand.equation] = cofactors.get(summand.equation, Poly()) + summand.cofactor
     return [s for s in summands if isinstance(s, Product)] + [Multiple(q, fact) for fact, q in cofactors.items()]
+
+
+def is_moderate(poly: Poly) -> bool:
+    """Whether a floating-point solver can take it."""
+    return all(abs(c.numerator) < MAX_COEFFICIENT for c in poly.values())
 
 
 def is_strict(summand: Summand) -> bool:

@@ -8,6 +8,7 @@ from workbench.errors import InputError
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.laws import definedness
 from workbench.kernel.numbers import Surd, Undecided
+from workbench.kernel.storage import rational_text
 from workbench.kernel.terms import COMPARISONS, Claim, Definition, Term, holds, number, substitute, unfold, variable
 
 MAX_EXPONENT = 256  # SMT-LIB has no powers, so they are written out
@@ -39,7 +40,7 @@ def to_smtlib(claim: Claim) -> str:
 
 
 def _numeral(n: int, sort: str = "Int") -> str:
-    digits = f"{abs(n)}.0" if sort == "Real" else str(abs(n))
+    digits = rational_text(abs(n)) + (".0" if sort == "Real" else "")
     return f"(- {digits})" if n < 0 else digits
 
 
@@ -53,7 +54,7 @@ def _fold(head: str, *texts: str) -> str:
 
 def _real(x: Value) -> str:
     text = x.text if x.sort == "Real" else f"(to_real {x.text})"
-    return text if x.denominator == 1 else f"(/ {text} {x.denominator}.0)"
+    return text if x.denominator == 1 else f"(/ {text} {_numeral(x.denominator, 'Real')})"
 
 
 def _aligned(values: list[Value]) -> tuple[list[str], str, int]:
@@ -61,7 +62,11 @@ def _aligned(values: list[Value]) -> tuple[list[str], str, int]:
     if any(x.sort == "Real" for x in values):
         return list(map(_real, values)), "Real", 1
     d = lcm(*(x.denominator for x in values))
-    return [x.text if x.denominator == d else f"(* {d // x.denominator} {x.text})" for x in values], values[0].sort, d
+    return (
+        [x.text if x.denominator == d else f"(* {_numeral(d // x.denominator)} {x.text})" for x in values],
+        values[0].sort,
+        d,
+    )
 
 
 def _constant(term: Term) -> Fraction | None:
@@ -147,7 +152,8 @@ class Script:
         texts, sort, d = _aligned(values[op == "if" :])
         if op == "floor":
             return Value(
-                f"(to_int {texts[0]})" if sort == "Real" else f"(div {texts[0]} {d})" if d > 1 else texts[0], "Int"
+                f"(to_int {texts[0]})" if sort == "Real" else f"(div {texts[0]} {_numeral(d)})" if d > 1 else texts[0],
+                "Int",
             )
         if op == "if":
             return Value(_apply("ite", values[0].text, *texts), sort, d)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from fractions import Fraction
 from threading import Thread
 from typing import Any
 
 from workbench.kernel.evaluation import Point
 from workbench.kernel.numbers import Number, add, multiply, root
+from workbench.kernel.storage import rational
 from workbench.kernel.terms import Claim
 from workbench.prover.budget import Budget
 from workbench.prover.smtlib import Inexpressible, Script, symbol
@@ -76,9 +76,9 @@ def _number(x: Any) -> Number:
     import z3
 
     if not z3.is_algebraic_value(x):
-        return x.as_long() if z3.is_int_value(x) else Fraction(x.as_fraction())
-    close = Fraction(x.approx(20).as_fraction())
-    coefficients = [Fraction(c.as_string()) for c in x.poly()]
+        return rational(x.as_string())
+    close = rational(x.approx(20).as_string())
+    coefficients = [rational(c.as_string()) for c in x.poly()]
     if len(coefficients) != 3:
         return close
     c, b, a = coefficients

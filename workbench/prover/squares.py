@@ -10,7 +10,7 @@ from workbench.prover.branch import Branch
 from workbench.prover.budget import Budget
 from workbench.prover.division import atoms_of, cleared, monomial
 from workbench.prover.facts import Multiple, Product
-from workbench.prover.products import Columns, close, columns, is_strict, monomials
+from workbench.prover.products import Columns, close, columns, is_moderate, is_strict, monomials
 
 MAX_BASIS = 45  # polynomials in one Gram matrix
 MAX_UNKNOWNS = 5_000
@@ -29,14 +29,14 @@ class Block(NamedTuple):
 def close_by_higher_degrees(branch: Branch) -> None:
     """Raise the degree while the programs stay small, trying products and cofactors before squares."""
     deduction, facts = branch.deduction, branch.constraints
-    if branch.linear:
+    if branch.linear or not all(is_moderate(fact.poly) for fact in facts):
         return
     atoms = atoms_of(*(fact.poly for fact in facts))
     lowest = max(fact.poly.degree for fact in facts)
     for degree in range(lowest, max(MAX_DEGREE, lowest) + 1):
         if degree > 2 * lowest + 2 or (known := columns(facts, degree, deduction.budget)) is None:
             return
-        close(deduction, known)
+        close(deduction, known := [column for column in known if is_moderate(column[0])])
         blocks = [
             Block(poly, product, [monomial(*m) for m in monomials(atoms, half)])
             for poly, product in known
