@@ -60,6 +60,9 @@ class Asymptotics:
     generalization_error: tuple[Fraction, Fraction]  # λ/n
     free_energy: tuple[float, float]  # λ log n
 
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"generalization_error": [str(term) for term in self.generalization_error]}
+
 
 @dataclass(frozen=True)
 class Threshold:
@@ -70,6 +73,7 @@ class Threshold:
     H: int
     H_0: int
     r: int | None  # the truth's rank, if it was given or H_0 settles it
+    factor_ranks: tuple[int, int] | None  # likewise
     shapes: tuple[Fraction, Fraction] | None
     bounds: tuple[Bound, ...]
 
@@ -94,6 +98,29 @@ class Threshold:
         """(13) or, under a Gamma prior, (19)."""
         return self["gamma" if self.shapes else "paper"]
 
+    @property
+    def setting(self) -> str:
+        rank = "" if self.r is None else f" and rank r = {self.r}"
+        prior = ", under Gamma priors with shapes {} and {}".format(*self.shapes) if self.shapes else ""
+        return (
+            f"The truth is {self.M} × {self.N}, with non-negative rank H_0 = {self.H_0}{rank}. "
+            f"The model has inner dimension H = {self.H}{prior}."
+        )
+
+    @property
+    def conclusion(self) -> str:
+        if self.exact is not None:
+            ours = all(bound.ours for bound in self.bounds if bound.relation != ">=" and bound.value == self.exact)
+            return f"Exact: λ = {numeral(self.exact)}{', by our bound and Theorem 4.1' if ours else ''}."
+        if not self.lower:
+            return f"Not exact: λ is at most {numeral(self.upper)}. No lower bound is known under a shape below 1."
+        generic = " It is exactly the larger if the truth's rank r equals H_0." if self.r is None else ""
+        return f"Not exact: λ is from {numeral(self.lower)} to {numeral(self.upper)}.{generic}"
+
+    def with_dimension(self, H: int) -> "Threshold":
+        """The same truth and prior, under another model."""
+        return rlct_bounds(self.M, self.N, H, self.H_0, rank=self.r, factor_ranks=self.factor_ranks, shapes=self.shapes)
+
     def asymptotics(self, samples: int) -> Asymptotics:
         n = whole("n", samples)
         _require({"n": n})
@@ -103,7 +130,7 @@ class Threshold:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            **{name: getattr(self, name) for name in ("M", "N", "H", "H_0", "r")},
+            **{name: getattr(self, name) for name in ("M", "N", "H", "H_0", "r", "factor_ranks")},
             "shapes": self.shapes and [str(shape) for shape in self.shapes],
             **{name: str(getattr(self, name)) for name in ("lower", "upper", "paper_bound")},
             "exact": self.exact is not None,
@@ -138,7 +165,8 @@ def rlct_bounds(
         sizes["a"] = sizes["b"] = sizes["r"]
     bounds = tuple(_bounds({**sizes, **gamma}))
     prior = (gamma["φ_U"], gamma["φ_V"]) if gamma else None
-    return Threshold(sizes["M"], sizes["N"], sizes["H"], sizes["H_0"], sizes.get("r"), prior, bounds)
+    ranks = (sizes["a"], sizes["b"]) if "a" in sizes else None
+    return Threshold(sizes["M"], sizes["N"], sizes["H"], sizes["H_0"], sizes.get("r"), ranks, prior, bounds)
 
 
 def _bounds(point: Mapping[str, Exact]) -> Iterator[Bound]:
@@ -179,6 +207,11 @@ def _bounds(point: Mapping[str, Exact]) -> Iterator[Bound]:
 def value(formula: str, **point: Exact) -> Fraction:
     """A formula in the definitions of `formulas`, at a point."""
     return Fraction(evaluate(_term(formula), point))
+
+
+def numeral(number: Fraction) -> str:
+    """`21/2 (10.5)`, or `5`."""
+    return str(number) if number.denominator == 1 else f"{number} ({float(number):.6g})"
 
 
 def whole(name: str, number: Any) -> int:

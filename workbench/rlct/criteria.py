@@ -16,9 +16,15 @@ THRESHOLDS = {
     "exact": "λ_MF(M, N, H, H_0)",
     "bic": "λ_MF(M, N, H, H)",
 }
+SOURCES = {
+    "gamma": "the bound (19) under Gamma priors",
+    "paper": "the bound (13) of Theorem 3.1",
+    "earlier": "the earlier bound (125)",
+    "exact": "Theorem 4.1, which is exact by our sharper bound where the two ranks agree",
+}
 DEFAULT = "gamma"  # the winner of benchmarks/rlct_rank.py
 
-MARGIN = 1.1  # over the gain from noise, which fluctuates
+MARGIN = 1.05  # over the gain from noise, which fluctuates
 LEAST_SHAPE = Fraction(1, 4)  # so that the price of a component still grows as log n, and the choice is consistent
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.rlct.bounds import Shape, Threshold, rlct_bounds, whole
+from workbench.rlct.bounds import Threshold, whole
 from workbench.rlct.extrapolation import extrapolate
 from workbench.rlct.tempering import CEILING, Array, Prior, temper
 
@@ -48,23 +48,18 @@ class Measurement:
 
 
 def measure_rlct(
-    M: int,
-    N: int,
-    H: int,
-    H_0: int,
+    model: Threshold,
     *,
-    shapes: tuple[Shape, Shape] | None = None,
     seed: int = 0,
     sweeps: int = USUAL_SWEEPS,
     progress: Progress | None = None,
 ) -> Measurement:
-    """Estimate λ for a random positive truth whose rank is H_0, under a uniform prior or Gamma priors with `shapes`.
+    """Estimate λ for a model from `rlct_bounds`, at a random truth of rank H_0, under its Gamma prior or a uniform one.
 
     The runs stop once they have mixed and the estimate is precise, and after `sweeps` sweeps at the latest.
     """
-    model = rlct_bounds(M, N, H, H_0, shapes=shapes)
     seed, sweeps = whole("seed", seed), whole("sweeps", sweeps)
-    check_measurable(model, seed, sweeps)
+    _check(model, seed, sweeps)
     random = np.random.default_rng(seed)
     truth, ladder = [_true_factor(model.H_0, size, random) for size in (model.M, model.N)], _ladder(model)
     runs = [_Run(model, truth, start, ladder, random.spawn(1)[0]) for start in STARTS]
@@ -76,7 +71,7 @@ def measure_rlct(
                 run.advance(stint)
             done += stint
             if progress:
-                progress(f"sweeps at H = {H}", done, goal)
+                progress(f"sweeps at H = {model.H}", done, goal)
         draws = np.array([np.concatenate(run.energies)[done // 5 :] for run in runs])  # a fifth is warm-up
         estimate = extrapolate(draws, ladder[ladder >= ASYMPTOTIC])
         if done == sweeps or (not estimate.failure and estimate.sampling_error < PRECISION * estimate.value):
@@ -95,7 +90,9 @@ def measure_rlct(
     )
 
 
-def check_measurable(model: Threshold, seed: int, sweeps: int) -> None:
+def _check(model: Threshold, seed: int, sweeps: int) -> None:
+    if model.r not in (None, model.H_0):
+        raise InputError(f"λ is measured only for a truth whose rank is H_0 = {model.H_0}, not r = {model.r}")
     if (parameters := (model.M + model.N) * model.H) > MAX_PARAMETERS:
         raise InputError(f"the model has (M + N) H = {parameters:,} parameters; at most {MAX_PARAMETERS} are measured")
     if model.shapes and not all(SHAPES[0] <= float(shape) <= SHAPES[1] for shape in model.shapes):

@@ -16,7 +16,7 @@ from workbench.nmf.data import read_data
 from workbench.nmf.descent import Iterate
 from workbench.nmf.matrices import Array, entries
 from workbench.rlct.bounds import whole
-from workbench.rlct.criteria import DEFAULT, THRESHOLDS, Criterion, gamma_shapes
+from workbench.rlct.criteria import DEFAULT, SOURCES, Criterion, gamma_shapes
 from workbench.rlct.fitting import fits
 from workbench.rlct.observations import Observations, observe
 
@@ -47,6 +47,23 @@ class Selection:
     sample_size_meaning: str
     cautions: tuple[str, ...]
 
+    @property
+    def setting(self) -> list[str]:
+        size = "{:,} × {:,}".format(*self.size)
+        data = f"one {size} matrix of counts" if self.replicates == 1 else f"{self.replicates:,} replicates of {size}"
+        shapes = ", with shapes {:.3g} and {:.3g}".format(*map(float, self.shapes)) if self.shapes else ""
+        return [
+            f"Data: {data}, not counting rows and columns of zeros.",
+            f"Noise: {self.noise}.",
+            f"Sample size: n = {self.sample_size:,}, {self.sample_size_meaning}.",
+            f"Threshold: {SOURCES[self.threshold]}{shapes}.",
+        ]
+
+    @property
+    def conclusion(self) -> str:
+        other = "BIC agrees" if self.bic_rank == self.rank else f"BIC chooses {self.bic_rank}"
+        return f"Rank {self.rank}{' or more' if self.at_limit else ''}, by the singular BIC. {other}."
+
     def as_json(self) -> dict[str, Any]:
         shapes = self.shapes and [str(shape) for shape in self.shapes]
         return asdict(self) | {"scores": [score._asdict() for score in self.scores], "shapes": shapes}
@@ -64,8 +81,8 @@ def choose_rank(
 
     `data` is an array, a sparse matrix or the path of a file. `threshold` names the λ that the singular BIC uses.
     """
-    if threshold not in (names := [name for name in THRESHOLDS if name != "bic"]):
-        raise InputError(f"the threshold is one of {', '.join(names)}, not {threshold!r}")
+    if threshold not in SOURCES:
+        raise InputError(f"the threshold is one of {', '.join(SOURCES)}, not {threshold!r}")
     if not 1 <= whole("max_rank", max_rank) <= MAX_RANK:
         raise InputError(f"the largest rank to try is from 1 to {MAX_RANK}, not {max_rank}")
     if not 0 <= whole("seed", seed) < 2**32:

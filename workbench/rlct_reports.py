@@ -1,0 +1,79 @@
+"""The pages of `workbench rlct --out` and `workbench rank --out`."""
+
+from __future__ import annotations
+
+import os
+from math import log10
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.errors import InputError
+from workbench.files import publish
+from workbench.report.charts import Series, chart
+from workbench.report.drawing import Drawing
+from workbench.report.press import Press
+from workbench.rlct.bounds import Threshold, numeral
+
+if TYPE_CHECKING:
+    from workbench.rlct.measurement import Measurement
+    from workbench.rlct.selection import Selection
+
+TEMPLATES = Path(__file__).parent / "rlct" / "templates"
+MAX_MODELS = 200
+LEGENDS = {
+    "earlier": "Earlier bound (125)",
+    "paper": "Theorem 3.1 (13)",
+    "gamma": "Corollary 3.2 (19)",
+    "known-ranks": "Known ranks (130)",
+    "zero-truth": "Lemma 4.1",
+    "sharper": "Sharper bound (ours)",
+    "unconstrained": "Lower bound, Theorem 4.1",
+}
+
+
+def rlct_report(
+    known: Threshold, out: str | os.PathLike[str], *, measure: bool = False, **options: Any
+) -> list[Measurement]:
+    """Write `rlct.html` and `rlct.svg`: the bounds as the inner dimension grows from H_0 to that of `known`.
+
+    With `measure`, each is measured too, under the `options` of `measure_rlct`, and the measurements are returned.
+    """
+    dimensions = range(max(known.H_0, 1), known.H + 1)
+    if len(dimensions) > MAX_MODELS:
+        raise InputError(f"a report shows at most {MAX_MODELS} inner dimensions, not {len(dimensions):,}")
+    models, measurements = [known.with_dimension(H) for H in dimensions], []
+    if measure:
+        from workbench.rlct.measurement import measure_rlct
+
+        # The largest comes first, so that one too large is refused at once.
+        measurements = [measure_rlct(model, **options) for model in reversed(models)][::-1]
+
+    # Bounds that coincide throughout are one curve.
+    curves: dict[tuple[tuple[int, float], ...], list[str]] = {}
+    bounds = sorted(known.bounds, key=lambda bound: list(LEGENDS).index(bound.name))
+    for bound in bounds:
+        curves.setdefault(tuple((model.H, float(model[bound.name])) for model in models), []).append(bound.name)
+    series = [Series(" = ".join(map(LEGENDS.__getitem__, names)), points, True) for points, names in curves.items()]
+    if points := [(H, one.value) for H, one in zip(dimensions, measurements, strict=False) if one.value is not None]:
+        series.append(Series("Measured", points))
+    drawing = chart("The bounds on the threshold against the inner dimension", "H", "λ", series)
+    context = {"known": known, "models": models, "bounds": bounds, "measurements": measurements}
+    _write(out, "rlct", drawing, legends=LEGENDS, numeral=numeral, **context)
+    return measurements
+
+
+def rank_report(selection: Selection, out: str | os.PathLike[str]) -> None:
+    """Write `rank.html` and `rank.svg`: both criteria against the rank."""
+    ranks, _, sbic, bic = zip(*selection.scores, strict=True)
+    series = [
+        Series(name, [(rank, -log10(1 + max(scores) - score)) for rank, score in zip(ranks, scores, strict=True)], True)
+        for name, scores in (("Singular BIC", sbic), ("BIC", bic))
+    ]
+    drawing = chart("Both criteria against the rank", "Rank", "−log₁₀(1 + distance from the best score)", series)
+    _write(out, "rank", drawing, selection=selection)
+
+
+def _write(out: str | os.PathLike[str], name: str, drawing: Drawing, **context: Any) -> None:
+    press = Press("html", TEMPLATES)
+    page = press.page(f"{name}.html", name, drawing=drawing, **context)
+    publish(out, {f"{name}.html": page, f"{name}.svg": press.picture(drawing), **press.assets()}, job=name)
