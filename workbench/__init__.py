@@ -20,6 +20,8 @@ _HOMES = {
     "rlct_report": "workbench.rlct_reports",
     "rank_report": "workbench.rlct_reports",
     "explain": "workbench.teaching.explaining",
+    "worksheet": "workbench.teaching.worksheets",
+    "mark": "workbench.teaching.marking",
     "new": "workbench.teaching.starting",
     "Enumeration": "workbench.enumeration",
     "enumerate_claim": "workbench.enumeration",

@@ -18,6 +18,8 @@ COMMANDS = {
     "rlct": "bound or measure the real log canonical threshold of NMF",
     "rank": "choose the inner dimension of NMF by the singular BIC",
     "explain": "walk through a derivation, with numbers if you give some",
+    "worksheet": "write a derivation with blanks in it, and its solutions",
+    "mark": "mark students' answers to a worksheet",
     "new": "start a proof file",
 }
 

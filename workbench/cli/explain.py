@@ -8,7 +8,9 @@ from workbench.teaching.explaining import explain
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("targets", nargs="+", metavar="PATH or ID", help="a result, after its proof file if it is yours")
+    parser.add_argument(
+        "targets", nargs="+", metavar="PATH or ID", help="a result, after its proof file if it is yours"
+    )
     parser.add_argument(
         "--at", action="append", metavar="M=5,N=4", help="take the cases that apply there, and show each line's value"
     )

@@ -147,11 +147,9 @@ class Explanation:
                     yield from self._line(line, block.depth)
 
     def _case(self, case: Block, depth: int) -> Iterator[str]:
-        applies = self._holds(case.condition) if case.condition else None
-        if case.condition and applies is not None:
-            remark = f"{'This applies' if applies else 'Not here'}: {self._reading(case.condition)}."
-        else:
-            remark = ""
+        condition, remark = self._lesson.condition(case), ""
+        if (applies := self._holds(condition)) is not None:
+            remark = f"{'This applies' if applies else 'Not here'}: {self._reading(condition)}."
         yield from plain.indented(f"{plain.heading(case)} {remark}", depth)
         if applies is not False:
             yield from plain.indented(case.remark, depth, more=6)

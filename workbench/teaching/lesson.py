@@ -11,6 +11,7 @@ from workbench.derivation.findings import Findings, Result, Step
 from workbench.derivation.library import Library
 from workbench.derivation.loading import Target, load
 from workbench.errors import InputError
+from workbench.kernel.terms import Term
 from workbench.report.parts import Directory
 from workbench.report.proofs import Block, Line
 from workbench.report.prose import Link
@@ -28,6 +29,10 @@ class Lesson:
         definitions = [DefinitionView(defined, Link("Definitions", "")) for defined in self.paper.definitions]
         self.view = ResultView(self.result, definitions, self.directory)
         self.steps: dict[str, Step] = {anchor: step for step, anchor in self.view.layout.anchors}
+
+    def condition(self, case: Block) -> Term:
+        """A case that cannot occur has no step of its own, only the line that says so."""
+        return (self.steps.get(case.anchor) or self.steps[next(self.lines(case)).anchor]).terms[0]
 
     def lines(self, block: Block | None = None) -> Iterator[Line]:
         for part in (block or self.view.proof).parts:

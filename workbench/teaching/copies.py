@@ -1,0 +1,164 @@
+"""Telling a new line of a calculation from an old one in disguise. Nothing here says whether a line is true."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from workbench.kernel.algebra import Algebra
+from workbench.kernel.laws import UNIT, ZERO
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.polynomials import ALWAYS, NEVER, Poly
+from workbench.kernel.terms import COMPARISONS, Term, number, substitute, subterms, variable
+
+_TURNED = {">": "<", ">=": "<="}
+_UNORDERED = ("min", "max", "and", "or", "=", "!=", "iff")
+
+
+def is_copy(answer: Term, line: Term, others: Sequence[Term]) -> bool:
+    """Whether the answer is the line again, but for order, brackets and padding such as `+ 0` or `+ x - x`.
+
+    Padding can be a real step: `+ 9 - 9` completes a square. It is taken for one where it leads to one of the `others`.
+    """
+    answer, line = tidy(answer), tidy(line)
+    if answer is line:
+        return True
+    try:
+        if (padding := _padding(answer, line)) is None:
+            return False
+        algebra = Algebra()
+        wanted = {part for other in others for part in _workings(tidy(other), algebra)}
+        wanted -= set(_workings(line, algebra))
+        return not any((kind, _unsigned(algebra.poly(term))) in wanted for kind, term in padding)
+    except Undecided:
+        return True  # too large to expand, and so not shown to be new
+
+
+def says_nothing(answer: Term) -> bool:
+    """Whether it is a truth value such as `0 = 0` or `x = x`, which would fit between any two true lines."""
+    answer = tidy(answer)
+    return answer.boolean and (not answer.free or (answer.op in COMPARISONS and answer.args[0] is answer.args[1]))
+
+
+@lru_cache(maxsize=1 << 12)
+def tidy(term: Term, depth: int = 0) -> Term:
+    """One spelling for all that differ in order, grouping, `+ 0`, `* 1`, `^ 1` or the name of a sum's index."""
+    if term.op == "sum":
+        index = variable(f"index {depth}", integer=True)
+        *bounds, body = term.args[1:]
+        inside = tidy(substitute(body, {term.args[0]: index}), depth + 1)
+        return Term("sum", index, *(tidy(bound, depth) for bound in bounds), inside)
+    op, args = term.op, [tidy(arg, depth) for arg in term.args]
+    match op:
+        case "num" if term.value.denominator != 1:
+            return tidy(Term("/", *map(number, term.value.as_integer_ratio())))
+        case "+":
+            return _join("+", [x for arg in args for x in _parts("+", arg) if x is not ZERO])
+        case "neg" | "*" | "/":
+            return _product(Term(op, *args))
+        case "^" if args[1] is UNIT:
+            return args[0]
+        case "not" if args[0].op == "not":
+            return args[0].args[0]
+        case "if" if args[1] is args[2]:
+            return args[1]
+        case "if" if (settled := _settled(args[0])) is not None:
+            return args[1 if settled else 2]
+        case "min" | "max" | "and" | "or":
+            parts = {x for arg in args for x in _parts(op, arg) if not x.boolean or _settled(x) != (op == "and")}
+            return _join(op, list(parts) or args)
+        case ">" | ">=":
+            return Term(_TURNED[op], *reversed(args))
+    return Term(op, *(sorted(args, key=repr) if op in _UNORDERED else args), value=term.value)
+
+
+def _settled(formula: Term) -> bool | None:
+    try:
+        return {ALWAYS: True, NEVER: False}.get(Algebra().formula(formula))
+    except Undecided:
+        return None
+
+
+def _parts(op: str, term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == op else (term,)
+
+
+def _join(op: str, parts: Sequence[Term]) -> Term:
+    if not parts and op in ("+", "*"):
+        return ZERO if op == "+" else UNIT
+    return parts[0] if len(parts) == 1 else Term(op, *sorted(parts, key=repr))
+
+
+def _factors(term: Term) -> tuple[bool, list[Term], list[Term]]:
+    """Whether it has a minus sign, its factors above the line, and those below."""
+    if term.op not in ("neg", "*", "/"):
+        return False, [] if term is UNIT else [term], []
+    negative, above, below = term.op == "neg", list[Term](), list[Term]()
+    for i, arg in enumerate(term.args):
+        sign, *sides = _factors(arg)
+        top, bottom = reversed(sides) if term.op == "/" and i else sides
+        negative, above, below = negative != sign, above + top, below + bottom
+    return negative, above, below
+
+
+def _product(term: Term) -> Term:
+    negative, above, below = _factors(term)
+    if above == [ZERO]:
+        return ZERO
+    size = Term("/", _join("*", above), _join("*", below)) if below else _join("*", above)
+    return Term("neg", size) if negative else size
+
+
+Padding = tuple[tuple[str, Term], ...]  # each a "summand" or a "divisor"
+
+
+@lru_cache(maxsize=1 << 14)
+def _padding(answer: Term, line: Term) -> Padding | None:
+    """What has been put into the line, and cancels out, to make the answer. None if it was not made that way."""
+    if answer is line:
+        return ()
+    if answer.op == "+" and (found := _match(answer.args, _parts("+", line))):
+        inner, spare = found
+        if not Algebra().poly(_join("+", spare)):
+            return inner + tuple(("summand", x) for x in spare)
+    if answer.op in ("neg", "*", "/"):
+        (sign, above, below), (other_sign, top, bottom) = _factors(answer), _factors(line)
+        if (upper := _match(above, top)) and (lower := _match(below, bottom)):
+            algebra, factor = Algebra(), -1 if sign != other_sign else 1
+            if algebra.poly(_join("*", upper[1])) == algebra.poly(_join("*", lower[1])).scaled(factor):
+                return upper[0] + lower[0] + tuple(("divisor", x) for x in lower[1])
+    if answer.op == "^" and _padding(answer.args[1], UNIT) is not None:
+        return _padding(answer.args[0], line)
+    if (answer.op, answer.value, len(answer.args)) == (line.op, line.value, len(line.args)) and answer.op != "+":
+        if answer.op in _UNORDERED:
+            return found[0] if (found := _match(answer.args, line.args)) else None
+        inside = list(map(_padding, answer.args, line.args))
+        return None if None in inside else tuple(x for part in inside for x in part or ())
+    return None
+
+
+def _match(parts: Sequence[Term], originals: Sequence[Term]) -> tuple[Padding, list[Term]] | None:
+    """Find each original among the parts, perhaps padded: that padding, and the parts that are left over."""
+    spare, inner = list((Counter(parts) - Counter(originals)).elements()), Padding()
+    for original in (Counter(originals) - Counter(parts)).elements():
+        if (part := next((x for x in spare if _padding(x, original) is not None), None)) is None:
+            return None
+        spare.remove(part)
+        inner += _padding(part, original) or ()
+    return inner, spare
+
+
+def _workings(line: Term, algebra: Algebra) -> Iterator[tuple[str, Poly]]:
+    """What cancels when the line is worked out: its divisors, and terms from its brackets that meet their like."""
+    for term in subterms(line):
+        if term.op == "/":
+            yield from (("divisor", _unsigned(algebra.poly(x))) for x in _factors(term)[2])
+        elif term.op == "+":
+            summands = [algebra.poly(x) for x in term.args]
+            seen = Counter(monomial for poly in summands for monomial in poly)
+            for written, poly in zip(term.args, summands, strict=True):
+                if len(poly) > 1 or any(x.op in ("^", "*") and not x.free for x in subterms(written)):
+                    yield from (("summand", _unsigned(Poly({m: c}))) for m, c in poly.items() if seen[m] > 1)
+
+
+def _unsigned(poly: Poly) -> Poly:
+    return -poly if poly and poly[min(poly)] < 0 else poly

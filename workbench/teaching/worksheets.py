@@ -1,0 +1,122 @@
+"""A derivation with blanks in it, for students, and its solutions, for their teacher."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.derivation.checker import Progress
+from workbench.derivation.findings import flatten
+from workbench.derivation.loading import Target
+from workbench.errors import InputError
+from workbench.files import publish
+from workbench.kernel.terms import TRUE, Term, number
+from workbench.notation import to_text
+from workbench.report.press import Press
+from workbench.report.proofs import Block
+from workbench.report.prose import Math, Text, latex
+from workbench.teaching import plain
+from workbench.teaching.blanks import Blanks, Place
+from workbench.teaching.key import KEY, dump_key
+from workbench.teaching.lesson import TEMPLATES, Lesson, choose
+
+_INSTRUCTIONS = """\
+# Write each answer after its number, as a formula such as (x + 1)^2/2 or sqrt(2x y).
+# Any line that fits between its neighbours is correct. A copy of one of them is not.
+"""
+
+
+class Question(NamedTuple):
+    number: int
+    start: Text  # what is printed of its line: the relation, after the left side if the line is a fact
+    start_text: str
+    solution: Term | None  # None on the student's sheet
+    hint: Text
+
+
+@dataclass(frozen=True, repr=False)
+class Worksheet:
+    id: str
+    folder: Path
+    lines: tuple[str, ...]  # the numbers of the lines that are blank, such as "(94)"
+    text: str  # the student's sheet
+    notes: tuple[str, ...]  # for the teacher
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def worksheet(
+    *targets: Target,
+    blank: str | Iterable[str | int] | None = None,
+    hints: bool = False,
+    out: str | PathLike[str] = "worksheet",
+    progress: Progress = lambda task, done, total: None,
+) -> Worksheet:
+    """Write a worksheet on the one result that the targets name: `student/` to hand out, and `teacher/` to keep.
+
+    `blank` gives the lines by their numbers. With `hints`, a blank keeps its author's sentence of explanation.
+    """
+    choice = choose(targets)
+    lesson = choice.lesson(progress)
+    result = lesson.result
+    sound = all(step.verdict in ("proved", "cited") for step in flatten(result.steps))
+    if result.verdict not in ("proved", "tested") or not sound:
+        raise InputError(f"{result.id} is {result.verdict}, and a worksheet needs a proof whose steps all hold")
+    blanks = Blanks(choice, lesson, blank)
+    solved = {place.line.anchor: _question(n, place) for n, place in enumerate(blanks.chosen, 1)}
+    asked = {anchor: q._replace(solution=None, hint=q.hint if hints else ()) for anchor, q in solved.items()}
+    text = "\n".join(_text(lesson, asked)) + "\n"
+
+    press = Press("html", TEMPLATES)
+    files = {
+        "student/worksheet.html": press.page("worksheet.html", "", result=lesson.view, questions=asked, solved=False),
+        "student/worksheet.txt": text.encode(),
+        "student/answers.txt": _answers(result.title, asked),
+        "teacher/solutions.html": press.page("worksheet.html", "", result=lesson.view, questions=solved, solved=True),
+        "teacher/solutions.txt": _answers(result.title, solved),
+        KEY: dump_key(result.id, blanks.exercises()),
+    }
+    files |= {f"{who}/{name}": content for name, content in press.assets().items() for who in ("student", "teacher")}
+    publish(out, files, job="worksheet")
+    notes = tuple(f"The solution to Q{n} is printed elsewhere on the sheet." for n in blanks.giveaways())
+    return Worksheet(result.id, Path(out), tuple(place.line.tag for place in blanks.chosen), text, notes)
+
+
+def _question(count: int, place: Place) -> Question:
+    (relation,) = place.step.terms
+    left, stub = relation.args[0], TRUE if relation.args[0].boolean else number(0)
+    if place.step.kind == "link":
+        start = latex(Term(relation.op, stub, stub)).removeprefix(latex(stub)).lstrip()
+        start_text = relation.op
+    else:
+        start = latex(Term(relation.op, left, stub))
+        start_text = f"{to_text(left)} {relation.op}"
+    return Question(count, Math(start.removesuffix(latex(stub)) + "{}"), start_text, place.solution, place.line.remark)
+
+
+def _answers(title: str, questions: Mapping[str, Question]) -> bytes:
+    lines = (f"Q{q.number}: {to_text(q.solution) if q.solution else ''}\n" for q in questions.values())
+    return f"# {title}\n{_INSTRUCTIONS}\n{''.join(lines)}".encode()
+
+
+def _text(lesson: Lesson, questions: Mapping[str, Question]) -> Iterator[str]:
+    def block(case: Block) -> Iterator[str]:
+        for part in case.parts:
+            if isinstance(part, Block):
+                yield from plain.indented((plain.heading(part), " ", part.remark), case.depth)
+                yield from block(part)
+                continue
+            for line in part:
+                question = questions.get(line.anchor)
+                formula = plain.formula(line, lesson.steps.get(line.anchor))
+                if question:
+                    formula = f"{question.start_text} ______ Q{question.number}"
+                yield from plain.opening(line, case.depth)
+                yield from plain.indented(formula, case.depth, line.tag)
+                yield from plain.indented(question.hint if question else line.remark, case.depth, more=4)
+
+    yield from (lesson.result.title, "", *plain.statement(lesson.view), "", "Proof", *block(lesson.view.proof))
