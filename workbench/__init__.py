@@ -11,6 +11,8 @@ _HOMES = {
     "verify": "workbench.verification",
     "recheck": "workbench.derivation.recheck",
     "SMNMF": "workbench.nmf.estimator",
+    "factorize": "workbench.factorization",
+    "run_experiments": "workbench.factorization",
     "Answer": "workbench.proving",
     "prove": "workbench.proving",
     "prove_file": "workbench.proving",

@@ -15,6 +15,8 @@ COMMANDS = {
     "prove": "prove a claim, or find a counterexample",
     "enumerate": "check a claim at every point of an integer grid",
     "recheck": "check the certificates of a report with the kernel alone",
+    "factorize": "factorize and cluster non-negative data with SMNMF",
+    "experiments": "compare SMNMF with other clustering methods, and with its theorems",
     "rlct": "bound or measure the real log canonical threshold of NMF",
     "rank": "choose the inner dimension of NMF by the singular BIC",
     "explain": "walk through a derivation, with numbers if you give some",

@@ -164,7 +164,10 @@ def _images(folder: Path) -> Dataset:
     """Grey levels as stored, a sample an image, labelled by subfolder."""
     from PIL import Image, ImageOps
 
-    suffixes = {suffix for suffix, kind in Image.registered_extensions().items() if kind in Image.OPEN} - {".eps", ".ps"}
+    suffixes = {suffix for suffix, kind in Image.registered_extensions().items() if kind in Image.OPEN} - {
+        ".eps",
+        ".ps",
+    }
     names = [
         (Path(parent) / name).relative_to(folder)
         for parent, _, files in os.walk(folder, followlinks=True)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 from math import ceil, log
 from numbers import Integral, Real
@@ -18,15 +19,16 @@ from workbench.errors import InputError
 from workbench.nmf import literal
 from workbench.nmf.clusters import Clusters
 from workbench.nmf.descent import Iterate, descend, has_settled
-from workbench.nmf.graphs import Neighbourhood, given_graph, laplacian
+from workbench.nmf.graphs import Neighbourhood, given_graph, laplacian, mean_degree
 from workbench.nmf.losses import LOSSES, Penalty
 from workbench.nmf.matrices import Array, Matrix, canonical, check_entries, entries, transposed
 from workbench.nmf.placement import PLACEMENTS
+from workbench.nmf.relaxation import balanced_weight, smooth_basis
 from workbench.nmf.starts import random_start, spectral_start, svd_start
 
-# Of the sample graph and the feature graph, at mean degree 1.
-DEFAULT_WEIGHTS = {"monotone": (200.0, 0.1), "paper": (0.001, 0.001)}
-CHOICES = {"loss": tuple(LOSSES), "solver": tuple(DEFAULT_WEIGHTS), "init": ("auto", "spectral", "svd", "random")}
+FEATURE_WEIGHT = 0.1  # at mean degree 1
+PAPER_WEIGHT = 0.001  # of both graphs under the paper's rules, which are unstable at larger ones
+CHOICES = {"loss": tuple(LOSSES), "solver": ("monotone", "paper"), "init": ("auto", "spectral", "svd", "random")}
 MAX_RANK = 2_000
 
 
@@ -37,8 +39,8 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
     ----------
     n_components : the rank.
     loss : "euclidean" or "kl".
-    lambda_samples, lambda_features : the weights of the graphs; 0 turns one off. The defaults suit clustering, and
-        give up some of the fit for it.
+    lambda_samples, lambda_features : the weights of the graphs; 0 turns one off. The first is chosen from the data
+        by default. It suits clustering, and gives up some of the fit for it.
     n_neighbors : of each sample and feature, in the graphs that are built; by default, the logarithm of the mean size
         of a cluster, and at least 5.
     n_clusters : by default, the rank.
@@ -115,28 +117,27 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         neighbours = self.n_neighbors or max(5, ceil(log(Y.shape[0] / (self.n_clusters or self.n_components))))
         tol = (5e-5 if self.lambda_samples == 0 else 5e-4) if self.tol is None else self.tol
 
-        report("Building graphs", 0, 2)
-        self._neighbours = None if self.lambda_samples == 0 else Neighbourhood(Y, neighbours)
-        self.sample_graph_ = self.feature_graph_ = None
-        if self._neighbours is not None:
+        report("Building the sample graph", 0, 1)
+        self._neighbours = self.sample_graph_ = self.feature_graph_ = None
+        if self.lambda_samples != 0:
+            self._neighbours = Neighbourhood(Y, neighbours)
             self.sample_graph_ = (
                 self._neighbours.graph(seed)
                 if sample_graph is None
                 else given_graph(sample_graph, Y.shape[0], names[0], "sample_graph")
             )
-        report("Building graphs", 1, 2)
+        report("Building the feature graph", 0, 1)
         if self.lambda_features != 0:
             self.feature_graph_ = (
                 Neighbourhood(transposed(Y), neighbours).graph(seed)
                 if feature_graph is None
                 else given_graph(feature_graph, Y.shape[1], names[1], "feature_graph")
             )
-        defaults = DEFAULT_WEIGHTS[self.solver]
-        self.lambda_samples_ = _weight(self.lambda_samples, defaults[0], self.sample_graph_)
-        self.lambda_features_ = _weight(self.lambda_features, defaults[1], self.feature_graph_)
-
         report("Finding a start", 0, 1)
-        factors = self._start(Y, seed) if W is None and H is None else self._given_start(Y, W, H)
+        graph = sparse.csr_array((Y.shape[0],) * 2) if self.sample_graph_ is None else self.sample_graph_
+        basis = cache(lambda: smooth_basis(Y, self.n_components, graph, seed))
+        self.lambda_samples_, self.lambda_features_ = self._weights(basis)
+        factors = self._start(Y, seed, basis) if W is None and H is None else self._given_start(Y, W, H)
         iterates = (self._paper if self.solver == "paper" else self._monotone)(Y, *factors, tol)
         first = last = next(iterates)
         history = [first.objective]
@@ -229,13 +230,21 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
             vars(self).pop("components_", None)  # a fit that fails must not leave half of the last one in use
         return Y
 
-    def _start(self, Y: Matrix, seed: int) -> tuple[Array, Array]:
+    def _weights(self, basis: Callable[[], Array]) -> tuple[float, float]:
+        samples, features, paper = self.lambda_samples, self.lambda_features, self.solver == "paper"
+        if samples is None:
+            graph = self.sample_graph_
+            samples = PAPER_WEIGHT / mean_degree(graph) if paper else balanced_weight(basis(), graph)
+        if features is None:
+            features = (PAPER_WEIGHT if paper else FEATURE_WEIGHT) / mean_degree(self.feature_graph_)
+        return float(samples), float(features)
+
+    def _start(self, Y: Matrix, seed: int, basis: Callable[[], Array]) -> tuple[Array, Array]:
         if self.init == "random":
             return random_start(Y, self.n_components, seed)
         if self.init == "svd" or (self.init == "auto" and self.sample_graph_ is None):
             return svd_start(Y, self.n_components, seed)
-        graph = sparse.csr_array((Y.shape[0],) * 2) if self.sample_graph_ is None else self.sample_graph_
-        return spectral_start(Y, self.n_components, seed, self.lambda_samples_ * graph)
+        return spectral_start(Y, self.n_components, seed, basis())
 
     def _given_start(self, Y: Matrix, W: Any, H: Any) -> tuple[Array, Array]:
         if W is None or H is None:
@@ -304,14 +313,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
             if self.solver == "monotone":  # the paper does not say how to place a new sample, so the loss alone does
                 features = Penalty(self.lambda_features_, self.feature_graph_)
                 if self._neighbours is not None:
-                    edges, weight = self._neighbours.attach(rows), self.lambda_samples_ * _degree(self.sample_graph_)
+                    edges = self._neighbours.attach(rows)
+                    weight = self.lambda_samples_ * mean_degree(self.sample_graph_)
             W[new] = PLACEMENTS[self.loss](rows, self.components_.astype(np.float64), features, weight, edges, fitted)
         return np.asarray(W * self._scale, dtype=Y.dtype)
-
-
-def _degree(graph: Matrix) -> float:
-    return float(graph.sum() / graph.shape[0]) or 1.0
-
-
-def _weight(chosen: float | None, default: float, graph: Matrix) -> float:
-    return default / _degree(graph) if chosen is None else float(chosen)

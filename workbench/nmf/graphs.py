@@ -73,6 +73,11 @@ def given_graph(graph: Any, size: int, names: Sequence[Hashable] | None, what: s
     return canonical((W + W.T) / 2 - sparse.diags_array(W.diagonal()))
 
 
+def mean_degree(W: Matrix) -> float:
+    """Or 1 for a graph without edges, so that it can be divided by."""
+    return float(W.sum() / W.shape[0]) or 1.0
+
+
 def laplacian(W: Matrix) -> Matrix:
     return sparse.csr_array(sparse.diags_array(W.sum(axis=1)) - W)
 

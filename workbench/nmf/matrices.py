@@ -36,7 +36,9 @@ def canonical(Y: Matrix) -> Matrix:
     return Y
 
 
-def check_entries(Y: Matrix, what: str, rows: Sequence[str] | None = None, columns: Sequence[str] | None = None) -> None:
+def check_entries(
+    Y: Matrix, what: str, rows: Sequence[str] | None = None, columns: Sequence[str] | None = None
+) -> None:
     """Refuse a negative, NaN or infinite entry, and say where the first one is."""
     values = entries(Y)
     if not values.size or (values.min() >= 0 and values.max() < np.inf):

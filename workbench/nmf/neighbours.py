@@ -1,7 +1,6 @@
 """Nearest neighbours by cosine."""
 
 import numpy as np
-from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
@@ -45,7 +44,7 @@ def approximately_nearest(points: Matrix, count: int, seed: int) -> tuple[Array,
     if points.shape[1] > SKETCH:
         U, singular, _ = randomized_svd(points, SKETCH, n_iter=2, random_state=seed)
         sketch = U * singular
-    search = NNDescent(normalize(dense(sketch)), n_neighbors=count + 25, random_state=seed, n_jobs=1)
+    search = NNDescent(normalize(dense(sketch)), n_neighbors=count + 15, random_state=seed, n_jobs=1)
     candidates = search.neighbor_graph[0]
     cosines = np.column_stack([(points * points[column]).sum(axis=1) for column in candidates.T])
     cosines[(candidates < 0) | (candidates == np.arange(len(candidates))[:, np.newaxis])] = -1  # −1 is "none found"

@@ -5,14 +5,11 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from workbench.nmf.clusters import k_means
 from workbench.nmf.descent import Iterate, descend
-from workbench.nmf.graphs import laplacian
 from workbench.nmf.losses import Euclidean, Loss, Penalty
 from workbench.nmf.matrices import Array, Matrix, dense
 
@@ -91,34 +88,12 @@ def _merged(X: Array, A: Array) -> tuple[Array, Array]:
     return np.vstack([np.delete(X, pair, 0), x]), np.vstack([np.delete(A, pair, 0), a])
 
 
-def spectral_start(Y: Matrix, rank: int, seed: int, graph: Matrix) -> tuple[Array, Array]:
-    """A component for each cluster of the relaxed problem: its members in X, and their mean in A."""
-    points = normalize(_relaxation(Y, rank, seed, graph))
+def spectral_start(Y: Matrix, rank: int, seed: int, basis: Array) -> tuple[Array, Array]:
+    """A component for each cluster of the rows of `basis`: its members in X, and their mean in A."""
+    points = normalize(basis)
     X = (k_means(points, rank, seed, starts=5).predict(points) == np.arange(rank)[:, np.newaxis]).astype(Y.dtype)
     A = dense(X @ Y) / np.maximum(X.sum(axis=1, keepdims=True), 1)
     return _filled(X), _filled(A)
-
-
-def _relaxation(Y: Matrix, rank: int, seed: int, graph: Matrix) -> Array:
-    """An orthonormal basis for the Z of this rank, of any sign, that minimises ‖Y − Z‖² + tr(ZᵀLZ).
-
-    It spans the leading solutions of YYᵀv = μ(I + L)v. The Laplacian's own eigenvectors would single out any few
-    samples that the graph happens to cut off; here a direction has to explain much of the data too.
-    """
-    size, width = Y.shape[0], min(rank + 10, Y.shape[0])
-    B = sparse.csr_array(sparse.eye_array(size) + laplacian(graph))
-    # The columns are solved as one long system: conjugate gradients need no more steps for it than for one of them.
-    system = LinearOperator((size * width,) * 2, lambda v: (B @ v.reshape(size, width)).ravel(), dtype=np.float64)
-    jacobi = sparse.diags_array(np.repeat(1 / B.diagonal(), width))
-    V = np.random.default_rng(seed).standard_normal((size, width))
-    for _ in range(4):
-        image = Y @ (V.astype(Y.dtype).T @ Y).T
-        image = linalg.qr(image.astype(np.float64), mode="economic")[0]
-        V = cg(system, image.ravel(), rtol=0.02, maxiter=60, M=jacobi)[0].reshape(size, width)
-        V = linalg.qr(V, mode="economic")[0]
-    projected = (V.astype(Y.dtype).T @ Y).astype(np.float64)
-    leading = linalg.eigh(projected @ projected.T, V.T @ (B @ V))[1][:, -rank:]
-    return np.asarray(linalg.qr(V @ leading, mode="economic")[0])
 
 
 def _filled(factor: Array) -> Array:

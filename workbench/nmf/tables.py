@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -159,7 +159,9 @@ def _is_counting(cells: Sequence[str], least: int) -> bool:
     if len(cells) < least or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
         return False
     start = int(cells[0])
-    return (start <= 1 or 1800 <= start <= 2100) and [int(cell) for cell in cells] == [*range(start, start + len(cells))]
+    return (start <= 1 or 1800 <= start <= 2100) and [int(cell) for cell in cells] == [
+        *range(start, start + len(cells))
+    ]
 
 
 def _roles(
@@ -213,3 +215,16 @@ def _number(cell: str, decimal: str) -> float:
     if value - value:  # NaN or infinite
         raise ValueError(cell)
     return value
+
+
+def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """CSV that a spreadsheet opens as UTF-8, and in which it takes no text for a formula."""
+
+    def inert(cell: object) -> object:
+        risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) and not NUMBER.fullmatch(cell)
+        return f"'{cell}" if risky else cell
+
+    text = io.StringIO()
+    # Text is quoted, so that it stays in one cell where the spreadsheet splits at semicolons too.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in chain([header], rows))
+    return text.getvalue().encode("utf-8-sig", errors="replace")

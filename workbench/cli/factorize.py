@@ -1,0 +1,117 @@
+"""workbench factorize [DATA] --rank K [--out DIR]"""
+
+import json
+import sys
+import warnings
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.cli.progress import progress
+
+if TYPE_CHECKING:
+    from workbench.nmf.results import Factorization
+
+ESTIMATOR = (
+    "loss",
+    "solver",
+    "init",
+    "lambda_samples",
+    "lambda_features",
+    "n_neighbors",
+    "n_clusters",
+    "max_iter",
+    "tol",
+)
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", nargs="?", metavar="DATA", help="CSV, TSV, .npy, .npz, .mat, .mtx or a folder of images (the digits)")
+    add("--rank", type=int, metavar="K", help="the number of components (the number of classes)")
+    add("--out", default="factorization", metavar="DIR", help="for the factors, labels and report (%(default)s)")
+
+    add = parser.add_argument_group("the data").add_argument
+    add("--labels", metavar="NAME", help="a column, a variable or a file of true labels, to judge the clusters by")
+    add("--key", metavar="NAME", help="the variable that holds the matrix")
+    add("--header", action=BooleanOptionalAction, help="whether the first row is a header, where that is unclear")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or , where that is unclear")
+    add("--transpose", action="store_true", help="the file has a sample in each column")
+    add("--scale", choices=["none", "unit", "tfidf"], default="none", help="unit: samples of norm 1; tfidf: for text")
+    add("--image-shape", type=_shape, metavar="HxW", help="draw the components as images of this height and width")
+    add("--column-major", action="store_true", help="the pixels run down the columns, as MATLAB stores them")
+
+    add = parser.add_argument_group("the fit", argument_default=SUPPRESS).add_argument
+    add("--loss", choices=["euclidean", "kl"], help="(euclidean)")
+    add("--solver", choices=["monotone", "paper"], help="(monotone)")
+    add("--init", choices=["auto", "spectral", "svd", "random"], help="(auto)")
+    add("--lambda-samples", type=float, metavar="WEIGHT", help="of the sample graph; 0 turns it off (from the data)")
+    add("--lambda-features", type=float, metavar="WEIGHT", help="of the feature graph; 0 turns it off (0.1)")
+    add("--neighbors", dest="n_neighbors", type=int, metavar="N", help="in both graphs (from the data's size)")
+    add("--clusters", dest="n_clusters", type=int, metavar="N", help="(the rank)")
+    add("--max-iter", type=int, metavar="N", help="(1000)")
+    add("--tol", type=float, help="the relative progress of an iteration at which the fit ends")
+    add("--seed", type=_seed, default=0, help="(%(default)s)")
+
+
+def run(arguments: Namespace) -> int:
+    from workbench.factorization import factorize
+    from workbench.nmf.data import read_data
+    from workbench.nmf.scaling import looks_like_text
+
+    given = vars(arguments)
+    data = read_data(arguments.data, **{key: given[key] for key in ("labels", "key", "header", "decimal", "transpose")})
+    options = {key: given[key] for key in (*ESTIMATOR, "out", "scale", "image_shape", "column_major") if key in given}
+    with progress() as show, warnings.catch_warnings(record=True) as caught:
+        found = factorize(data, arguments.rank, progress=show, random_state=arguments.seed, **options)
+    for warning in caught:
+        print(f"warning: {warning.message}", file=sys.stderr)
+    if arguments.scale == "none" and looks_like_text(data.matrix):
+        print("note: these look like counts of words, which cluster far better with --scale tfidf", file=sys.stderr)
+    if arguments.json:
+        print(json.dumps(_fields(found)))
+    else:
+        _describe(found)
+        print(f"Wrote the factors, the labels and {Path(arguments.out) / 'index.html'}")
+    return 0
+
+
+def _fields(found: "Factorization") -> dict[str, object]:
+    model, (accuracy, nmi) = found.model, found.agreement or (None, None)
+    return {
+        "objective": model.objective_,
+        "iterations": model.n_iter_,
+        "labels": model.labels_.tolist(),
+        "accuracy": accuracy,
+        "nmi": nmi,
+        "relative_error": found.relative_error,
+        "shape": found.data.matrix.shape,
+    }
+
+
+def _describe(found: "Factorization") -> None:
+    data, model = found.data, found.model
+    extras = {"sample names": data.sample_names, "feature names": data.feature_names, "labels": data.labels}
+    read = ", ".join(name for name, value in extras.items() if value is not None)
+    print(
+        f"{data.name}: {data.matrix.shape[0]:,} samples by {data.matrix.shape[1]:,} features{read and f', with {read}'}"
+    )
+    print(f"Rank {model.n_components}, {model.n_iter_:,} iterations, relative error {found.relative_error:.1%}")
+    print(f"Objective {model.objective_:.6g} (at the start {model.objective_history_[0]:.6g})")
+    if found.agreement and found.start_agreement:
+        (accuracy, nmi), (first, first_nmi) = found.agreement, found.start_agreement
+        print(f"Accuracy {accuracy:.1%} (at the start {first:.1%}), NMI {nmi:.3f} (at the start {first_nmi:.3f})")
+
+
+def _shape(text: str) -> tuple[int, int]:
+    height, _, width = text.lower().replace("×", "x").replace(",", "x").partition("x")
+    try:
+        return int(height), int(width)
+    except ValueError:
+        raise ArgumentTypeError(f"expected a height and a width, such as 32x32, not '{text}'") from None
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise ArgumentTypeError(f"expected a whole number from 0 to {2**32 - 1}, not '{text.strip()}'")
+    return int(text)

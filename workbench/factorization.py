@@ -1,0 +1,80 @@
+"""SMNMF on a file, and the paper's experiments on a folder, each with its report."""
+
+import os
+from dataclasses import replace
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.files import publish
+from workbench.nmf.data import Dataset, read_data
+from workbench.nmf.estimator import SMNMF
+from workbench.nmf.images import square_shape
+from workbench.nmf.matrices import check_entries
+from workbench.nmf.results import Factorization, Progress, Study, labelled_sets, study
+from workbench.nmf.scaling import rescaled
+
+Location = str | os.PathLike[str]
+
+
+def factorize(
+    data: Dataset | Location | None = None,
+    rank: int | None = None,
+    *,
+    out: Location | None = None,
+    scale: str = "none",
+    image_shape: tuple[int, int] | None = None,
+    column_major: bool = False,
+    progress: Progress | None = None,
+    random_state: Any = 0,
+    **options: Any,
+) -> Factorization:
+    """Fit `SMNMF(rank, **options)` to a file, by default the digits, and write factors, labels and report into `out`.
+
+    The rank defaults to the number of classes. `image_shape` and `column_major` say how a sample is drawn.
+    """
+    _check_folder(out)
+    data = data if isinstance(data, Dataset) else read_data(data)
+    check_entries(data.matrix, data.name, data.sample_names, data.feature_names)
+    if rank is None:
+        if data.labels is None:
+            raise InputError(f"{data.name} has no labels to count, so give the number of components with --rank")
+        rank = len(np.unique(data.labels))
+    if image_shape and (min(image_shape) < 1 or prod(image_shape) != data.matrix.shape[1]):
+        height, width = image_shape
+        raise InputError(f"{data.name} has {data.matrix.shape[1]:,} features, not {height} × {width} pixels")
+    shape = image_shape or data.image_shape or square_shape(data.matrix)
+    data = replace(data, matrix=rescaled(data.matrix, scale), image_shape=shape)
+    model = SMNMF(rank, random_state=random_state, **options).fit(data.matrix, progress=progress)
+    found = Factorization(data, scale, model)
+    if out is not None:
+        from workbench.factorization_report import factorization_pages
+
+        publish(out, found.tables() | factorization_pages(found, column_major), job="factorize")
+    return found
+
+
+def run_experiments(
+    folder: Location | None = None, *, seeds: int = 5, out: Location | None = None, progress: Progress | None = None
+) -> tuple[list[Study], list[str]]:
+    """A study of each labelled data set in `folder`, by default of the digits, and the reasons for what was skipped."""
+    _check_folder(out)
+    if seeds < 1:
+        raise InputError(f"the experiments need at least one seed, not {seeds}")
+    skipped: list[str] = []
+    studies = [study(data, seeds, progress or (lambda *_: None)) for data in labelled_sets(folder, skipped)]
+    if not studies:
+        raise InputError(f"{folder} holds no labelled data set: {'; '.join(skipped)}")
+    if out is not None:
+        from workbench.factorization_report import experiment_pages
+
+        publish(out, experiment_pages(studies, skipped, seeds), job="experiments")
+    return studies, skipped
+
+
+def _check_folder(out: Location | None) -> None:
+    if out is not None and Path(out).is_file():  # found before the fit, rather than after it
+        raise InputError(f"{out} is a file, and the output needs a folder")
