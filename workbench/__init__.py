@@ -16,6 +16,7 @@ _HOMES = {
     "Answer": "workbench.proving",
     "prove": "workbench.proving",
     "prove_file": "workbench.proving",
+    "audit_file": "workbench.audit.run",
     "rlct_bounds": "workbench.rlct.bounds",
     "measure_rlct": "workbench.rlct.measurement",
     "choose_rank": "workbench.rlct.selection",

@@ -11,8 +11,8 @@ from workbench.audit.links import Link
 from workbench.audit.reading import is_known
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Term, substitute, subterms
-from workbench.notation import NotationError
+from workbench.kernel.terms import Term, substitute
+from workbench.notation import NotationError, to_text
 from workbench.notation.limits import Gauge
 from workbench.prover import advice
 from workbench.prover.budget import Budget, Spent
@@ -44,6 +44,10 @@ def symbols(term: Term) -> frozenset[Term]:
 
 def is_symbol(term: Term) -> bool:
     return symbols(term) == {term}
+
+
+def cited(equations: Sequence[Equation]) -> str:
+    return ", ".join(f"{to_text(x.term)} (line {x.link.line})" for x in equations)
 
 
 def difference(equation: Term, timeout: float) -> Term | None:
@@ -103,10 +107,9 @@ class Context:
         for name in sorted(term.free, key=lambda v: v.value):
             for equation in choices(name):
                 yield substitute(term, {name: equation.term.args[1]}), [equation]
-        for order in (0, -1):
-            closure = _written_out(term, lambda name, at=order: next(iter(choices(name)[at:]), None))  # type: ignore[misc]
-            if closure[1][1:]:
-                yield closure
+        closure = _written_out(term, lambda name: next(iter(choices(name)), None))
+        if closure[1][1:]:
+            yield closure
 
     def sharing_a_factor(self, link: Link, term: Term, values: bool) -> Equation | None:
         """An equation nearby that would make the link true, or that solving the link would lead to."""
@@ -121,9 +124,7 @@ class Context:
 
         for equation in self._around(self._equations, link, BEFORE):
             others = symbols(equation.term)
-            simple = sum(not part.args for part in subterms(equation.term)) <= 2 and not any(
-                side.args for side in equation.term.args
-            )
+            simple = not any(side.args for side in equation.term.args)
             if equation.link.chain is not link.chain and others and others <= names and (values or not simple):
                 with suppress(Undecided):
                     if factors(term) & factors(equation.term):

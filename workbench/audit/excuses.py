@@ -8,7 +8,7 @@ from itertools import product
 from workbench.audit.context import symbols
 from workbench.audit.links import Link
 from workbench.audit.reading import TRIGONOMETRIC, Reading, is_known
-from workbench.audit.values import FAMILIES, IMAGINARY, NoValue, Value, holds, iv, trials, value
+from workbench.audit.values import FAMILIES, IMAGINARY, NoValue, Value, counters, holds, iv, trials, value
 from workbench.kernel.terms import Term, subterms
 from workbench.notation import NotationError
 
@@ -38,9 +38,10 @@ def partly(equation: Term, fixed: Mapping[str, Value]) -> str | None:
     return "for some values" if agreeing and agreeing >= len(found) / (10 if piecewise else 3) else None
 
 
-def other_reading(link: Link, term: Term, expand: Callable[[Term], Term], fixed: Mapping[str, Value]) -> str | None:
+def other_reading(link: Link, term: Term, expand: Callable[[Term], Term]) -> str | None:
+    fixed, taken = link.constants, link.place.declarations.numbers | counters(term)
     for name, (x, meaning) in _SPECIAL.items():
-        if name not in link.place.declarations.numbers and any(v.value == name for v in symbols(term)):
+        if name not in taken and any(v.value == name for v in symbols(term)):
             with suppress(NoValue):
                 if _mostly(term, {**fixed, name: x}) or (x is IMAGINARY and not any(trials(term, {**fixed, name: x}))):
                     return f"if {name} is {meaning}"
@@ -74,8 +75,9 @@ def _readings(link: Link, term: Term) -> Iterator[tuple[Reading, str]]:
             yield Reading(usual.products ^ flip, reach, base, degrees), " and ".join(words)
 
 
-def inexact(link: Link, equation: Term, fixed: Mapping[str, Value]) -> str | None:
+def inexact(link: Link, equation: Term) -> str | None:
     """Numbers are often rounded, or change their unit on the way."""
+    fixed = link.constants
     decimals = any(token.kind == "number" and "." in token.text for tokens in link.tokens for token in tokens)
     point = next((trial.point for trial in trials(equation, fixed)), None)
     if point is None or (symbols(equation) - {x for x in equation.free if x.value in fixed} and not decimals):

@@ -28,10 +28,12 @@ class Finding:
     suggestion: tuple[str, str] | None = None  # a piece of the source, and what would be right in its place
     term: Term | None = None  # the link as it was read
     given: tuple[Term, ...] = ()  # the definitions and hypotheses under which it was judged
+    displayed: bool = False  # rather than in running text
+    repeats: bool = False  # it points at the same slip as the link before it
     continues: int | None = field(default=None, repr=False)  # the index of the link that ends in its left side
 
     def as_json(self) -> dict[str, Any]:
-        plain = ("line", "status", "reason", "witness", "left", "relation", "right", "evidence", "values")
+        plain = ("line", "status", "reason", "witness", "left", "relation", "right", "displayed", "evidence", "values")
         return {
             "file": str(self.file),
             **{name: getattr(self, name) for name in plain},

@@ -1,10 +1,12 @@
 """Confirming a link: by expansion, by the prover, or on SymPy's word."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import reduce
+from inspect import CO_GENERATOR
 from time import monotonic
+from types import FrameType
 from typing import Any
 
 from workbench.audit.reading import is_known
@@ -55,8 +57,14 @@ def _within(seconds: float) -> Iterator[None]:
     """Leaves the block once its time is up. SymPy has no timeout, and signals are for one thread on Unix only."""
     deadline, earlier = monotonic() + seconds, sys.getprofile()
 
-    def watch(_frame: object, event: str, _argument: object) -> None:
-        if event == "call" and monotonic() > deadline:
+    def watch(frame: FrameType, event: str, _argument: object) -> None:
+        # Python would ignore an exception in a generator that is being collected, or in a callback.
+        if (
+            event == "call"
+            and monotonic() > deadline
+            and not frame.f_code.co_flags & CO_GENERATOR
+            and "sympy" in frame.f_code.co_filename
+        ):
             raise _Overdue
 
     try:
@@ -68,19 +76,36 @@ def _within(seconds: float) -> Iterator[None]:
         sys.setprofile(earlier if callable(earlier) else None)
 
 
-def sympy_confirms(equation: Term, timeout: float) -> bool:
+def sympy_confirms(equation: Term, constants: Collection[str], timeout: float) -> bool:
     """Whether SymPy brings the difference to 0. It errs at times, so ask only about what holds at sample points."""
     import sympy
 
-    # SymPy raises all kinds of errors on what it cannot do.
-    with suppress(Exception), _within(timeout):
-        for logarithm in (_split_logarithm, sympy.log):
-            left, right = (_to_sympy(side, counters(equation), logarithm) for side in equation.args)
-            difference = (left - right).doit()
-            ways = [sympy.expand, sympy.cancel, sympy.combsimp]
-            ways += [lambda x: sympy.cancel(sympy.expand(x.rewrite(sympy.exp))), sympy.simplify]
-            if any(way(difference) == 0 for way in ways):
-                return True
+    whole, meanings = counters(equation), {"e": sympy.E, "π": sympy.pi}
+    counts = {x.args[0] for x in subterms(equation) if is_known(x) and x.value.name == "factorial"}
+    for x in subterms(equation):  # `claim_of` has the same convention for sums
+        if x.op == "sum" and x.args[1].op == "num":
+            counts |= {x.args[2]} if x.args[1].value >= 1 else set()
+        elif is_known(x) and x.value.name == "binomial":
+            counts.add(x.args[0])
+
+    def symbol(v: Term) -> Any:
+        if v.op == "real" and v.value in constants:
+            return meanings[v.value]
+        integer = v.op == "int" or v.value in whole
+        return sympy.Symbol(v.value, real=True, integer=integer or None, nonnegative=v in counts or None)
+
+    def exponential(x: Any) -> Any:
+        return sympy.cancel(sympy.expand(x.rewrite(sympy.exp)))
+
+    ways = (sympy.expand, sympy.cancel, sympy.combsimp, exponential, sympy.simplify)
+    logarithmic = any(is_known(x) and x.value.name in ("ln", "log") for x in subterms(equation))
+    with suppress(Exception), _within(timeout):  # SymPy raises all kinds of errors on what it cannot do
+        sides = [
+            [_to_sympy(side, symbol, logarithm) for side in equation.args]
+            for logarithm in (sympy.log, _split_logarithm)[: 1 + logarithmic]
+        ]
+        differences = [(left - right).doit() for left, right in sides]
+        return any(way(difference) == 0 for way in ways for difference in differences)
     return False
 
 
@@ -100,17 +125,15 @@ def _split_logarithm(x: Any) -> Any:
     return split(sympy.factor(x))
 
 
-def _to_sympy(term: Term, integers: frozenset[str], logarithm: Any) -> Any:
+def _to_sympy(term: Term, symbol: Callable[[Term], Any], logarithm: Callable[[Any], Any]) -> Any:
     import sympy
 
-    op, xs = term.op, [_to_sympy(arg, integers, logarithm) for arg in term.args]
+    op, xs = term.op, [_to_sympy(arg, symbol, logarithm) for arg in term.args]
     match op:
         case "num":
             return sympy.Rational(term.value.numerator, term.value.denominator)
-        case "real" if term.value in CONSTANTS:
-            return sympy.E if term.value == "e" else sympy.pi
         case "int" | "real":
-            return sympy.Symbol(term.value, real=True, integer=op == "int" or term.value in integers or None)
+            return symbol(term)
         case "neg":
             return -xs[0]
         case "/":

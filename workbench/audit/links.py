@@ -13,6 +13,7 @@ from workbench.audit.matrices import NONCOMMUTATIVE, Kinds
 from workbench.audit.reading import Reading, Side, read
 from workbench.audit.scanning import Comment, Formula, Heading, Scanner
 from workbench.audit.sources import Source
+from workbench.audit.values import CONSTANTS, Value
 from workbench.kernel.terms import Term
 from workbench.notation import NotationError
 from workbench.notation.latex_tokens import SPACES, Lexeme, tokens_of
@@ -63,6 +64,11 @@ class Link:
     @property
     def op(self) -> str:
         return "=" if self.relation.symbol == ":=" else self.relation.symbol
+
+    @property
+    def constants(self) -> dict[str, Value]:
+        """e and π, unless a comment has declared them as variables."""
+        return {name: x for name, x in CONSTANTS.items() if name not in self.place.declarations.numbers}
 
     def side(self, tokens: Sequence[Token], reading: Reading) -> Side:
         return read(tokens, self.place.declarations.names, reading, boolean=self.op in ARROWS)

@@ -1,6 +1,6 @@
 """One small edit of the author's LaTeX that makes a false equation true."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from workbench.audit.links import Link
 from workbench.audit.reading import ELEMENTARY
-from workbench.audit.values import NoValue, Value, always, holds, trials, value
+from workbench.audit.values import NoValue, Sample, always, holds, trials, value
 from workbench.kernel.terms import Term
 from workbench.notation import NotationError
 from workbench.notation.latex_tokens import tokenise_latex
 from workbench.notation.tokens import Token
 
 _OPENERS = ("(", "[", r"\{", "{")
-_CONTEXT = 4  # tokens shown on each side of an edit
+_CLOSERS = (")", "]", r"\}", "}")
 
 
 class Edit(NamedTuple):
@@ -31,7 +31,7 @@ class Repair(NamedTuple):
     old: str
     new: str
     equation: Term
-    numerical: bool  # only a sign or a number changes
+    point: Sample  # where the link fails, and the mended one holds
 
 
 @cache
@@ -40,21 +40,23 @@ def _tokens(text: str) -> list[Token]:
 
 
 class Mender:
-    def __init__(self, link: Link, expand: Callable[[Term], Term], fixed: Mapping[str, Value], timeout: float) -> None:
-        self.link, self.expand, self.fixed, self.deadline = link, expand, fixed, monotonic() + timeout
+    def __init__(self, link: Link, equation: Term, expand: Callable[[Term], Term], timeout: float) -> None:
+        """`equation` is the link with `expand` applied."""
+        self.link, self.equation, self.expand, self.deadline = link, equation, expand, monotonic() + timeout
+        points = [trial.point for trial in trials(equation, link.constants, each=1) if not trial.holds]
+        for side in () if points else equation.args:  # one side may have no value anywhere
+            points += [trial.point for trial in trials(Term("=", side, side), link.constants, each=1)]
+        self.point = points[-1] if points else None
 
-    def repair(self, equation: Term, *, numerical: bool, sides: Sequence[int] = (1, 0)) -> Repair | None:
-        """The equation is the link's, expanded. With `numerical`, only signs and numbers are changed."""
-        failures = [trial.point for trial in trials(equation, self.fixed, each=1) if not trial.holds]
-        self.equation, self.point = equation, failures[-1] if failures else None
-        ways = [self._signs, self._numbers] + [self._powers, self._slips] * (not numerical)
-        for way in ways if failures else ():
+    def repair(self, sides: Sequence[int], numerical: bool) -> Repair | None:
+        """With `numerical`, only signs and numbers are changed."""
+        for way in [self._signs, self._numbers] + [self._powers, self._slips] * (not numerical):
             for edit in (edit for side in sides for edit in way(side)):
-                if monotonic() > self.deadline:
+                if self.point is None or monotonic() > self.deadline:
                     return None
                 mended = self._edited(edit)
-                if mended and holds(mended, failures[-1]) and always(mended, self.fixed, each=2):
-                    return self._described(edit, mended, way in ways[:2])
+                if mended and holds(mended, self.point) and always(mended, self.link.constants, each=2):
+                    return Repair(*self._described(edit), mended, self.point)
         return None
 
     def _edited(self, edit: Edit) -> Term | None:
@@ -65,16 +67,20 @@ class Mender:
             return Term("=", *sides)
         return None
 
-    def _described(self, edit: Edit, mended: Term, numerical: bool) -> Repair:
+    def _described(self, edit: Edit) -> tuple[int, str, str]:
+        """Its place, and the summands that it touches, before and after."""
         tokens, text = self.link.tokens[edit.side], self.link.source.text
-        low = tokens[max(0, edit.start - _CONTEXT)].start
-        high = tokens[min(len(tokens) - 1, edit.stop + _CONTEXT - 1)].end
-        stop = tokens[edit.stop - 1].end if edit.stop else tokens[0].start
-        start = tokens[edit.start].start if edit.stop > edit.start else stop
-        before, after = text[low:start].rpartition("\n")[2], text[stop:high].partition("\n")[0]
+        sign = tokens[edit.start].text in ("+", "-") and edit.stop > edit.start
+        first = _summand_end(tokens, edit.start - 1, -1) + 1
+        last = _summand_end(tokens, edit.stop if sign else edit.start, 1) - 1
+        inserted = edit.start == edit.stop
+        start = tokens[edit.start - 1].end if inserted and edit.start > first else tokens[edit.start].start
+        stop = start if inserted else tokens[edit.stop - 1].end
+        before = text[min(tokens[first].start, start) : start].rpartition("\n")[2]
+        after = text[stop : max(tokens[last].end, stop)].partition("\n")[0]
         spaced = " " * (edit.text[:1].isalpha() and before[-2:].isalpha())
         old, new = (before + middle + after for middle in (text[start:stop], spaced + edit.text))
-        return Repair(start, " ".join(old.split()), " ".join(new.split()), mended, numerical)
+        return start, " ".join(old.split()), " ".join(new.split())
 
     def _places(self, side: int) -> Iterator[tuple[int, str, Token]]:
         """Each token outside subscripts, with its index and the token before it."""
@@ -154,6 +160,18 @@ class Mender:
 
     def _source(self, tokens: Sequence[Token]) -> str:
         return self.link.source.text[tokens[0].start : tokens[-1].end]
+
+
+def _summand_end(tokens: Sequence[Token], index: int, step: int) -> int:
+    """The first sign or unmatched bracket from here on, in one direction."""
+    depth = 0
+    while 0 <= index < len(tokens) - 1:
+        text = tokens[index].text
+        depth += step * ((text in _OPENERS) - (text in _CLOSERS))
+        if depth < 0 or (not depth and text in ("+", "-")):
+            break
+        index += step
+    return index
 
 
 def _past_subscript(tokens: Sequence[Token], index: int) -> int:

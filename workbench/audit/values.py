@@ -99,6 +99,25 @@ def always(formula: Term, fixed: Mapping[str, Value], each: int = 4) -> bool:
     return next(results, False) and all(results)
 
 
+def smaller(formula: Term, hypotheses: Sequence[Term], failure: Sample) -> Sample:
+    """Small positive numbers at which it still fails, since an author's unstated hypotheses most often allow those."""
+
+    def lowered(point: Sample, names: Sequence[str]) -> Sample:
+        kept = {name: x for name, x in point.items() if name in names or "(" not in name or name in variables}
+        for name in [*names] * 2:
+            for x in map(Fraction, (1, 2, 3, 4, 5, "1/2", "1/3")):
+                trial = Sample(point.family, point.count, point.integers, {**kept, name: x})
+                whole = x.denominator == 1 or name not in point.integers
+                if whole and holds(formula, trial) is False and all(holds(h, trial) for h in hypotheses):
+                    point, kept[name] = trial, x
+                    break
+        return point
+
+    variables = sorted({v.value for term in (formula, *hypotheses) for v in term.free})
+    point = lowered(failure, [name for name in variables if isinstance(failure[name], Fraction)])
+    return lowered(point, [name for name in point if name not in variables and name not in CONSTANTS])
+
+
 def digits(x: Value) -> str:
     return str(x) if isinstance(x, Fraction) else f"≈ {float(x.mid):.6g}"
 

@@ -15,6 +15,7 @@ COMMANDS = {
     "prove": "prove a claim, or find a counterexample",
     "enumerate": "check a claim at every point of an integer grid",
     "recheck": "check the certificates of a report with the kernel alone",
+    "audit": "find the algebra slips in a LaTeX or Markdown document",
     "factorize": "factorize and cluster non-negative data with SMNMF",
     "experiments": "compare SMNMF with other clustering methods, and with its theorems",
     "rlct": "bound or measure the real log canonical threshold of NMF",
