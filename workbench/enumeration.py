@@ -135,7 +135,7 @@ def enumerate_claim(
 
     found = Findings()
     if planned := plan(question, ranges):
-        with workers(jobs, scheduler) as pool:
+        with workers(planned, jobs, scheduler) as pool:
             found = supervise(planned, pool, checkpoint, on_listed, on_progress)
 
     witness = named(names, found.witness)

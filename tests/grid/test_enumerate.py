@@ -55,6 +55,18 @@ def test_no_result_depends_on_how_the_work_is_shared(small_boxes, jobs):
     assert listed == [(a, b, c) for a, b, c in points if a != b]
 
 
+def test_the_kernel_route_runs_in_several_processes(monkeypatch):
+    monkeypatch.setattr(running, "WORTH_PROCESSES", 0)
+    result = enumerate_claim("floor(sqrt(n))^2 < n", {"n": range(1, 2001)}, jobs=2)
+    assert (result.points, result.violations, result.witness) == (2000, 44, {"n": 1})
+
+
+def test_a_residue_of_a_wide_product_is_exact():
+    result = enumerate_claim("mod(n^9 - 3*n^2*m^7, m) != 1", {"n": range(10**6, 10**6 + 300), "m": range(-40, 41)})
+    pairs = product(range(10**6, 10**6 + 300), range(-40, 41))
+    assert result.violations == sum(m == 0 or (n**9 - 3 * n**2 * m**7) % m == 1 for n, m in pairs)
+
+
 def test_a_dense_listing_is_cut_smaller_and_stays_in_order():
     listed = []
     enumerate_claim("n >= 0", {"n": range(10**8)}, where="n < 200000", on_point=lambda p: listed.append(p["n"]))

@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     add_declarations(parser)
     parser.add_argument("--list", metavar="CONDITION", help="print the points where a condition holds")
     parser.add_argument("--extremes", metavar="EXPR", help="find the minimum and maximum of a number")
-    parser.add_argument("--jobs", type=int, metavar="N", help="threads to use (default: one for each core)")
+    parser.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
     parser.add_argument("--checkpoint", metavar="FILE", help="save progress here, and resume if the file exists")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the workers of a Dask scheduler")
     parser.add_argument("--csv", action="store_true", help="print the listed points or the table as CSV")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import mmap
 import sys
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -105,9 +106,8 @@ class Native:
 
 class _Memory:
     def __init__(self, size: int) -> None:
-        buffer = ctypes.create_string_buffer(size + 64)
-        padding = -ctypes.addressof(buffer) % 64  # vectors then start on cache lines
-        self.address, self._bytes = ctypes.addressof(buffer) + padding, memoryview(buffer).cast("B")[padding:]
+        pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)  # aligned, zeroed, and free until they are written
+        self.address, self._bytes = ctypes.addressof(ctypes.c_char.from_buffer(pages)), memoryview(pages)
 
     def _part(self, region: Region) -> memoryview:
         return self._bytes[region.offset : region.offset + region.bits // 8 * region.length]

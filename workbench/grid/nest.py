@@ -19,7 +19,7 @@ from workbench.grid.question import MAX_LISTED
 from workbench.grid.vectors import Function, Value
 
 QUEUE = 2048  # points of the outer loops
-MAX_CELLS = 1 << 18
+MAX_CELLS = 1 << 22
 MAX_BITS = 256
 MAX_NODES = 5000  # beyond this, compiling takes longer than it is likely to save
 MEMORY, STOP = Value("ptr", "%memory"), Value("ptr", "%stop")

@@ -165,12 +165,21 @@ class Program:
 
     def modulo(self, x: Sum, y: Sum) -> Sum:
         """mod(x, y), for y >= 1."""
+        if max(-x.low, x.high) >> 63:  # residues of the factors may spare a wide product
+            x = sum((self._congruent(node, y) * c for node, c in x.terms.items()), Sum(x.constant))
         if not y.terms:
             x = Sum(x.constant % y.constant, {node: c for node, c in x.terms.items() if c % y.constant})
         if x.low >= 0 and x.high < y.low:
             return x
         a, b = self.node(x), self.node(y)
         return as_sum(self._make("mod", (a, b), 0, min(a.high, b.high - 1) if a.low >= 0 else b.high - 1))
+
+    def _congruent(self, node: Node, modulus: Sum) -> Sum:
+        if node.op not in ("add", "sub", "mul") or max(-node.low, node.high) <= modulus.high**2:
+            return as_sum(node)
+        residues = {arg: self.modulo(as_sum(arg), modulus) for arg in dict.fromkeys(node.args)}
+        x, y = (residues[arg] for arg in node.args)
+        return self.multiply(x, y) if node.op == "mul" else x + y if node.op == "add" else x - y
 
     def extreme(self, op: str, xs: Iterable[Sum]) -> Sum:
         """`op` is min or max."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import signal
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from ctypes import c_bool
 from functools import lru_cache
 from math import prod
@@ -22,6 +23,7 @@ from workbench.grid.reference import confirm
 VISIT_SECONDS = 0.2  # the aim for one box
 SECONDS_PER_CASE = 1e-4  # more for a table, so that merging its rows stays a small part of the work
 TICK_SECONDS = 0.1
+WORTH_PROCESSES = 3.0  # seconds of work
 FULL_LANES = 2048  # points of the outer loops that a box keeps for as long as it can
 
 
@@ -37,14 +39,37 @@ class Workers(NamedTuple):
     remote: bool = False
 
 
+def workers(plan: Plan, jobs: int | None = None, scheduler: str | None = None) -> AbstractContextManager[Workers]:
+    """One for each core unless `jobs` says otherwise, or those of a Dask scheduler."""
+    if scheduler is not None:
+        return _cluster(scheduler, jobs)
+    jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
+    bound_by_interpreter = plan.route == "reference" and plan.seconds > WORTH_PROCESSES
+    return _processes(jobs) if bound_by_interpreter and jobs > 1 else _threads(jobs)
+
+
 @contextmanager
-def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
-    """Threads, one for each core unless `jobs` says otherwise, or the workers of a Dask scheduler."""
-    if scheduler is None:
-        jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
-        with ThreadPoolExecutor(jobs) as executor:
-            yield Workers(executor, jobs)
-        return
+def _threads(jobs: int) -> Iterator[Workers]:
+    with ThreadPoolExecutor(jobs) as executor:
+        yield Workers(executor, jobs)
+
+
+@contextmanager
+def _processes(jobs: int) -> Iterator[Workers]:
+    from loky import ProcessPoolExecutor
+
+    # Ctrl-C is the parent's to handle. If the parent is killed, the workers time out.
+    executor = ProcessPoolExecutor(
+        jobs, timeout=10, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    )
+    try:
+        yield Workers(executor, jobs, remote=True)
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _cluster(scheduler: str, jobs: int | None) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
@@ -147,7 +172,7 @@ class Run:
 def complete(plan: Plan, deadline: float | None = None) -> Findings | None:
     """Visit the whole grid on all cores, unless `time.monotonic` passes the deadline first."""
     run = Run(plan)
-    with workers() as pool, closing(run.proceed(pool)) as ticks:
+    with workers(plan) as pool, closing(run.proceed(pool)) as ticks:
         for _ in ticks:
             if deadline is not None and time.monotonic() > deadline and run.remaining:
                 return None
