@@ -22,6 +22,7 @@ _HOMES = {
     "choose_rank": "workbench.rlct.selection",
     "rlct_report": "workbench.rlct_reports",
     "rank_report": "workbench.rlct_reports",
+    "watch": "workbench.watching",
     "explain": "workbench.teaching.explaining",
     "worksheet": "workbench.teaching.worksheets",
     "mark": "workbench.teaching.marking",

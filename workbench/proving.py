@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.claim_files import read_claims
+from workbench.display import Displayed
 from workbench.errors import InputError
 from workbench.kernel.evaluation import Point, evaluate
 from workbench.kernel.numbers import Number, Undecided
@@ -28,7 +29,7 @@ BASIS = {
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Answer(Outcome):
+class Answer(Outcome, Displayed):
     claim: Claim
     sides: Mapping[Term, Number] = field(default_factory=dict)  # of the comparisons that fail at the witness
     difference: Term | None = None  # of the sides of an equation that fails

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import json
+import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from time import strftime
 from typing import TYPE_CHECKING, Any
 
 from workbench.cli.progress import progress
+from workbench.errors import InputError
 
 if TYPE_CHECKING:
     from workbench.derivation.findings import Findings, Result, Step
@@ -25,9 +29,30 @@ def configure(parser: ArgumentParser) -> None:
     add("--grid", type=int, metavar="N", help="check each step on the integers -N..N (default: 12)")
     add("--jobs", type=int, metavar="N", help="how many cores to use (default: all)")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
+    add("--watch", action="store_true", help="check again whenever a proof file is saved, until Ctrl-C")
 
 
 def run(arguments: Namespace) -> int:
+    return _watch(arguments) if arguments.watch else _once(arguments)
+
+
+def _watch(arguments: Namespace) -> int:
+    from workbench.watching import watch
+
+    with suppress(KeyboardInterrupt):
+        for changed in watch(*arguments.targets, templates=arguments.templates):
+            if changed:
+                print(f"\n{strftime('%H:%M:%S')}  {', '.join(file.name for file in changed)} changed", file=sys.stderr)
+            try:
+                _once(arguments)
+            except (InputError, OSError) as error:
+                print(f"error: {error}", file=sys.stderr)
+            sys.stdout.flush()
+            print("Watching for changes. Ctrl-C ends it.", file=sys.stderr)
+    return 0
+
+
+def _once(arguments: Namespace) -> int:
     from workbench.verification import verify
 
     with progress() as show:

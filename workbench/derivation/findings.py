@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from workbench.display import Displayed
 from workbench.kernel.evaluation import Point
 from workbench.kernel.terms import Claim, Term
 from workbench.prover.identities import Identity
@@ -91,7 +92,7 @@ def flatten(steps: tuple[Step, ...]) -> Iterator[Step]:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Displayed):
     """A lemma, proposition or theorem, or an erratum: a claim kept as printed, which has no steps."""
 
     id: str  # "rlct-nmf/lemma-4.4"
@@ -179,7 +180,7 @@ class Paper:
 
 
 @dataclass(frozen=True)
-class Findings:
+class Findings(Displayed):
     papers: tuple[Paper, ...]
     grid: int  # each variable ran from -grid to grid, unless a result's notes say otherwise
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from importlib import import_module
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -74,6 +75,10 @@ class Term:
     def __repr__(self) -> str:
         head = self.value.name if self.op == "call" else self.op
         return str(self.value) if self.op in ("num", "int", "real") else f"{head}({', '.join(map(repr, self.args))})"
+
+    def _repr_latex_(self) -> str:
+        """For Jupyter. The printer is no part of the kernel, and is looked up only when a notebook asks."""
+        return f"$\\displaystyle {import_module('workbench.notation').to_latex(self)}$"
 
 
 _INTERNED: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
