@@ -38,7 +38,7 @@ class Clusters:
     def _whitening(self) -> Array:
         """T with U = WT."""
         W, H = self._W.astype(np.float64), self._H.astype(np.float64)
-        root = np.linalg.qr(H.T, mode="r").T
+        root: Array = np.linalg.qr(H.T).R.T
         _, singular, Vt = np.linalg.svd(W @ root, full_matrices=False)
         if not singular[0]:
             return root[:, :1]

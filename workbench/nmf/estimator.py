@@ -105,6 +105,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         A graph is a matrix of weights or a NetworkX graph, and is built from nearest neighbours if it is not given.
         W and H, together, replace the start. `progress` is called with a task, the work done and its total.
         """
+        self.__dict__.pop("components_", None)  # a fit that fails must not leave half of the last one in use
         self._check_parameters()
         report = progress or (lambda task, done, total: None)
         names = (list(X.index), list(X.columns)) if hasattr(X, "iloc") and X.ndim == 2 else (None, None)
@@ -164,7 +165,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
 
     def predict(self, X: Any) -> Array:
         """The cluster of each new sample."""
-        W = self._place(X)
+        W = self._place(X)  # `transform` may be set to return a DataFrame
         return self._clusters.assign(W.astype(np.float64) / self._scale)
 
     def inverse_transform(self, X: Any) -> Array:
@@ -226,8 +227,6 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         Y = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=precisions, ensure_all_finite=False)
         Y = canonical(Y)
         check_entries(Y, "data", *names)
-        if reset:
-            vars(self).pop("components_", None)  # a fit that fails must not leave half of the last one in use
         return Y
 
     def _weights(self, basis: Callable[[], Array]) -> tuple[float, float]:

@@ -35,6 +35,7 @@ class Neighbourhood:
         W = (chosen * chosen.T).sqrt() + ONE_WAY * chosen.maximum(chosen.T)
         W *= len(self._rows) / (W.sum() or 1)
         copies = np.setdiff1d(np.arange(size), self._rows)
+        copies = copies[self.originals[copies] != self._known.get((0, 0), -1)]  # rows of zeros need no tie to agree
         ties = sparse.csr_array((np.ones(len(copies)), (copies, self.originals[copies])), shape=W.shape)
         return canonical(W + ties + ties.T)
 
@@ -51,7 +52,7 @@ class Neighbourhood:
 
     def _edges(self, found: Array, cosines: Array, sources: Array, height: int) -> Matrix:
         # Each point has its own scale, as in Zelnik-Manor and Perona's self-tuning spectral clustering. Along a curve
-        # the nearest few then dominate, while in many dimensions, where distances are all alike, every neighbour counts.
+        # the nearest few then dominate; in many dimensions, where distances are all alike, every neighbour counts.
         distances = np.maximum(1 - cosines.astype(np.float64), 1e-6)
         scale = distances[:, :3].max(axis=1, keepdims=True, initial=0)
         weights = np.exp(-FALLOFF * np.minimum(distances / scale, 5)) * (cosines > 0)

@@ -98,7 +98,7 @@ class Euclidean(Loss):
         return X
 
     def extrapolate(self, X: Array, before: Array, momentum: float) -> Array:
-        return np.maximum(X + momentum * (X - before), 0)
+        return np.asarray(np.maximum(X + momentum * (X - before), 0))
 
 
 class KullbackLeibler(Loss):

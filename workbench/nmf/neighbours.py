@@ -37,7 +37,7 @@ def nearest(points: Matrix, count: int, queries: Matrix | None = None) -> tuple[
 
 
 def approximately_nearest(points: Matrix, count: int, seed: int) -> tuple[Array, Array]:
-    """As `nearest`, in nearly linear time: candidates come from a low-rank sketch, and are ranked by their true cosines."""
+    """As `nearest`, in nearly linear time: candidates from a low-rank sketch, ranked by their true cosines."""
     from pynndescent import NNDescent
 
     sketch = points

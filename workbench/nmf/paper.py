@@ -46,7 +46,9 @@ def euclidean_normalise(A: Matrix, sqrt: Callable[[Any], Any] = np.sqrt) -> Matr
 def ratio(Y: Matrix, A: Matrix, X: Matrix) -> Matrix:
     """R = Y ⊘ AXᵀ, and 0 wherever Y is 0."""
     if isinstance(Y, np.ndarray):
-        return Y / np.where(Y == 0, 1, A @ X.T)
+        fitted = np.matmul(A, X.T, out=np.empty_like(Y, dtype=np.result_type(A, X)))  # laid out in memory as Y is
+        fitted[Y == 0] = 1
+        return Y / fitted
     R = Y.tocoo(copy=True)
     R.data /= np.where(R.data == 0, 1, sum(a[R.row] * x[R.col] for a, x in zip(A.T, X.T, strict=True)))
     return R

@@ -126,6 +126,8 @@ def _rectangle(path: Path, rows: list[Row]) -> list[Row]:
 
 def _is_title(cells: Sequence[str], filled: int) -> bool:
     texts = [cell for cell in cells if cell]
+    if texts[0].lower() in MISSING:
+        return False
     if len(texts) == 1 and filled == 2:
         return bool(cells[0]) and not NUMBER.fullmatch(cells[0])
     return 2 * len(texts) <= filled and not NUMBER.fullmatch(texts[0])

@@ -1,0 +1,78 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_digits
+
+from workbench.cli import main
+from workbench.nmf.images import square_shape
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_digits_by_default(tmp_path, capsys):
+    assert main(["factorize", "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert len(printed["labels"]) == 1797
+    assert printed["accuracy"] > 0.8
+    assert len(pd.read_csv("factorization/objective.csv")) == printed["iterations"] + 1
+    assert (tmp_path / "factorization/index.html").read_text(encoding="utf-8").count("data:image/png") == 10
+
+
+def test_written_factors_are_the_fit_and_text_stays_text(tmp_path, groups, capsys):
+    frame = pd.DataFrame(groups[0]).add_prefix("<b>").set_axis([f"=A{i}" for i in range(90)])
+    frame.assign(label=[f"@<i>{kind}" for kind in groups[1]]).to_csv("in.csv", sep=";", decimal=",")
+    assert main(["factorize", "in.csv", "--lambda-samples", "0", "--lambda-features", "0", "--out", "o", "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    W, H, labels = (pd.read_csv(f"o/{name}.csv", index_col=0) for name in ("samples", "components", "labels"))
+    residual = groups[0] - W.to_numpy() @ H.to_numpy().T
+    assert printed["objective"] == pytest.approx((residual**2).sum() / 2)
+    assert printed["relative_error"] == pytest.approx(np.linalg.norm(residual) / np.linalg.norm(groups[0]))
+    assert (W.index[1], labels["label"].iloc[0], labels["cluster"].tolist()) == ("'=A1", "'@<i>0", printed["labels"])
+    page = (tmp_path / "o/index.html").read_text(encoding="utf-8")
+    assert "&lt;b&gt;" in page
+    assert "<b>" not in page
+    assert "<i>" not in page
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["factorize", "good.npy"], "--rank"),
+        (["factorize", "bad.csv", "--rank", "1"], "row 1 ('q'), column 0 ('a')"),
+        (["factorize", "good.npy", "--rank", "2", "--solver", "paper", "--lambda-samples", "50"], "negative"),
+        (["factorize", "good.npy", "--rank", "2", "--image-shape", "5x5"], "24 features"),
+        (["factorize", "missing.csv"], "no such file"),
+        (["experiments", "."], "good.npy has no labels"),
+    ],
+)
+def test_bad_input_writes_nothing(tmp_path, groups, capsys, words, message):
+    np.save("good.npy", groups[0])
+    (tmp_path / "bad.csv").write_text(",a,b\np,1,2\nq,-3,4\n")
+    assert main([*words, "--out", "o"]) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "o").exists()
+
+
+def test_experiments(tmp_path, groups, capsys):
+    np.savez("groups.npz", X=groups[0] + 1, y=groups[1])
+    np.save("unlabelled.npy", groups[0])
+    assert main(["experiments", ".", "--seeds", "2", "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    (study,) = printed["studies"]
+    scores = {score["method"]: score for score in study["scores"]}
+    assert scores["k-means"]["accuracy"] == scores["SMNMF"]["accuracy"] == 1
+    assert scores["SMNMF"]["objective"] < scores["SMNMF, start only"]["objective"]
+    assert all(0 < max(run["sizes"][1:]) <= test["bound"] for test in study["bounds"] for run in test["runs"])
+    assert "unlabelled.npy" in printed["skipped"][0]
+    assert (tmp_path / "experiments/index.html").read_text(encoding="utf-8").count("<svg") == 4
+
+
+def test_square_images_are_told_from_other_data():
+    images = np.kron(load_digits().images[:50], np.ones((2, 2))).reshape(50, -1)
+    assert square_shape(images) == (16, 16)
+    assert square_shape(np.random.default_rng(0).permutation(images, axis=1)) is None

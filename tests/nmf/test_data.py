@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import io, sparse
+
+from workbench import InputError
+from workbench.nmf.data import read_data
+from workbench.nmf.matrices import dense
+
+MATRIX = np.array([[1.5, 0, 3], [4, 1250, 6]])
+
+
+def table(tmp_path, text, **options):
+    (tmp_path / "data.CSV").write_bytes(text.encode())
+    return read_data(tmp_path / "data.CSV", **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "samples", "features"),
+    [
+        ("1.5,0,3\n4,1250,6", None, None),
+        ("1.5e0  0\t3\n  4 1250 6\n", None, None),
+        ("a,b,c\n1.5,0,3\n4,1250,6\n", None, "abc"),
+        ("p,1.5,0,3\nq,4,1250,6\n", "pq", None),
+        ("\ufeff;a;b;c\r\np;1,5;0;3\r\n;;;\r\nq;4;1.250;6\r\n", "pq", "abc"),
+        ('Counts,,,\n\nID,a,b,c\n7,1.5,0,3\n8,4,"1,250",6\n', "78", "abc"),
+        ('"a"\t"b"\t"c"\n"p"\t1.5\t0\t3\n"q"\t4\t1250\t6\n', "pq", "abc"),
+        (",0,1,2\n0,1.5,0,3\n1,4,1250,6\n", "01", "012"),
+        ("sep=;\n;a;b;c;\n;1,5;0;3;\n;4;1 250;6;\n", None, "abc"),
+    ],
+)
+def test_tables_as_people_save_them(tmp_path, text, samples, features):
+    data = table(tmp_path, text)
+    np.testing.assert_array_equal(data.matrix, MATRIX)
+    assert data.sample_names == (samples and list(samples))
+    assert data.feature_names == (features and list(features))
+    assert data.labels is None
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("a,b,c,Class\n1.5,0,3,1\n4,1250,6,2", {}),
+        ("label,a,b,c\n1,1.5,0,3\n2,4,1250,6", {}),
+        ("a,kind,b,c\n1.5,1,0,3\n4,2,1250,6", {"labels": "Kind"}),
+    ],
+)
+def test_a_column_of_labels_is_not_a_feature(tmp_path, text, options):
+    data = table(tmp_path, text, **options)
+    np.testing.assert_array_equal(data.matrix, MATRIX)
+    assert data.labels.tolist() == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no numbers"),
+        ("a,b,c\n", "no numbers"),
+        ("a,b,c\n1,2,3\n4,,6\n7,8,9", r"line 3, column 2 \('b'\): the cell is empty"),
+        ("5,2,x\n4,5,6\n7,8,9", "line 1, column 3: 'x'"),
+        ("NA,,\n4,5,6\n7,8,9", "line 1"),
+        ("a,b\n1,nan\n3,4", "line 2, column 2"),
+        ("5,2,3\n4,5\n7,8,9", "line 2 has 2 cells"),
+        ("a;b\n1,250;2\n3;4", "--decimal"),
+        ("0,1,2\n4,5,6", "--header"),
+    ],
+)
+def test_bad_and_ambiguous_tables(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        table(tmp_path, text)
+
+
+def test_options_settle_what_is_ambiguous(tmp_path):
+    assert table(tmp_path, "a;b\n1,250;2", decimal=",").matrix.tolist() == [[1.25, 2]]
+    assert table(tmp_path, "a;b\n1,250;2", decimal=".").matrix.tolist() == [[1250, 2]]
+    assert table(tmp_path, "0,1,2\n4,5,6", header=True).matrix.tolist() == [[4, 5, 6]]
+    assert table(tmp_path, "0,1,2\n4,5,6", header=False, transpose=True).matrix.tolist() == [[0, 4], [1, 5], [2, 6]]
+
+
+@pytest.mark.parametrize(
+    ("name", "save", "labels"),
+    [
+        ("d.npy", lambda path: np.save(path, MATRIX), None),
+        ("d.npz", lambda path: np.savez(path, X=MATRIX, y=[5, 6], other=np.eye(2)), [5, 6]),
+        ("d.npz", lambda path: sparse.save_npz(path, sparse.csc_array(MATRIX)), None),
+        ("d.mat", lambda path: io.savemat(path, {"fea": sparse.csc_matrix(MATRIX), "gnd": [[5], [6]]}), [5, 6]),
+        ("d.mat", lambda path: io.savemat(path, {"M": MATRIX, "Y": np.array(["u", "v"], dtype=object)}), ["u", "v"]),
+        ("d.mtx", lambda path: io.mmwrite(path, sparse.coo_array(MATRIX)), None),
+    ],
+)
+def test_array_files_whole_and_cut_short(tmp_path, name, save, labels):
+    save(path := tmp_path / name)
+    data = read_data(path)
+    np.testing.assert_array_equal(dense(data.matrix), MATRIX)
+    assert (None if data.labels is None else data.labels.tolist()) == labels
+    whole = path.read_bytes()
+    for length in (0, 20, len(whole) // 2):
+        path.write_bytes(whole[:length])
+        with pytest.raises(InputError, match=name):
+            read_data(path)
+
+
+def test_stacks_keys_and_files_of_labels(tmp_path):
+    stack = np.arange(24).reshape(2, 3, 4)
+    np.savez(tmp_path / "d.npz", one=stack, two=MATRIX)
+    (tmp_path / "y.csv").write_text("kind\nu\nv\n")
+    with pytest.raises(InputError, match="--key"):
+        read_data(tmp_path / "d.npz")
+    data = read_data(tmp_path / "d.npz", key="one", labels=tmp_path / "y.csv")
+    np.testing.assert_array_equal(data.stack, stack)
+    assert data.labels.tolist() == ["u", "v"]
+
+
+def test_pickles_are_not_loaded(tmp_path):
+    np.save(tmp_path / "d.npy", np.array([[{}, {}]]))
+    with pytest.raises(InputError, match="never loaded"):
+        read_data(tmp_path / "d.npy")
+
+
+def test_a_folder_of_images(tmp_path):
+    for name, grey in (("s10/1.PNG", 30), ("s2/10.pgm", 20), ("s2/9.tiff", 10)):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        Image.new("L", (4, 3), grey).save(tmp_path / name)
+    for name in ("README", "s2/._9.tiff"):
+        (tmp_path / name).write_text("not an image")
+    data = read_data(tmp_path)
+    assert (data.matrix[:, 0].tolist(), data.labels.tolist()) == ([10, 20, 30], ["s2", "s2", "s10"])
+    assert data.image_shape == (3, 4)
+    Image.new("RGB", (5, 3)).save(tmp_path / "s10/2.jpg")
+    with pytest.raises(InputError, match=r"2\.jpg is 5 × 3"):
+        read_data(tmp_path)
