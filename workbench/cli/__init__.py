@@ -1,6 +1,7 @@
 """Arguments and printing. Each command is a module with `configure(parser)` and `run(arguments) -> exit status`."""
 
 import argparse
+import gc
 import io
 import os
 import re
@@ -42,6 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would otherwise choke on λ
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    gc.set_threshold(50_000)  # proofs make millions of small tuples, and hardly a cycle
     arguments = parser.parse_args(words)
     try:
         return int(arguments.run(arguments))

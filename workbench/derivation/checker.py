@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from bisect import bisect
 from collections import defaultdict
@@ -103,7 +104,7 @@ def _pool(workers: int) -> Iterator[Any]:
         return
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers)
+    pool = ProcessPoolExecutor(workers, initializer=gc.set_threshold, initargs=gc.get_threshold())
     try:
         yield pool
     finally:

@@ -3,7 +3,9 @@
 from collections.abc import Hashable
 from fractions import Fraction
 from functools import reduce
-from math import gcd, lcm
+from itertools import chain
+from math import gcd
+from typing import cast
 
 from workbench.kernel.evaluation import RELATIONS
 from workbench.kernel.laws import UNIT, definedness, factors
@@ -50,11 +52,10 @@ class Algebra:
         """`poly relation 0` with coprime integer coefficients; in integer atoms, rounded as tight as it goes."""
         if not poly.degree:
             return ALWAYS if RELATIONS[relation](poly.offset, 0) else NEVER
-        scale = lcm(*(c.denominator for c in poly.values()))
-        row = {m: c.numerator * (scale // c.denominator) for m, c in poly.items()}
+        row = cast("dict[Monomial, int]", poly.cleared())
         offset = row.pop((), 0)
         divisor = gcd(*row.values())
-        if not all(map(self.whole, row)):
+        if not self.integers.issuperset(chain(*row)):
             divisor = gcd(divisor, offset)
         elif relation == ">":
             offset, relation = offset - 1, ">="

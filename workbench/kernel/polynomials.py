@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from math import lcm
 from typing import NamedTuple
 
 from workbench.kernel.numbers import MAX_BITS, Undecided
@@ -19,10 +20,11 @@ Monomial = tuple[int, ...]  # atoms, sorted, each repeated by its exponent
 class Poly(dict[Monomial, Rational]):
     """The non-zero coefficients by monomial. Never changed once built."""
 
-    __slots__ = ()
+    _hash = 0
 
     def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self.items()))
+        self._hash = self._hash or hash(frozenset(self.items()))
+        return self._hash
 
     def __add__(self, other: Poly) -> Poly:
         return total((self, other))
@@ -34,9 +36,17 @@ class Poly(dict[Monomial, Rational]):
         return self.scaled(-1)
 
     def scaled(self, factor: Rational) -> Poly:
+        factor = factor.numerator if factor.denominator == 1 else factor  # integers are much faster
         return Poly({m: c * factor for m, c in self.items()} if factor else {})
 
+    def cleared(self) -> Poly:
+        """A positive multiple with integer coefficients."""
+        scale = lcm(*[c.denominator for c in self.values()])
+        return Poly({m: c.numerator * (scale // c.denominator) for m, c in self.items()})
+
     def __mul__(self, other: Poly) -> Poly:
+        if self == ONE or other == ONE:
+            return other if self == ONE else self
         pairs = len(self) * len(other)
         if pairs > 1000 and pairs * (1 + (self.degree + other.degree) // 32) > MAX_PRODUCTS:
             raise Undecided("a polynomial that is too large to expand")

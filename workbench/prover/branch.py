@@ -9,7 +9,7 @@ from operator import is_
 from typing import NamedTuple
 
 from workbench.kernel.polynomials import ALWAYS, NEVER, Constraint, Formula, Poly, Rational, join
-from workbench.prover.division import atoms_of, isolated, primitive, remainder
+from workbench.prover.division import atoms_of, isolated, mentions, primitive, remainder
 from workbench.prover.facts import Deduction, Fact, Multiple, scaled
 from workbench.prover.simplex import Simplex
 
@@ -22,10 +22,12 @@ class Closed(Exception):
 
 
 class Fork(NamedTuple):
-    """A disjunction that has not been split, and how it reads after the branch's substitutions."""
+    """A disjunction that has not been split, and how it reads after the branch's first `seen` substitutions."""
 
     fact: Fact
     view: Formula
+    atoms: frozenset[int]  # those of the view, and perhaps more
+    seen: int = 0
 
 
 class Bound(NamedTuple):
@@ -34,6 +36,10 @@ class Bound(NamedTuple):
     offset: Rational
     weak: bool
     fact: Fact
+
+
+def _atoms(formula: Formula) -> frozenset[int]:
+    return frozenset[int]().union(*(formula.poly if isinstance(formula, Constraint) else map(_atoms, formula.parts)))
 
 
 class Branch:
@@ -83,17 +89,23 @@ class Branch:
         elif formula.kind == "and":
             for k in range(len(formula.parts)):
                 self.assume(fact.part(k))
-        else:
-            view: Formula = formula
-            for atom, equation in self.solved:
-                view = self._rewritten(view, atom, equation.poly)
-            if view != ALWAYS:
-                self.forks.append(Fork(fact, view))
+        elif self.first_time(formula):
+            self.forks.append(Fork(fact, formula, _atoms(formula)))
 
     def check(self) -> None:
         """Raises Closed if the constraints clash as linear ones."""
         if summands := self.simplex.conflict(self.deduction.budget):
             raise Closed(self.deduction.add(summands))
+
+    def refresh_forks(self) -> None:
+        """Catch up with the substitutions. Most branches close before they need to."""
+        forks, self.forks = self.forks, []
+        for fact, view, atoms, seen in forks:
+            for atom, equation in self.solved[seen:]:
+                if atom in atoms:
+                    view, atoms = self._rewritten(view, atom, equation.poly), atoms.union(*equation.poly)
+            if view != ALWAYS:
+                self.forks.append(Fork(fact, view, atoms, len(self.solved)))
 
     def reduced(self, poly: Poly) -> Poly:
         """The polynomial in the atoms that are left."""
@@ -141,7 +153,7 @@ class Branch:
 
     def _constrain(self, fact: Fact) -> None:
         for atom, equation in self.solved:
-            if any(atom in m for m in fact.poly):
+            if mentions(fact.poly, atom):
                 weight, cofactor, rest = remainder(fact.poly, equation.poly, atom)
                 fact = self.deduction.add([scaled(fact, weight), Multiple(cofactor, equation)], rest)
                 if not isinstance(fact.formula, Constraint):
@@ -172,9 +184,7 @@ class Branch:
                 self.simplex.add(fact)
             return
         self.solved.append((atom, fact))
-        forks = (Fork(fork.fact, self._rewritten(fork.view, atom, fact.poly)) for fork in self.forks)
-        self.forks = [fork for fork in forks if fork.view != ALWAYS]
-        stale = [other for other in self.constraints if any(atom in m for m in other.poly)]
+        stale = [other for other in self.constraints if mentions(other.poly, atom)]
         for other in stale:
             self.forget(other)
         for other in stale:
@@ -202,7 +212,7 @@ class Branch:
         if not isinstance(formula, Constraint):
             parts = [self._rewritten(part, atom, equation) for part in formula.parts]
             return formula if all(map(is_, parts, formula.parts)) else join(formula.kind, parts)
-        if not any(atom in m for m in formula.poly):
+        if not mentions(formula.poly, atom):
             return formula
         self.deduction.budget.spend(0.3)
         return self.deduction.constraint(remainder(formula.poly, equation, atom)[2], formula.relation)

@@ -2,7 +2,9 @@
 
 from fractions import Fraction
 from functools import reduce
-from math import gcd, lcm
+from itertools import chain
+from math import gcd
+from typing import cast
 
 from workbench.kernel.polynomials import Monomial, Poly, Rational, total
 
@@ -13,6 +15,10 @@ def monomial(*atoms: int) -> Poly:
 
 def atoms_of(*polys: Poly) -> list[int]:
     return sorted({atom for poly in polys for m in poly for atom in m})
+
+
+def mentions(poly: Poly, atom: int) -> bool:
+    return atom in chain(*poly)
 
 
 def degree_in(poly: Poly, atom: int) -> int:
@@ -61,15 +67,9 @@ def isolated(poly: Poly) -> list[int]:
     return [m[0] for m in poly if len(m) == 1 and m[0] not in entangled]
 
 
-def cleared(poly: Poly) -> Poly:
-    """A positive multiple with integer coefficients."""
-    scale = lcm(*(c.denominator for c in poly.values()))
-    return Poly({m: c.numerator * (scale // c.denominator) for m, c in poly.items()})
-
-
 def primitive(poly: Poly) -> tuple[Poly, Rational]:
     """A positive multiple of a polynomial that is not constant: its coprime integer terms, and its constant."""
-    row = {m: c.numerator for m, c in cleared(poly).items()}
+    row = cast("dict[Monomial, int]", poly.cleared())
     offset = row.pop((), 0)
     divisor = gcd(*row.values())
     return Poly({m: c // divisor for m, c in row.items()}), offset if divisor == 1 else Fraction(offset, divisor)
@@ -80,7 +80,7 @@ def remainder(poly: Poly, equation: Poly, atom: int) -> tuple[Rational, Poly, Po
     lead = int(equation[(atom,)])
     weight: Rational = 1
     cofactor = Poly()
-    while any(atom in m for m in poly):
+    while mentions(poly, atom):
         top = leading(poly, atom).scaled(-1 if lead > 0 else 1)
         if abs(lead) != 1:
             weight, cofactor, poly = weight * abs(lead), cofactor.scaled(abs(lead)), poly.scaled(abs(lead))

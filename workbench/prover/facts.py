@@ -91,6 +91,7 @@ class Deduction(Algebra):
     def __init__(self, budget: Budget) -> None:
         super().__init__()
         self.budget = budget
+        self._cuts: dict[Poly, Fact] = {}
         self.squared: dict[Poly, None] = {}  # what the author wrote as a square is likely to be needed as one
 
     def poly(self, term: Term) -> Poly:
@@ -119,7 +120,9 @@ class Deduction(Algebra):
         return Fact(join("or", (test, self.negation(test))), "split", poly, relation)
 
     def consecutive(self, n: Poly) -> Fact:
-        return Fact(self.constraint(n * (n - ONE), ">="), "consecutive", n)
+        if n not in self._cuts:
+            self._cuts[n] = Fact(self.constraint(n * (n - ONE), ">="), "consecutive", n)
+        return self._cuts[n]
 
     def add(self, summands: Sequence[Product | Multiple], result: Poly | None = None) -> Fact:
         """The sum of the summands, which the caller may already know."""

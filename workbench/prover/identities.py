@@ -1,6 +1,6 @@
 """SymPy's check of a proof: all the polynomial algebra in it, expanded again without the kernel's arithmetic."""
 
-from functools import lru_cache
+from functools import cache, partial
 from math import prod
 from typing import Any, NamedTuple
 
@@ -51,7 +51,7 @@ def _confirm(residual: Any) -> None:
 
 
 def _sum(replay: Replay, expansion: "_Expansion", position: int, products: Any, multiples: Any) -> list[Identity]:
-    algebra, lines = replay.algebra, replay.lines
+    lines = replay.lines
     summands = [(rational(weight), [replay.poly(root)] * 2, cited) for weight, root, cited in products]
     summands += [(rational("1"), [replay.poly(cofactor)], [cited]) for cofactor, cited in multiples]
     factors = [(weight, [*polys, *(replay.constraint(i).poly for i in cited)]) for weight, polys, cited in summands]
@@ -64,17 +64,17 @@ def _sum(replay: Replay, expansion: "_Expansion", position: int, products: Any, 
         return []
     left = [
         product_of(
-            weight * prod(p.offset for p in polys if not p.degree), [written(algebra, p) for p in polys if p.degree]
+            weight * prod(p.offset for p in polys if not p.degree), [expansion.written(p) for p in polys if p.degree]
         )
         for weight, polys in factors
     ]
-    cases = [written_formula(algebra, replay.parts(i, "or")[k]) for i, k in sorted(lines[position].cases)]
+    cases = [expansion.written_formula(replay.parts(i, "or")[k]) for i, k in sorted(lines[position].cases)]
     cited = dict.fromkeys(replay.constraint(i) for _, _, indices in summands for i in indices)
-    facts = [Term(relation, written(algebra, poly), sum_of([])) for poly, relation in cited]
-    return [Identity(sum_of(left), written(algebra, result), tuple(dict.fromkeys(cases)), tuple(facts))]
+    facts = [Term(relation, expansion.written(poly), sum_of([])) for poly, relation in cited]
+    return [Identity(sum_of(left), expansion.written(result), tuple(dict.fromkeys(cases)), tuple(facts))]
 
 
-@lru_cache
+@cache
 def _ring(size: int) -> Any:
     from sympy import QQ, ring
 
@@ -88,6 +88,8 @@ class _Expansion:
         self.algebra = replay.algebra
         self.ring = _ring(len(self.algebra.atoms) // 4 * 4 + 4)  # making a ring takes a millisecond, so share them
         self._known: dict[Term | Poly, Any] = {}
+        self.written = cache(partial(written, self.algebra))
+        self.written_formula = cache(partial(written_formula, self.algebra))
 
     def number(self, c: Any) -> Any:
         return self.ring.domain(c.numerator, c.denominator)

@@ -8,7 +8,7 @@ from math import comb, lcm
 from workbench.kernel.polynomials import NEVER, ONE, Monomial, Poly, constant
 from workbench.prover.branch import Branch, Closed
 from workbench.prover.budget import Budget
-from workbench.prover.division import atoms_of, cleared, derivative, monomial, primitive
+from workbench.prover.division import atoms_of, derivative, monomial, primitive
 from workbench.prover.facts import Deduction, Fact, Multiple, Product, scaled
 from workbench.prover.simplex import Row, eliminate
 
@@ -82,7 +82,7 @@ def close_by_products(branch: Branch) -> None:
     slopes = [derivative(poly, atom) for poly in quadratics for atom in atoms]
     lines = [fact.poly for fact in facts if fact.poly.degree == 1]
     known += squares(deduction, [*map(monomial, atoms), *slopes, *lines])
-    for root in dict.fromkeys(cleared(branch.reduced(root)) for root in deduction.squared):
+    for root in dict.fromkeys(branch.reduced(root).cleared() for root in deduction.squared):
         if 0 < 2 * root.degree <= degree:
             square = deduction.times(root, root)
             for poly, product in islice(products(branch.inequalities, degree - square.degree), MAX_PER_SQUARE):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from workbench.kernel.polynomials import Monomial, Poly, total
 from workbench.prover.branch import Branch
 from workbench.prover.budget import Budget
-from workbench.prover.division import atoms_of, cleared, monomial
+from workbench.prover.division import atoms_of, monomial
 from workbench.prover.facts import Multiple, Product
 from workbench.prover.products import Columns, close, columns, is_moderate, is_strict, monomials
 
@@ -71,7 +71,7 @@ def _around(blocks: list[Block], budget: Budget) -> Columns:
     """The squares that span the diagonally dominant Gram matrices in each block's basis."""
     found: Columns = []
     for poly, product, basis in blocks:
-        for root in map(cleared, basis + [x for p, q in combinations(basis, 2) for x in (p + q, p - q)]):
+        for root in map(Poly.cleared, basis + [x for p, q in combinations(basis, 2) for x in (p + q, p - q)]):
             budget.spend(len(root) * (len(root) + len(poly)) / 150)
             found.append((root * root * poly, product._replace(root=root)))
     return found

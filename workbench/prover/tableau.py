@@ -86,6 +86,7 @@ class _Tableau:
     def _next(self, branch: Branch) -> Fact:
         branch.deduction.budget.spend(1)
         branch.check()
+        branch.refresh_forks()
         for fork in branch.forks:
             if fork.view == NEVER:
                 return _take(branch, fork)
