@@ -10,7 +10,7 @@ from pathlib import Path
 
 from workbench.errors import InputError
 
-MAX_BYTES = 1_000_000
+MAX_BYTES = 200_000
 
 # Q1: or 1) or (1) or "Question 1." or a cell of a spreadsheet. Without a word, a number needs a mark after it that no
 # formula would have there.
@@ -52,28 +52,44 @@ def read_answers(path: Path, questions: Collection[int]) -> Answers:
 
 def parse_answers(text: str, questions: Collection[int], source: str) -> Answers:
     """What stands above the first answer is a heading. An answer may start on the next line, and run over several."""
-    answers, entries = Answers(), list[tuple[int, int, list[str]]]()
-    depth = 0  # of the brackets that the last answer has left open
+    answers, entries = Answers(), list[_Entry]()
     for count, written in enumerate(text.splitlines(), 1):
         line = "".join(c for c in written if unicodedata.category(c) != "Cf").strip()  # such as zero-width spaces
-        if numbered := _NUMBERED.match(line):
-            entries.append((int(numbered[numbered.lastindex or 0]), count, []))
-            line, depth = line[numbered.end() :], 0
+        numbered = _NUMBERED.match(line)
+        # Where the numbers have a Q, a bare "2)" after "(x +" is the rest of the formula.
+        if numbered and (numbered[1] or not entries or not entries[-1].worded or not entries[-1].unfinished):
+            entries.append(_Entry(int(numbered[numbered.lastindex or 0]), bool(numbered[1]), count))
+            line = line[numbered.end() :]
         line = line.partition("#")[0].strip()
-        if not entries or (_RULE.fullmatch(line) and not (numbered and line.strip('_.,; \t"'))):
+        if not entries or _RULE.fullmatch(line):
             continue
-        parts = entries[-1][2]
-        if not parts or depth > 0 or _GOES_ON.search(parts[-1]) or _CARRIES_ON.match(line):
-            parts.append(line)
-            depth += line.count("(") - line.count(")")
+        if not entries[-1].text or entries[-1].unfinished or _CARRIES_ON.match(line):
+            entries[-1].add(line)
         else:
             answers.notes.append(f"Line {count} has no number, and was not read.")
     if not entries:
         raise InputError(f"{source} holds no answers: each is a line such as 'Q1: x^2 + 1'")
-    for number, count, parts in entries:
-        answer = " ".join(parts).strip('"`,; \t').removesuffix(".").strip()
-        if number not in questions:
-            answers.notes.append(f"Line {count} answers Q{number}, which is not on this worksheet.")
-        elif answer and answer not in answers.given.setdefault(number, []):
-            answers.given[number].append(answer)
+    for entry in entries:
+        answer = entry.text.strip('"`,; \t').removesuffix(".").strip()
+        if entry.number not in questions:
+            answers.notes.append(f"Line {entry.line} answers Q{entry.number}, which is not on this worksheet.")
+        elif answer and answer not in answers.given.setdefault(entry.number, []):
+            answers.given[entry.number].append(answer)
     return answers
+
+
+@dataclass
+class _Entry:
+    number: int
+    worded: bool  # as in Q1, rather than 1)
+    line: int
+    text: str = ""
+    depth: int = 0  # of the brackets that are still open
+
+    @property
+    def unfinished(self) -> bool:
+        return self.depth > 0 or bool(_GOES_ON.search(self.text[-10:]))
+
+    def add(self, line: str) -> None:
+        self.text = f"{self.text} {line}"
+        self.depth += line.count("(") - line.count(")")

@@ -9,6 +9,7 @@ from workbench.kernel.laws import UNIT, ZERO
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.polynomials import ALWAYS, NEVER, Poly
 from workbench.kernel.terms import COMPARISONS, Term, number, substitute, subterms, variable
+from workbench.report.values import truth
 
 _TURNED = {">": "<", ">=": "<="}
 _UNORDERED = ("min", "max", "and", "or", "=", "!=", "iff")
@@ -118,15 +119,14 @@ def _padding(answer: Term, line: Term) -> Padding | None:
         return ()
     if answer.op == "+" and (found := _match(answer.args, _parts("+", line))):
         inner, spare = found
-        if not Algebra().poly(_join("+", spare)):
+        if _equal(_join("+", spare), ZERO):
             return inner + tuple(("summand", x) for x in spare)
     if answer.op in ("neg", "*", "/"):
         (sign, above, below), (other_sign, top, bottom) = _factors(answer), _factors(line)
         if (upper := _match(above, top)) and (lower := _match(below, bottom)):
-            algebra, factor = Algebra(), -1 if sign != other_sign else 1
-            if algebra.poly(_join("*", upper[1])) == algebra.poly(_join("*", lower[1])).scaled(factor):
+            if _equal(_join("*", upper[1]), Term("*", number(1 if sign == other_sign else -1), *lower[1])):
                 return upper[0] + lower[0] + tuple(("divisor", x) for x in lower[1])
-    if answer.op == "^" and _padding(answer.args[1], UNIT) is not None:
+    if answer.op == "^" and _equal(answer.args[1], UNIT):
         return _padding(answer.args[0], line)
     if (answer.op, answer.value, len(answer.args)) == (line.op, line.value, len(line.args)) and answer.op != "+":
         if answer.op in _UNORDERED:
@@ -134,6 +134,12 @@ def _padding(answer: Term, line: Term) -> Padding | None:
         inside = list(map(_padding, answer.args, line.args))
         return None if None in inside else tuple(x for part in inside for x in part or ())
     return None
+
+
+def _equal(x: Term, y: Term) -> bool:
+    """As numbers, or as polynomials."""
+    algebra = Algebra()
+    return algebra.poly(x) == algebra.poly(y) if x.free or y.free else bool(truth(Term("=", x, y), {}))
 
 
 def _match(parts: Sequence[Term], originals: Sequence[Term]) -> tuple[Padding, list[Term]] | None:

@@ -35,6 +35,8 @@ def explain(
     """
     choice = choose(targets)
     scope = choice.library.drafts[choice.id].scope
+    if at is not None and choice.library.drafts[choice.id].reading:
+        raise InputError(f"{choice.id} is about matrices, which cannot be given values here")
     point = None if at is None else _read_point(_pairs(at) if isinstance(at, str) else list(at.items()), scope)
     lesson = choice.lesson(progress)
     names = _variables(lesson.result)

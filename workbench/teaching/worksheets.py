@@ -116,7 +116,7 @@ def _text(lesson: Lesson, questions: Mapping[str, Question]) -> Iterator[str]:
                 if question:
                     formula = f"{question.start_text} ______ Q{question.number}"
                 yield from plain.opening(line, case.depth)
-                yield from plain.indented(formula, case.depth, line.tag)
+                yield from plain.indented(formula, case.depth, "" if question or not line.numbered else line.tag)
                 yield from plain.indented(question.hint if question else line.remark, case.depth, more=4)
 
     yield from (lesson.result.title, "", *plain.statement(lesson.view), "", "Proof", *block(lesson.view.proof))
