@@ -140,9 +140,9 @@ def check(seed, route):
         assert expected.points == 0
         return False
     loops = polyhedron.loops(formulas.random.sample(range(size), size), box)
-    layout = Layout(formulas.random.randint(1, size), long=formulas.random.random() < 0.7)
-    if formulas.random.random() < 0.3:
-        layout = layout._replace(outer=size - 1, dealt=True)
+    outer = formulas.random.randint(1, size)
+    long = Layout(outer, "long" if outer < size else "short")
+    layout = formulas.random.choice([Layout(outer), long, long, Layout(size - 1, "dealt")])
     try:
         if route == "native":
             engine = Native(question, loops, layout, formulas.random.choice(processors()))
@@ -179,7 +179,7 @@ def test_forward_differences_agree_with_python_integers(seed):
     values = [(a + prod(a + b - root for root in roots), b) for a, b in product(*ranges.values())]
     rows, question = constrain(Question(Claim((), goal), ("x", "y")), ranges)
     loops = (polyhedron := Polyhedron(rows, 2)).loops((0, 1), polyhedron.box())
-    found = Native(question, loops, Layout(1, long=True, dealt=seed % 2 == 0)).visit(loops.box, c_bool())
+    found = Native(question, loops, Layout(1, "long" if seed % 2 else "dealt")).visit(loops.box, c_bool())
     assert (found.points, found.violations) == (
         12_000,
         sum((p % modulus < modulus // 2) != (p <= b) for p, b in values),

@@ -7,7 +7,7 @@ from itertools import islice, product
 from math import gcd
 from operator import mul
 from random import Random
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from workbench.grid.inequalities import Row
 from workbench.grid.question import Coordinates
@@ -107,11 +107,14 @@ class Estimate(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """How loops are laid on vectors."""
+    """How loops are laid on vectors.
+
+    A `long` innermost loop has rounds enough to repay a costly start. A `dealt` one is long and the only inner loop:
+    the lanes share one point of the outer loops, and take its values in turn.
+    """
 
     outer: int  # the number of loops whose points fill the lanes
-    long: bool = False  # whether the innermost loop has rounds enough to repay a costly start
-    dealt: bool = False  # whether the lanes share one outer point, and take the values of the one inner loop in turn
+    innermost: Literal["short", "long", "dealt"] = "short"
 
 
 class Loops(NamedTuple):

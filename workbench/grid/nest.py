@@ -139,7 +139,7 @@ class Nest:
         queued = f.emit("ptr", "alloca i64")
         f.store(Value("i64", "0"), queued)
         # The last loop queues a whole vector of points at a time, unless some can be spared their inner loops.
-        dealt = self.layout.dealt
+        dealt = self.layout.innermost == "dealt"
         filtered = self.outer < len(self.variables) and bool(self._conditions(self.outer))
         stride = 1 if filtered or dealt else self.lanes
         with ExitStack() as stack:
@@ -177,12 +177,19 @@ class Nest:
                 f.bind(node, f.load(f.vector(node.bits), _at(f, queue, begin)))
             single = f.emit("<1 x i16>", f"bitcast {f.resize(left, 16)} to <1 x i16>")
             active = f.compare("slt", _iota(self.lanes, 16), f.splat(single, self.lanes))
-            for level in range(self.outer, len(self.variables) + 1):
-                if level > self.outer:
+            last = len(self.variables)
+            long = self.layout.innermost != "short"
+            counted = long and not self._conditions(last)
+            for level in range(self.outer, last + 1):
+                if long and level == last:
+                    active = stack.enter_context(self._long_loop(f, active, totals[0] if counted else None))
+                elif level > self.outer:
                     active, _ = stack.enter_context(self._loop(f, level, active, 1))
-                for condition in self._conditions(level) if level > self.outer or level == len(self.variables) else ():
+                for condition in self._conditions(level) if level > self.outer or level == last else ():
                     active = f.binary("and", active, f.value(condition))
                     stack.enter_context(f.when(f.any(active)))
+            if not counted:
+                _increase(f, totals[0], f.population(active))
             self._observe(f, active, totals)
         for i, total in enumerate(totals):
             f.store(f.load("i64", total), _at(f, self.totals, i))
@@ -194,11 +201,7 @@ class Nest:
         variable, (start, count) = self.variables[level - 1], self.spans[level - 1]
         first = f.resize(f.value(start), variable.bits)
         total = f.select(active, f.value(count), 0)
-        if self.layout.dealt and level > self.outer:
-            first = f.binary("add", first, _iota(self.lanes, variable.bits))
-            total, stride = f.binary("sub", total, _iota(self.lanes, count.bits)), self.lanes
-        stepped = self.layout.long and self.outer < level == len(self.variables)
-        with f.loop(level, Differences(f, variable, first, stride) if stepped else None) as loop:
+        with f.loop(level) as loop:
             f.bind(variable, f.counter(loop, first, stride))
             running = f.compare("sgt", left := f.counter(loop, total, -stride), 0)
             f.proceed_if(loop, f.any(running))
@@ -206,8 +209,26 @@ class Nest:
                 _obey_stop(f)
             yield running, left
 
+    @contextmanager
+    def _long_loop(self, f: Function, active: Value, points: Value | None) -> Iterator[Value]:
+        """An innermost loop that does all it can before the first round, such as adding its length to `points`."""
+        variable, (start, count) = self.variables[-1], self.spans[-1]
+        first, stride = f.resize(f.value(start), variable.bits), 1
+        rounds = f.select(active, f.value(count), 0)
+        if self.layout.innermost == "dealt":
+            first, stride = f.binary("add", first, _iota(self.lanes, variable.bits)), self.lanes
+            beyond = f.binary("sub", f.binary("sub", rounds, 1), _iota(self.lanes, count.bits))
+            rounds = f.binary("add", f.binary("ashr", beyond, stride.bit_length() - 1), 1)
+        wide = f.resize(rounds, 64)
+        if points:
+            _increase(f, points, f.intrinsic("vector.reduce.add", "i64", wide))
+        most = f.intrinsic("vector.reduce.smax", "i64", wide)
+        with f.loop(len(self.variables), Differences(f, variable, first, stride)) as loop:
+            f.proceed_if(loop, f.compare("sgt", f.counter(loop, most, -1), 0))
+            f.bind(variable, f.counter(loop, first, stride))
+            yield f.compare("sgt", f.counter(loop, rounds, -1), 0)
+
     def _observe(self, f: Function, active: Value, totals: list[Value]) -> None:
-        _increase(f, totals[0], f.population(active))
         if self.lowered.by:
             self._tabulate(f, active)
         if self.lowered.listing:
@@ -219,8 +240,11 @@ class Nest:
         for name, record in self.records.items():
             with ExitStack() as stack:
                 if name == "witness":
-                    violated = f.binary("and", active, f.value(self.lowered.violation))
-                    stack.enter_context(f.when(f.any(violated)))
+                    suspect = f.value(self.lowered.violation)
+                    violated = f.binary("and", active, suspect)
+                    # In a long loop, lanes are idle too seldom to be worth masking before the branch.
+                    unmasked = self.layout.innermost != "short" and not self.lowered.conditions
+                    stack.enter_context(f.when(f.any(suspect if unmasked else violated)))
                     _increase(f, totals[1], f.population(violated))
                 self._keep(f, record, active)
 

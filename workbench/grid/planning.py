@@ -121,9 +121,10 @@ def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> Plan:
     orders = _Orders(polyhedron, loops, nodes, estimate.samples)
     inner = orders.best()
     order = [*inner.outside, *inner.variables]
-    layout = Layout(len(inner.outside), long=orders.free_trips[order[-1]] >= LONG_LOOP)
-    if not inner.variables and orders.free_trips[order[-1]] >= LONG_LOOP * LANES:
-        layout = Layout(len(order) - 1, long=True, dealt=True)
+    rounds = orders.free_trips[order[-1]]
+    layout = Layout(len(inner.outside), "long" if inner.variables and rounds >= LONG_LOOP else "short")
+    if not inner.variables and rounds >= LONG_LOOP * LANES:
+        layout = Layout(len(order) - 1, "dealt")
     return fast._replace(route="native", loops=polyhedron.loops(order, box), layout=layout)
 
 

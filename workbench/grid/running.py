@@ -158,9 +158,9 @@ class Run:
         return self._waiting.popleft()
 
     def _halves(self, part: Part) -> list[Part]:
-        box, loops, (outer, _, dealt) = part.box, self.plan.loops, self.plan.layout
+        box, loops, (outer, innermost) = part.box, self.plan.loops, self.plan.layout
         order = loops.order
-        if not dealt and prod(box[v][1] - box[v][0] + 1 for v in order[:outer]) < 2 * FULL_LANES:
+        if innermost != "dealt" and prod(box[v][1] - box[v][0] + 1 for v in order[:outer]) < 2 * FULL_LANES:
             order = order[outer:] + order[:outer]
         v = next(v for v in order if box[v][0] < box[v][1])
         middle = sum(box[v]) // 2
