@@ -31,7 +31,8 @@ def test_a_session(monkeypatch):
             Path("draft").replace(path)
         output = ""
         while "Watching" not in output:
-            assert (line := process.stdout.readline()), output
+            line = process.stdout.readline()
+            assert line, output
             output += line
         return output
 

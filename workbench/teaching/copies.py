@@ -74,9 +74,10 @@ def tidy(term: Term, depth: int = 0) -> Term:
 
 def _settled(formula: Term) -> bool | None:
     try:
-        return {ALWAYS: True, NEVER: False}.get(Algebra().formula(formula))
+        signs = Algebra().formula(formula)
     except Undecided:
         return None
+    return signs == ALWAYS if signs in (ALWAYS, NEVER) else None
 
 
 def _parts(op: str, term: Term) -> tuple[Term, ...]:
@@ -123,9 +124,9 @@ def _padding(answer: Term, line: Term) -> Padding | None:
             return inner + tuple(("summand", x) for x in spare)
     if answer.op in ("neg", "*", "/"):
         (sign, above, below), (other_sign, top, bottom) = _factors(answer), _factors(line)
-        if (upper := _match(above, top)) and (lower := _match(below, bottom)):
-            if _equal(_join("*", upper[1]), Term("*", number(1 if sign == other_sign else -1), *lower[1])):
-                return upper[0] + lower[0] + tuple(("divisor", x) for x in lower[1])
+        upper, lower, unit = _match(above, top), _match(below, bottom), number(1 if sign == other_sign else -1)
+        if upper and lower and _equal(_join("*", upper[1]), Term("*", unit, *lower[1])):
+            return upper[0] + lower[0] + tuple(("divisor", x) for x in lower[1])
     if answer.op == "^" and _equal(answer.args[1], UNIT):
         return _padding(answer.args[0], line)
     if (answer.op, answer.value, len(answer.args)) == (line.op, line.value, len(line.args)) and answer.op != "+":

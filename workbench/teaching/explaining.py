@@ -105,10 +105,10 @@ class Explanation:
     def _text(self) -> Iterator[str]:
         result, view = self.result, self._lesson.view
         verdict = ", ".join(filter(None, ["an erratum" * result.erratum, result.verdict, view.caveat]))
-        yield from (f"{result.title} ({result.id}): {verdict}", *plain.wrap(result.why, plain.WIDTH), "")
+        yield from (f"{result.title} ({result.id}): {verdict}", *plain.filled(result.why), "")
         yield from plain.statement(view)
         for sentence in plain.paragraphs(view.working):
-            yield from plain.wrap(sentence, plain.WIDTH)
+            yield from plain.filled(sentence)
         if self.point is not None:
             yield from ("", *self._setting(self.point))
         if self.unmet:
@@ -116,7 +116,7 @@ class Explanation:
         if result.steps:
             yield from ("", view.heading, *self._block(view.proof))
         if result.cites:
-            yield from ("", *plain.wrap(f"Taken on trust: {plain.plain(view.trust)}.", plain.WIDTH))
+            yield from ("", *plain.filled(("Taken on trust: ", view.trust, ".")))
         if result.repair:
             yield f"It is repaired by {result.repair}."
 

@@ -72,7 +72,7 @@ class Marks:
 
 
 def mark(worksheet: str | PathLike[str], answers: str | PathLike[str], *, timeout: float = USUAL_TIMEOUT) -> Marks:
-    """Mark a file of answers against the folder that `worksheet()` wrote. The timeout is for each call of the prover."""
+    """Mark a file of answers against the folder that `worksheet()` wrote. `timeout` is for one side of an answer."""
     exercises = load_key(Path(worksheet))
     read = read_answers(Path(answers), {number for exercise in exercises for number in exercise.blanks.values()})
     marks = (found for exercise in exercises for found in _Marker(exercise, timeout).marks(read.given))
@@ -164,12 +164,13 @@ class _Marker:
         authors = tidy(answer) is tidy(solution)
         for i in sorted(self._standing, key=lambda i: abs(i - position)):
             line = self._standing[i]
-            others = [solution, *(other for other in self._standing.values() if other is not line)]
-            # The author's own line is a real step, unless the student has used it already.
-            if tidy(answer) is tidy(line) if authors else is_copy(answer, line, others):
-                if not authors or i in self._exercise.blanks:
-                    name = {-1: "the line before", 1: "the line after"}.get(i - position, "another line of the chain")
-                    return f"It only repeats {name}."
+            if authors:  # a real step, unless the student has used it already
+                copied = i in self._exercise.blanks and tidy(answer) is tidy(line)
+            else:
+                copied = is_copy(answer, line, [solution, *(x for x in self._standing.values() if x is not line)])
+            if copied:
+                name = {-1: "the line before", 1: "the line after"}.get(i - position, "another line of the chain")
+                return f"It only repeats {name}."
         return "It says nothing about the variables." if says_nothing(answer) and not authors else ""
 
 

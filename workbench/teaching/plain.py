@@ -30,6 +30,10 @@ def plain(text: Text) -> str:
     return text
 
 
+def filled(text: Text) -> list[str]:
+    return wrap(plain(text), WIDTH, break_long_words=False, break_on_hyphens=False)
+
+
 def indented(text: Text, depth: int = 0, margin: str = "", more: int = 0) -> list[str]:
     """Wrapped to the width, under `depth` cases, with `margin` to the left of its first line."""
     indent = " " * (MARGIN + 2 * depth + more)
@@ -45,7 +49,7 @@ def paragraphs(parts: Iterable[Paragraph]) -> Iterator[str]:
 
 
 def statement(view: ResultView) -> Iterator[str]:
-    yield from wrap(plain(view.premise), WIDTH)
+    yield from filled(view.premise)
     for i, formula in enumerate(view.formulas):
         yield from indented(formula, margin="" if i else view.tag)
     if view.notation:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from workbench.kernel.terms import TRUE, Term, number
 from workbench.notation import to_text
 from workbench.report.press import Press
 from workbench.report.proofs import Block
-from workbench.report.prose import Math, Text, latex
+from workbench.report.prose import Link, Math, Text, latex
 from workbench.teaching import plain
 from workbench.teaching.blanks import Blanks, Place
 from workbench.teaching.key import KEY, dump_key
@@ -72,11 +73,12 @@ def worksheet(
     text = "\n".join(_text(lesson, asked)) + "\n"
 
     press = Press("html", TEMPLATES)
+    page = partial(press.page, "worksheet.html", "", result=lesson.view, unlinked=_unlinked)
     files = {
-        "student/worksheet.html": press.page("worksheet.html", "", result=lesson.view, questions=asked, solved=False),
+        "student/worksheet.html": page(questions=asked, solved=False),
         "student/worksheet.txt": text.encode(),
         "student/answers.txt": _answers(result.title, asked),
-        "teacher/solutions.html": press.page("worksheet.html", "", result=lesson.view, questions=solved, solved=True),
+        "teacher/solutions.html": page(questions=solved, solved=True),
         "teacher/solutions.txt": _answers(result.title, solved),
         KEY: dump_key(result.id, blanks.exercises()),
     }
@@ -96,6 +98,13 @@ def _question(count: int, place: Place) -> Question:
         start = latex(Term(relation.op, left, stub))
         start_text = f"{to_text(left)} {relation.op}"
     return Question(count, Math(start.removesuffix(latex(stub)) + "{}"), start_text, place.solution, place.line.remark)
+
+
+def _unlinked(text: Text) -> Text:
+    """A sheet goes out without the report that its links would lead to."""
+    if isinstance(text, tuple):
+        return tuple(map(_unlinked, text))
+    return text.text if isinstance(text, Link) else text
 
 
 def _answers(title: str, questions: Mapping[str, Question]) -> bytes:
