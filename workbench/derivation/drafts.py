@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workbench.derivation.findings import Kind
 from workbench.errors import InputError
 from workbench.kernel.evaluation import Point
+from workbench.kernel.matrices import Shapes
 from workbench.kernel.terms import Claim, Term
 from workbench.prover.outcome import Verdict
 
@@ -45,6 +47,15 @@ class Use:
     scope: Scope  # gives the target's other variables their values, by name
 
 
+@dataclass(frozen=True)
+class Reading:
+    """How a result about matrices is checked. With neither `at` nor `instances`, it is for all sizes."""
+
+    shapes: Shapes
+    at: Mapping[str, int] | None
+    instances: Callable[[], Iterable[Mapping[str, Any]]] | None
+
+
 @dataclass(eq=False)
 class Draft:
     """A result or an erratum."""
@@ -63,3 +74,10 @@ class Draft:
     repair: str | None = None
     ours: bool = False
     sizes: str = ""
+    reading: Reading | None = None  # if it is about matrices
+
+
+def walk(lines: list[Line]) -> Iterator[Line]:
+    for line in lines:
+        yield line
+        yield from walk(line.children)

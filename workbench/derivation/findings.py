@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from workbench.display import Displayed
 from workbench.kernel.evaluation import Point
+from workbench.kernel.matrices import Shapes
 from workbench.kernel.terms import Claim, Term
 from workbench.prover.identities import Identity
 from workbench.prover.outcome import Evidence, Verdict
@@ -29,6 +30,14 @@ Kind = Literal[
     "thus",  # a formula shown in each of the cases just before it
     "conclusion",  # the result's statement; always its last step
 ]
+
+
+class Working(NamedTuple):
+    """A witness against a claim about matrices, as equations."""
+
+    given: tuple[Term, ...]
+    found: tuple[Term, ...]  # what the kernel computed from those
+    false: Term  # the part of the statement that fails
 
 
 class Reason(NamedTuple):
@@ -116,6 +125,8 @@ class Result(Displayed):
     place: str = ""
     ours: bool = False  # it goes beyond the paper
     sizes: str = ""  # if it is a general claim written out at these sizes only; then it is at best `tested`
+    shapes: Shapes | None = None  # if its formulas are about matrices: the rows and columns of each
+    working: Working | None = None  # with `shapes`, in place of a witness's entries
 
     @property
     def status(self) -> int:
@@ -139,6 +150,7 @@ class Citation:
     label: str | None = None
     why: str = ""
     ours: bool = False  # our own reading of the source, which nobody has refereed
+    support: tuple[str, ...] = ()  # the ids of results that check a part of it
 
 
 @dataclass(frozen=True)

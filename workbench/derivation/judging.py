@@ -16,8 +16,9 @@ from workbench.errors import InternalError
 from workbench.grid import Tally
 from workbench.kernel.evaluation import Point, standing
 from workbench.kernel.ledger import Entry, Unjustified, audit, contribution, obligation
+from workbench.kernel.matrices import Combination
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import FALSE, TRUE, Claim
+from workbench.kernel.terms import FALSE, TRUE, Claim, Term
 from workbench.prover.budget import Budget
 from workbench.prover.outcome import Evidence, Outcome, Verdict
 from workbench.prover.witnesses import shrink
@@ -48,6 +49,8 @@ class Judged(NamedTuple):
     result: Result
     ledger: Sequence[Entry] = ()  # of a proved result; each obligation has only what its proof needs
     checks: Mapping[int, Check] = {}  # by position in the ledger
+    filed: Claim | None = None  # of a result about matrices at stated sizes: its claim, written out in entries
+    identities: Sequence[tuple[Term, list[Combination]]] = ()  # of one proved for all sizes: its steps and cofactors
 
 
 class Judge:
@@ -101,15 +104,29 @@ class Judge:
                 notes = (f"It does not fail at its witness {point_text(draft.witness)}; it does at {instead}.",)
             outcome = Outcome("unknown") if notes else outcome
         concrete = self.library.equations.concrete(draft.claim)
-        found = _result(draft, outcome.verdict)
+        found = stated(draft, outcome.verdict)
         cites = concrete.cites if concrete else ()
         return Judged(replace(found, witness=outcome.witness, uses=cites, cites=cites, notes=notes))
 
 
-def _result(draft: Draft, verdict: Verdict) -> Result:
+class JudgeWithoutGrid(Judge):
+    """For claims in the entries of matrices, which have too many variables for any grid."""
+
+    def tally(self, claim: Claim) -> tuple[Tally, tuple[str, ...]]:
+        return Tally(), ()
+
+
+def stated(draft: Draft, verdict: Verdict) -> Result:
     result = Result(draft.id, draft.title, *draft.claim, verdict, label=draft.label, why=draft.why, place=draft.place)
     result = replace(result, erratum=draft.erratum, repair=draft.repair, expected=draft.expected)
-    return replace(result, ours=draft.ours, sizes=draft.sizes)
+    return replace(result, ours=draft.ours, sizes=draft.sizes, shapes=draft.reading.shapes if draft.reading else None)
+
+
+def blame(steps: tuple[Step, ...]) -> Iterator[str]:
+    """A sentence for each step that fails or, if none does, for the first that is open."""
+    open_steps = [s for s in flatten(steps) if s.kind != "chain" and s.verdict not in ("proved", "cited")]
+    for step in [s for s in open_steps if s.verdict in FAILURES] or open_steps[:1]:
+        yield f"{step.name[0].upper()}{step.name[1:]} is {step.verdict}."
 
 
 class Trial:
@@ -128,7 +145,7 @@ class Trial:
         uses = tuple(dict.fromkeys(entry.source for entry in self._ledger if entry.rule == "import"))
         cites = {id for used in uses for id in (self._earlier[used].result.cites if used in self._earlier else [used])}
         result = replace(
-            _result(draft, verdict),
+            stated(draft, verdict),
             evidence=evidence,
             steps=steps,
             uses=uses,
@@ -176,9 +193,7 @@ class Trial:
         for id in uses:
             if id in self._earlier and (verdict := self._earlier[id].result.verdict) != "proved":
                 yield f"It uses {id}, which is {verdict}."
-        open_steps = [s for s in flatten(steps) if s.kind != "chain" and s.verdict not in ("proved", "cited")]
-        for step in [s for s in open_steps if s.verdict in FAILURES] or open_steps[:1]:
-            yield f"{step.name[0].upper()}{step.name[1:]} is {step.verdict}."
+        yield from blame(steps)
 
     def _step(self, move: Move) -> Step:
         line, (tally, notes) = move.line, self._judge.tally(move.claim)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
-from workbench.derivation.drafts import Draft, Line, ProofError
+from workbench.derivation.drafts import Draft, ProofError, walk
 from workbench.derivation.opaque import Equations, opaque_calls
 from workbench.derivation.paper import Paper
 from workbench.errors import InputError
@@ -29,12 +29,15 @@ class Library:
         self.citations = {citation.id: citation for paper in papers for citation in paper.citations}
         # What a proof may import.
         self.known = {id: cited(Claim(c.hypotheses, c.statement)) for id, c in self.citations.items()}
-        self.known |= {id: draft.claim for id, draft in self.drafts.items() if not draft.erratum}
+        self.known |= {id: draft.claim for id, draft in self.drafts.items() if not (draft.erratum or draft.reading)}
         for paper in papers:
             own = [draft.id for draft in paper.drafts if not draft.erratum]
             for figure, place in paper.figures:
                 if (id := figure.result) and id not in own:
                     raise ProofError(place, f"this paper has no result '{id}'{_hint(id, own)}")
+            for support, place in paper.supports:
+                if support not in self.drafts or self.drafts[support].erratum:
+                    raise ProofError(place, f"the support '{support}' is no result{_hint(support, self.drafts)}")
         self.uses = {id: self._uses(draft) for id, draft in self.drafts.items()}
         try:
             self.order = [id for id in TopologicalSorter(self.uses).static_order() if id in self.drafts]
@@ -66,6 +69,8 @@ class Library:
         id, *others = self.find(name)
         if others:
             raise InputError(f"'{name}' names more than one result: {', '.join([id, *others])}")
+        if self.drafts[id].reading:
+            raise InputError(f"{id} is about matrices, so it has no grid")
         if (concrete := self.equations.concrete(self.drafts[id].claim)) is None:
             raise InputError(f"{id} cannot be evaluated: no citation gives an equation for its opaque quantities")
         return concrete.claim, self.drafts[id].scope
@@ -79,10 +84,11 @@ class Library:
                 if any(call.value.name == name for call in opaque_calls(*c.hypotheses, c.statement)):
                     raise ProofError(draft.place, f"a witness cannot choose values of '{name}': {id} speaks of it")
         uses: dict[str, str] = {}
-        for line in _walk(draft.lines):
+        for line in walk(draft.lines):
             if line.use and (id := line.use.target) not in uses:
                 if id in self.drafts and id not in self.known:
-                    raise ProofError(line.place, f"{id} is an erratum, which nothing may use")
+                    kind = "an erratum" if self.drafts[id].erratum else "about matrices"
+                    raise ProofError(line.place, f"{id} is {kind}, which nothing may use")
                 if id not in self.known:
                     raise ProofError(line.place, f"there is no result or citation '{id}'{_hint(id, self.known)}")
                 uses[id] = line.place
@@ -97,12 +103,6 @@ def _refuse_namesakes(papers: Sequence[Paper]) -> None:
         if earlier != [definition, owner]:
             remedy = f"rename one or, if they are the same quantity, declare both alike with of='{earlier[1]}'"
             raise ProofError(place, f"'{definition.name}' is also opaque at {there}: {remedy}")
-
-
-def _walk(lines: list[Line]) -> Iterator[Line]:
-    for line in lines:
-        yield line
-        yield from _walk(line.children)
 
 
 def _hint(name: str, ids: Iterable[str]) -> str:

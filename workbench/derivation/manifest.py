@@ -12,6 +12,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from workbench.derivation.points import dump_point
+from workbench.kernel.matrices import Shapes, operation
 from workbench.kernel.storage import Table
 from workbench.kernel.terms import TRUE, Claim, Definition, Term, subterms
 from workbench.notation import to_text
@@ -33,12 +34,13 @@ def digest(data: Any) -> str:
     return sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def readable(claim: Claim) -> dict[str, Any]:
+def readable(claim: Claim, shapes: Shapes) -> dict[str, Any]:
     """All that a claim says, as text."""
     definitions = dict.fromkeys(_definitions(*claim.hypotheses, claim.goal))
     return {
         "int": [x.value for x in claim.variables if x.op == "int"],
-        "real": [x.value for x in claim.variables if x.op == "real"],
+        "real": [x.value for x in claim.variables if x.op == "real" and x not in shapes],
+        "matrices": {x.value: " × ".join(map(to_text, shape)) for x, shape in shapes.items()},
         "define": [_definition_text(definition) for definition in definitions],
         "assume": [to_text(hypothesis) for hypothesis in claim.hypotheses],
         "claim": to_text(claim.goal),
@@ -46,7 +48,7 @@ def readable(claim: Claim) -> dict[str, Any]:
 
 
 def _definitions(*terms: Term) -> Iterator[Definition]:
-    for definition in dict.fromkeys(term.value for term in subterms(*terms) if term.op == "call"):
+    for definition in dict.fromkeys(term.value for term in subterms(*terms) if operation(term) == "call"):
         yield from _definitions(definition.body or TRUE, definition.domain)
         yield definition
 
@@ -65,9 +67,10 @@ def write(citations: Iterable[Citation], judged: Iterable[Judged]) -> dict[str, 
     files: dict[str, bytes] = {}
 
     def filed(id: str, claim: Claim, proof: Judged | None = None) -> dict[str, Any]:
-        record = _record(claim, proof)
+        shapes = (proof and not proof.filed and proof.result.shapes) or {}
+        record = _record(claim, shapes, proof)
         files[file_of(id)] = _lines(record)
-        return {**readable(claim), "sha256": digest(record)}
+        return {**readable(claim, shapes), "sha256": digest(record)}
 
     manifest: dict[str, Any] = {"format": FORMAT, "citations": [], "results": []}
     for c in citations:
@@ -76,12 +79,12 @@ def write(citations: Iterable[Citation], judged: Iterable[Judged]) -> dict[str, 
         r = proof.result
         summary: dict[str, Any] = {"id": r.id, "verdict": r.verdict, "evidence": r.evidence, "erratum": r.erratum}
         summary |= {"witness": dump_point(r.witness), "uses": r.uses, "cites": r.cites}
-        manifest["results"].append(summary | filed(r.id, Claim(r.hypotheses, r.statement), proof))
+        manifest["results"].append(summary | filed(r.id, proof.filed or Claim(r.hypotheses, r.statement), proof))
     text = json.dumps(manifest | {"sha256": digest(manifest)}, indent=1, ensure_ascii=False)
     return files | {MANIFEST: f"{text}\n".encode()}
 
 
-def _record(claim: Claim, proof: Judged | None) -> dict[str, Any]:
+def _record(claim: Claim, shapes: Shapes, proof: Judged | None) -> dict[str, Any]:
     table = Table()
 
     def rows(claim: Claim) -> list[int]:
@@ -95,7 +98,11 @@ def _record(claim: Claim, proof: Judged | None) -> dict[str, Any]:
         if proof and (check := proof.checks.get(position)):
             row |= {"evidence": check.evidence, "certificate": check.certificate}
         ledger.append({key: value for key, value in row.items() if value})
-    return {"format": FORMAT, "claim": statement, "terms": table.rows, "ledger": ledger}
+    record: dict[str, Any] = {"format": FORMAT, "claim": statement}
+    if proof and (shapes or proof.identities):
+        record["shapes"] = [[table.add(term) for term in (x, *shape)] for x, shape in shapes.items()]
+        record["identities"] = [[table.add(formula), cofactors] for formula, cofactors in proof.identities]
+    return record | {"terms": table.rows, "ledger": ledger}
 
 
 def _lines(record: dict[str, Any]) -> bytes:

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
 from workbench.derivation.drafts import Draft
 from workbench.derivation.figures import read_figure
 from workbench.derivation.findings import Citation, Defined, Figure
+from workbench.derivation.matrices import Matrices
+from workbench.derivation.points import exact
 from workbench.derivation.proof import Proof, at, caller, label_text, newest, prose, several
 from workbench.errors import InputError
-from workbench.kernel.evaluation import Point, Undefined, evaluate
-from workbench.kernel.numbers import Undecided
+from workbench.kernel.evaluation import Point, evaluate
 from workbench.kernel.terms import Claim, Definition, is_integer, unfold
 from workbench.notation import Scope
 
@@ -62,6 +63,7 @@ class Paper:
             self.title, self.source, self.why = prose(title, "title") or id, prose(source, "source"), prose(why)
             self.equations = _numbers(equations)
         self.figures: list[tuple[Figure, str]] = []  # each with its place
+        self.supports: list[tuple[str, str]] = []  # the ids that citations name, each with its place
         self.definitions: list[Defined] = []
         self.quantities: list[tuple[Definition, str, str]] = []  # each opaque one, whose it is, and its place
         self.citations: list[Citation] = []
@@ -91,13 +93,26 @@ class Paper:
             self._introduce(self.scope.opaque(name, domain, arguments=arguments), label, why)
             self.quantities.append((newest(self.scope)[1], of or self.id, where))
 
-    def cite(self, name: str, statement: Source, *, source: str, **options: Unpack[Statement]) -> Citation:
-        """A fact taken on trust, for all values that meet its hypotheses."""
+    def matrices(self, *, integers: Names = (), reals: Names = (), **shapes: str) -> Matrices:
+        """Give names shapes, as in `A="m × n"`, and return the place to state results about them."""
+        with at(caller()):
+            return Matrices(self, integers, reals, shapes)
+
+    def cite(
+        self, name: str, statement: Source, *, source: str, support: Names = (), **options: Unpack[Statement]
+    ) -> Citation:
+        """A fact taken on trust, for all values that meet its hypotheses. `support` names results that bear on it."""
         with at(caller()) as where:
             if not prose(source, "source"):
                 raise InputError("a citation needs a source")
             draft = self._state(name, statement, where, options)
-            citation = Citation(draft.id, draft.title, *draft.claim, prose(source), draft.label, draft.why, draft.ours)
+            ids = tuple(
+                self._result_id(result, "support") for result in ([support] if isinstance(support, str) else support)
+            )
+            self.supports += [(id, where) for id in ids]
+            citation = Citation(
+                draft.id, draft.title, *draft.claim, prose(source), draft.label, draft.why, draft.ours, ids
+            )
             self.citations.append(citation)
             return citation
 
@@ -206,11 +221,8 @@ def _point(witness: Mapping[str, Source], claim: Claim) -> Point:
         raise InputError(f"the witness has to give values to exactly these variables: {', '.join(variables)}")
     point = {}
     for name, written in witness.items():
-        value = Scope().expression(written)
-        try:
-            point[name] = evaluate(value, {})
-        except (Undefined, Undecided):
-            raise InputError(f"the witness gives {name} no exact value") from None
-        if name in variables and variables[name].op == "int" and not evaluate(is_integer(value), {}):
+        point[name] = exact(name, written)
+        integer = name in variables and variables[name].op == "int"
+        if integer and not evaluate(is_integer(Scope().expression(written)), {}):
             raise InputError(f"{name} is an integer, and cannot be {written}")
     return point

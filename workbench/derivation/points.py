@@ -1,9 +1,20 @@
 """Points as JSON: exact values as text, such as "-3/4"."""
 
 from collections.abc import Mapping
+from typing import Any
 
-from workbench.kernel.evaluation import Point, evaluate
-from workbench.notation import Scope, number_text
+from workbench.errors import InputError
+from workbench.kernel.evaluation import Point, Undefined, evaluate
+from workbench.kernel.numbers import Undecided
+from workbench.notation import Scope, Source, number_text
+
+
+def exact(name: str, written: Source) -> Any:
+    """The number that a witness gives to a name."""
+    try:
+        return evaluate(Scope().expression(written), {})
+    except (Undefined, Undecided):
+        raise InputError(f"the witness gives {name} no exact value") from None
 
 
 def dump_point(point: Point | None) -> dict[str, str] | None:

@@ -13,6 +13,7 @@ from typing import Any
 from workbench.derivation.manifest import FORMAT, MANIFEST, digest, file_of, readable
 from workbench.derivation.points import load_point
 from workbench.errors import InputError
+from workbench.kernel import matrices
 from workbench.kernel.certificates import Rejected, check
 from workbench.kernel.evaluation import standing
 from workbench.kernel.ledger import Entry, audit, cited
@@ -89,14 +90,22 @@ class _Reader:
         return data
 
     def citation(self, summary: Any) -> None:
-        id, (claim, _) = summary["id"], self._open(summary)
+        id, (claim, _, about_matrices) = summary["id"], self._open(summary)
+        if about_matrices:
+            raise ValueError("a citation is about numbers")
         self._known[id], self._cites[id] = cited(claim), {id}
         condition = ", ".join(summary["assume"])
         self.found.trusted[id] = f"{summary['claim']}{condition and f' for {condition}'} [{summary['source']}]"
 
     def result(self, summary: Any) -> None:
-        id, verdict, (claim, ledger) = summary["id"], summary["verdict"], self._open(summary)
-        if verdict in _STANDINGS:
+        id, verdict, (claim, ledger, about_matrices) = summary["id"], summary["verdict"], self._open(summary)
+        if about_matrices and verdict not in ("tested", "unknown"):
+            if (verdict, summary["erratum"], summary["uses"], summary["cites"]) != ("proved", False, [], []):
+                raise ValueError("the manifest misstates the standing of an identity between matrices")
+            matrices.check(claim, *about_matrices)  # and it stays out of what may be imported, which is about numbers
+            self.found.checked += len(about_matrices[1])
+            self.found.proved.append(id)
+        elif verdict in _STANDINGS:
             point = load_point(summary["witness"])
             if point is None or standing(claim, point) != _STANDINGS[verdict]:
                 raise ValueError(f"it is not {verdict} at its witness")
@@ -140,8 +149,8 @@ class _Reader:
             self.found.proved.append(id)
         self._known[id], self._cites[id] = claim, cites
 
-    def _open(self, summary: Any) -> tuple[Claim, list[tuple[Entry, Any]]]:
-        """The claim and the ledger behind a summary in the manifest."""
+    def _open(self, summary: Any) -> tuple[Claim, list[tuple[Entry, Any]], Any]:
+        """The claim and the ledger behind a summary in the manifest; for matrices, also the shapes and cofactors."""
         if summary["id"] in self._seen:
             raise ValueError("it is listed twice")
         self._seen.add(summary["id"])
@@ -151,9 +160,15 @@ class _Reader:
         terms = load_terms(record["terms"])
         claim = _claim(record["claim"], terms)
         _refuse_disguises(claim)
-        if any(summary[key] != text for key, text in readable(claim).items()):
+        shapes = {terms[x]: (terms[height], terms[width]) for x, height, width in record.get("shapes", ())}
+        identities = [(terms[row], cofactors) for row, cofactors in record.get("identities", ())]
+        if any(summary[key] != text for key, text in readable(claim, shapes).items()):
             raise ValueError(f"the manifest's statement is not the one in {name}")
-        return claim, [(_entry(row, terms), row) for row in record["ledger"]]
+        return (
+            claim,
+            [(_entry(row, terms), row) for row in record["ledger"]],
+            "shapes" in record and (shapes, identities),
+        )
 
 
 def _refuse_disguises(claim: Claim) -> None:

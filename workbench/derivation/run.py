@@ -6,23 +6,35 @@ from collections.abc import Iterable, Sequence
 
 from workbench.derivation import findings
 from workbench.derivation.checker import Checker
-from workbench.derivation.judging import Judge, Judged, Trial
+from workbench.derivation.cofactors import at_all_sizes
+from workbench.derivation.judging import Judge, Judged, JudgeWithoutGrid, Trial
 from workbench.derivation.library import Library
+from workbench.derivation.matrices import narrowed
 from workbench.derivation.opaque import Equations
 from workbench.derivation.planning import Plan
+from workbench.derivation.sizes import Expansion, at_instances
 from workbench.kernel.ledger import obligation
 from workbench.kernel.terms import Claim
 
 
 def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[findings.Findings, list[Judged]]:
     """`ids` lists each result after those that it uses, and so does the list that comes back."""
-    drafts = [library.drafts[id] for id in ids]
-    plans = {draft.id: Plan(draft, library.known) for draft in drafts if not draft.erratum}
+    written = [narrowed(library.drafts[id]) for id in ids]
+    expansions = {
+        d.id: Expansion(d, d.reading, library.known) for d in written if d.reading and d.reading.at is not None
+    }
+    drafts = [expansions[d.id].draft if d.id in expansions else d for d in written]
+    plans = {d.id: Plan(d, library.known) for d in drafts if not d.erratum and (d.id in expansions or not d.reading)}
     checker.prepare(*_work(plans.values(), library.equations))
 
-    judge, judged = Judge(library, checker), dict[str, Judged]()
+    judged: dict[str, Judged] = {}
     for draft in drafts:
-        judged[draft.id] = judge.erratum(draft) if draft.erratum else Trial(plans[draft.id], judge, judged).run()
+        judge = (JudgeWithoutGrid if draft.reading else Judge)(library, checker)
+        if draft.reading and draft.id not in expansions:
+            found = (at_instances if draft.reading.instances else at_all_sizes)(draft, draft.reading)
+        else:
+            found = judge.erratum(draft) if draft.erratum else Trial(plans[draft.id], judge, judged).run()
+        judged[draft.id] = expansions[draft.id].shown(found) if draft.id in expansions else found
 
     cited = {id for result, *_ in judged.values() for id in result.cites}
     papers = []
@@ -42,7 +54,8 @@ def _work(plans: Iterable[Plan], equations: Equations) -> tuple[list[Claim], dic
     stated, owed = list[Claim](), dict[Claim, Claim | None]()
     for plan in plans:
         for move in plan.walk():
-            step, inside = (claim and equations.concrete(claim) for claim in (move.claim, move.inside))
+            claims = (None, None) if plan.draft.reading else (move.claim, move.inside)
+            step, inside = (claim and equations.concrete(claim) for claim in claims)
             stated += [concrete.claim for concrete in (step, inside) if concrete]
             for entry in (plan.ledger[i] for i in move.entries if plan.ledger[i].rule == "obligation"):
                 owed[obligation(plan.shortlist(entry), plan.ledger)] = step.claim if step else None

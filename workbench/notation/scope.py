@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from workbench.kernel.terms import TRUE, Claim, Definition, Term, substitute, subterms, variable
 from workbench.notation.errors import NotationError
 from workbench.notation.limits import TOO_DEEP, Gauge
+from workbench.notation.matrix_parser import MatrixParser
 from workbench.notation.parser import KINDS, Parser
 from workbench.notation.text import number_term
 from workbench.notation.tokens import tokenise
@@ -60,6 +61,12 @@ class Scope:
     def declare(self, integers: Names = (), reals: Names = ()) -> Scope:
         vocabulary = self._vocabulary.copy()
         _declare(vocabulary, integers, reals)
+        return Scope._of(vocabulary)
+
+    def with_matrices(self) -> Scope:
+        """The same names, in formulas that may also hold blocks, transposes and the other operations on matrices."""
+        vocabulary = self._vocabulary.copy()
+        vocabulary.matrices = True
         return Scope._of(vocabulary)
 
     def define(self, definition: str, domain: Source | None = None) -> Scope:
@@ -167,6 +174,8 @@ def _shallow(source: str | None) -> Iterator[None]:
 
 
 def _parser(source: str, vocabulary: Vocabulary) -> Parser:
+    if vocabulary.matrices:
+        return MatrixParser(source, vocabulary)
     if "\\" not in source and "$" not in source:
         return Parser(source, tokenise(source), vocabulary)
     from workbench.notation.latex_parser import LatexParser

@@ -8,6 +8,7 @@ from itertools import pairwise
 from workbench.kernel import numbers
 from workbench.kernel.numbers import Number, Surd
 from workbench.kernel.terms import COMPARISONS, Term, number
+from workbench.notation.matrix_printing import matrix_text
 from workbench.notation.parser import ATOM, COMPARISON, IMPLIES, LEVELS, NOT, POWER, PRODUCT, SUM
 
 
@@ -128,6 +129,8 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
         case "sum":
             head = ", ".join([_text(arg, 0, bound) for arg in args[:3]])
             return f"sum({head}, {_text(args[3], 0, bound | {args[0].value})})", ATOM
+        case "call" if term.value.name.startswith("#"):
+            return matrix_text(term, lambda arg, level: _text(arg, level, bound))
         case "call":
             written, changed = call_parts(term, bound)
             arguments = ", ".join([_text(arg, 0, bound) for arg in written])

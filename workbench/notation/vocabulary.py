@@ -11,7 +11,7 @@ class Vocabulary:
     """Variables and definitions by name. If `implicit`, it grows by a real variable for each new name."""
 
     def __init__(self, implicit: bool) -> None:
-        self.implicit = implicit
+        self.implicit, self.matrices = implicit, False
         self.meanings: dict[str, Term | Definition] = {}
         self._by_spelling: dict[str, str] = {}
         self._inferred: dict[str, tuple[str | None, int]] = {}  # where each was first written
@@ -19,7 +19,7 @@ class Vocabulary:
     def copy(self) -> "Vocabulary":
         other = Vocabulary(self.implicit)
         other.meanings, other._by_spelling = dict(self.meanings), dict(self._by_spelling)
-        other._inferred = dict(self._inferred)
+        other._inferred, other.matrices = dict(self._inferred), self.matrices
         return other
 
     def add(self, name: str, meaning: Term | Definition) -> None:

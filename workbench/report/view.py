@@ -17,7 +17,7 @@ from workbench.report.figures import FigureView, figure_view
 from workbench.report.graph import Node, graph
 from workbench.report.parts import VERDICTS, Badge, Directory, Paragraph, entry, paper_page, tag
 from workbench.report.proofs import Block, Layout
-from workbench.report.prose import Link, Text, clauses, count, glyphs, latex, prose, series
+from workbench.report.prose import Link, Math, Text, clauses, count, glyphs, latex, prose, series
 
 OUR_READING = "our reading, unrefereed"
 ONE_LINE = 50  # symbols
@@ -42,15 +42,19 @@ class Statement:
         self.entry = entry(self.id)
         self._then = ". Then" if self.badge.word in ("proved", "cited") else ". The claim is that"
         self._claim = Claim(stated.hypotheses, stated.statement)
+        self._shapes = (isinstance(stated, Result) and stated.shapes) or {}
 
     @property
     def premise(self) -> Text:
         """The sentence that the formula ends."""
         sorts: list[Text] = []
         for op, one, many in (("int", "an integer", "integers"), ("real", "a real number", "real numbers")):
-            if names := [x for x in self._claim.variables if x.op == op]:
+            if names := [x for x in self._claim.variables if x.op == op and x not in self._shapes]:
                 names.sort(key=lambda x: values.alphabetical(x.value))
                 sorts.append((series(names, ", "), " be ", many if names[1:] else one))
+        for shape in dict.fromkeys(self._shapes.values()):
+            names = [x for x in self._shapes if self._shapes[x] == shape]
+            sorts.append((series(names, ", "), " be ", Math(r" \times ".join(map(_size, shape)))))
         if not self._claim.hypotheses:
             return ("Let ", series(sorts), self._then) if sorts else ()
         opening = ("Let ", series(sorts), " with ") if sorts else "Suppose that "
@@ -79,6 +83,10 @@ class CitationView(Statement):
     def __init__(self, citation: Citation, directory: Directory) -> None:
         super().__init__(citation, directory)
         self.source = citation.source.rstrip(".")
+        checks = [
+            (directory.link(id), f" ({directory.badge(id).word})") for id in citation.support if id in directory.results
+        ]
+        self.support: Text = (" Its algebra is checked in ", series(checks), ".") if checks else ()
 
 
 class ErratumView(Statement):
@@ -119,6 +127,14 @@ class ResultView(Statement):
         result = self._result
         steps = count(self.size, "step")
         grid = f"The statement holds at {count(result.grid_points, 'grid point')}." if result.grid_points else ""
+        if (
+            result.verdict == "proved"
+            and result.shapes
+            and any(n.free for shape in result.shapes.values() for n in shape)
+        ):
+            return (
+                f"Proved for matrices of all sizes, in {steps}: the kernel multiplied out the letters and the blocks."
+            )
         if result.verdict == "proved" and result.evidence:
             how = (
                 _EVIDENCE[result.evidence]
@@ -278,9 +294,23 @@ def _caveat(result: Result, directory: Directory) -> str:
     return ", ".join(parts)
 
 
+def _size(size: Term) -> str:
+    return f"({latex(size)})" if size.op == "+" else latex(size)
+
+
 def _working(result: Result) -> list[Paragraph]:
     claim = Claim(result.hypotheses, result.statement)
-    worked = [] if result.witness is None else values.counterexample(claim, result.witness)
+    if result.working:
+        given, found, false = result.working
+        verdict = (
+            "the claim" if false is result.statement else false,
+            " is ",
+            "false." if result.verdict == "refuted" else "undefined.",
+        )
+        met = ", where the hypotheses hold" * bool(result.hypotheses)
+        worked = [Paragraph(("Take ", series(given, ", "), met, ". Then"), items=found), Paragraph(("so ", verdict))]
+    else:
+        worked = [] if result.witness is None else values.counterexample(claim, result.witness)
     return [*worked, Paragraph(prose(" ".join(result.notes)))] if result.notes else worked
 
 

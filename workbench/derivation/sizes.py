@@ -1,0 +1,184 @@
+"""Results about matrices at stated sizes: with symbolic entries, or at exact instances."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from workbench.derivation.drafts import Draft, Line, Reading, Use
+from workbench.derivation.entries import Formulas, Matrix, Values, entry_name
+from workbench.derivation.findings import FAILURES, Step, Working
+from workbench.derivation.judging import Judged, Standing, blame, stated, weakest
+from workbench.derivation.points import point_text
+from workbench.derivation.proof import at
+from workbench.errors import InputError
+from workbench.kernel.evaluation import Point, Undefined, evaluate
+from workbench.kernel.matrices import operation, operator
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import COMPARISONS, TRUE, Claim, Term, substitute, subterms, variable
+from workbench.notation import number_term, to_text
+
+
+def block(matrix: Matrix) -> Term:
+    """A matrix of terms, as a formula."""
+    return operator("block", *(operator("row", *matrix.row(i)) for i in range(matrix.height)))
+
+
+class Expansion:
+    """A result written out in the entries of its matrices, and the way back to what its author wrote."""
+
+    def __init__(self, written: Draft, reading: Reading, known: Mapping[str, Claim]) -> None:
+        self._written, self._known = written, known
+        self._lines: dict[Line, Line] = {}
+        self._shown: dict[Term, Term] = {}
+        with at(written.place):
+            fixed = {variable(name, integer=True): number_term(n) for name, n in (reading.at or {}).items()}
+            size = Formulas(fixed).size
+            self._values: dict[Term, Any] = dict(fixed)
+            for x, (height, width) in reading.shapes.items():
+                self._values[x] = _symbolic(x.value, size(height), size(width))
+            self._reader = Formulas(self._values)
+            claim = Claim(tuple(map(self._scalar, written.claim.hypotheses)), self._scalar(written.claim.goal))
+        self.draft = replace(written, claim=claim, lines=list(map(self._line, written.lines)))
+
+    def _scalar(self, term: Term) -> Term:
+        self._shown.setdefault(scalar := self._reader.scalar(term), term)
+        return scalar
+
+    def _line(self, line: Line) -> Line:
+        with at(line.place):
+            terms = (TRUE,) if line.kind == "chain" else tuple(map(self._scalar, line.terms))
+            by = line.by and tuple(self._scalar(x) if isinstance(x, Term) else self._earlier(x) for x in line.by)
+            children, use = list(map(self._line, line.children)), line.use and self._use(line.use)
+        self._lines[line] = replace(line, terms=terms, by=by, children=children, use=use)
+        return self._lines[line]
+
+    def _earlier(self, line: Line) -> Line:
+        if line not in self._lines:
+            raise InputError(f"the step at {line.place} does not come before this one")
+        return self._lines[line]
+
+    def _use(self, use: Use) -> Use:
+        names = [x.value for x in self._known[use.target].variables]
+        values = {name: use.scope.expression(name) for name in names if name not in use.values} | use.values
+        return replace(use, values={name: self._scalar(value) for name, value in values.items()})
+
+    def shown(self, judged: Judged) -> Judged:
+        """The findings in the author's formulas. What is filed for a recheck stays in entries."""
+        result, (hypotheses, goal) = judged.result, self._written.claim
+        conclusion = Line("conclusion", (goal,), self._written.place)
+        steps = tuple(map(self._step, result.steps, [*self._written.lines, conclusion]))
+        working = None if result.witness is None else self._working(result.witness)
+        result = replace(result, hypotheses=hypotheses, statement=goal, steps=steps, example=None, working=working)
+        return judged._replace(result=result, filed=self.draft.claim)
+
+    def _step(self, step: Step, line: Line) -> Step:
+        values = {x: self._shown.get(value, value) for x, value in step.substitution}
+        terms = line.terms
+        if line.use:
+            self._shown[step.terms[0]] = goal = substitute(self._known[line.use.target].goal, values)
+            terms = (goal,)
+        reasons = (reason._replace(formula=self._shown.get(reason.formula, reason.formula)) for reason in step.reasons)
+        failure = [] if step.witness is None else [f"It fails at {point_text(step.witness)}."]
+        step = replace(step, terms=terms, reasons=tuple(reasons), substitution=tuple(values.items()), checks=())
+        children = tuple(map(self._step, step.children, line.children))
+        return replace(step, children=children, witness=None, example=None, notes=(*failure, *step.notes))
+
+    def _working(self, point: Point) -> Working:
+        point = {**dict.fromkeys((x.value for x in self._entries()), 0), **point}  # entries that the claim omits
+        claim = self._written.claim
+        free = [x for x in claim.variables if x.value in point or x in self._values]
+        given = tuple(Term("=", x, value) for x in free if (value := self._at(x, point)))
+        part = claim.goal
+        while part.op == "and" and (false := [x for x in part.args if self._at(x, point) is not TRUE]):
+            part = false[0]
+        sides = [side for term in subterms(part) if term.op in COMPARISONS for side in term.args]
+        named = [term for term in subterms(*claim.hypotheses, part) if operation(term) == "call" and not term.boolean]
+        found = ((term, self._at(term, point)) for term in dict.fromkeys([*named, *sides]) if term.args)
+        return Working(given, tuple(Term("=", term, value) for term, value in found if value not in (None, term)), part)
+
+    def _entries(self) -> Iterator[Term]:
+        return (entry for value in self._values.values() if isinstance(value, Matrix) for entry in value.entries)
+
+    def _at(self, term: Term, point: Point) -> Term | None:
+        """The value at the point, by the kernel. A truth value is TRUE or None."""
+        try:
+            if isinstance(found := self._reader.value(term), Matrix):
+                return block(found._replace(entries=tuple(number_term(evaluate(x, point)) for x in found.entries)))
+            value = evaluate(found, point)
+        except (Undefined, Undecided, InputError, KeyError):  # the last two: it has the index of a sum in it
+            return None
+        return (TRUE if value else None) if term.boolean else number_term(value)
+
+
+def _symbolic(name: str, height: int, width: int) -> Matrix:
+    return Matrix.of(height, width, lambda i, j: variable(entry_name(name, i, j), integer=False))
+
+
+def at_instances(draft: Draft, reading: Reading) -> Judged:
+    """Evaluate every step at every instance that meets the hypotheses."""
+    lines = [*draft.lines, Line("conclusion", (draft.claim.goal,), draft.place, draft.label)]
+    claimed = [line for outer in lines for line in outer.children or [outer] if line.kind != "let"]
+    failures, count = dict[Line, tuple[Standing, str]](), 0
+    for instance in reading.instances() if reading.instances else ():
+        with at(draft.place):
+            reader = _reader(instance, draft, reading)
+            if not all(_truth(reader, hypothesis) for hypothesis in draft.claim.hypotheses):
+                continue
+        count += 1
+        for line in claimed:
+            with at(line.place):
+                if line not in failures and not (truth := _truth(reader, line.terms[0])):
+                    where = ", ".join(f"{name} = {_text(value)}" for name, value in instance.items())
+                    failures[line] = Standing("undefined" if truth is None else "refuted", None), where
+
+    def step(line: Line) -> Step:
+        children = tuple(map(step, line.children))
+        own = failures[line][0] if line in failures else Standing("tested" if count else "unknown", None)
+        verdict = weakest([own, *(Standing(child.verdict, None) for child in children)]).verdict
+        notes = (f"It fails at {failures[line][1]}.",) if line in failures else ()
+        return Step(line.kind, line.terms, verdict, None, line.label, line.why, children, notes=notes, place=line.place)
+
+    steps = tuple(map(step, lines))
+    if not count or any(step.verdict in FAILURES for step in steps):
+        notes = tuple(blame(steps)) if count else ("No instance meets its hypotheses.",)
+        return Judged(replace(stated(draft, "unknown"), steps=steps, notes=notes))
+    return Judged(replace(stated(draft, "tested"), steps=steps, sizes=f"{count:,} exact instances: {draft.sizes}"))
+
+
+def _reader(instance: Mapping[str, Any], draft: Draft, reading: Reading) -> Values:
+    values = {draft.scope.expression(name): value for name, value in instance.items()}
+    numbers = {x: _exact(value) for x, value in values.items() if x not in reading.shapes and not _is_rows(value)}
+    size = Values(numbers).size
+    shaped = {x: read_matrix(x, values[x], *map(size, shape)) for x, shape in reading.shapes.items() if x in values}
+    return Values(numbers | {x: m._replace(entries=tuple(map(_exact, m.entries))) for x, m in shaped.items()})
+
+
+def read_matrix(name: Term, rows: Any, height: int, width: int) -> Matrix:
+    if not _is_rows(rows) or len(rows) != height or not all(_is_rows(row) and len(row) == width for row in rows):
+        raise InputError(f"{to_text(name)} has to be a list of {height} rows, each a list of {width} numbers")
+    return Matrix(height, width, tuple(entry for row in rows for entry in row))
+
+
+def _is_rows(value: object) -> bool:
+    return isinstance(value, list | tuple)
+
+
+def _exact(value: object) -> int | Fraction:
+    if not isinstance(value, int | Fraction):
+        raise InputError(f"an instance has integers and Fractions, not {value!r}")
+    return value
+
+
+def _truth(reader: Values, formula: Term) -> bool | None:
+    """None where it divides by zero."""
+    try:
+        return bool(reader.value(formula))
+    except ZeroDivisionError:
+        return None
+
+
+def _text(value: Any) -> str:
+    return f"[{'; '.join(', '.join(map(str, row)) for row in value)}]" if _is_rows(value) else str(value)
