@@ -26,7 +26,7 @@ from workbench.nmf.scaling import looks_like_text, rescaled
 SEEDS = range(5)
 ACCURACIES = {"COIL20": 0.84, "ORL": 0.66, "BASEHOCK": 0.95, "digits": None}
 PEERS = ("k-means", "NMF", "GNMF", "spectral clustering")
-# Coordinate descent is scikit-learn's better solver for the Euclidean loss, and multiplicative steps its only one for KL.
+# scikit-learn's default solver for the Euclidean loss, and its only one for KL.
 THEIRS = {"euclidean": {"solver": "cd"}, "kl": {"solver": "mu", "beta_loss": "kullback-leibler"}}
 RACES = [
     ("COIL20", 20, "euclidean", 0.5),

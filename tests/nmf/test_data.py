@@ -25,6 +25,7 @@ def table(tmp_path, text, **options):
         ("\ufeff;a;b;c\r\np;1,5;0;3\r\n;;;\r\nq;4;1.250;6\r\n", "pq", "abc"),
         ('Counts,,,\n\nID,a,b,c\n7,1.5,0,3\n8,4,"1,250",6\n', "78", "abc"),
         ('"a"\t"b"\t"c"\n"p"\t1.5\t0\t3\n"q"\t4\t1250\t6\n', "pq", "abc"),
+        ("a,b,Name,c\n1.5,0,p,3\n4,1250,q,6\n", "pq", "abc"),
         (",0,1,2\n0,1.5,0,3\n1,4,1250,6\n", "01", "012"),
         ("sep=;\n;a;b;c;\n;1,5;0;3;\n;4;1 250;6;\n", None, "abc"),
     ],
@@ -63,6 +64,8 @@ def test_a_column_of_labels_is_not_a_feature(tmp_path, text, options):
         ("5,2,3\n4,5\n7,8,9", "line 2 has 2 cells"),
         ("a;b\n1,250;2\n3;4", "--decimal"),
         ("0,1,2\n4,5,6", "--header"),
+        ("id,a,b\np,1,2\nq,3,4\nTotal,4,6", "line 4 looks like a row of totals"),
+        ("id,a,note,label\np,1,x,u\nq,3,y,v", r"column 3 \('note'\) holds text"),
     ],
 )
 def test_bad_and_ambiguous_tables(tmp_path, text, message):

@@ -73,6 +73,8 @@ def read_data(
     if data.labels is not None and len(data.labels) != count:
         hint = " If the samples are in columns, use --transpose." if len(data.labels) == data.matrix.shape[1] else ""
         raise InputError(f"{path or data.name}: {count:,} samples, but {len(data.labels):,} labels.{hint}")
+    if data.labels is not None and data.labels.dtype.kind == "f" and not np.isfinite(data.labels).all():
+        raise InputError(f"{path or data.name}: sample {np.isfinite(data.labels).argmin()} has no finite label")
     return data
 
 

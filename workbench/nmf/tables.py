@@ -45,6 +45,8 @@ def read_table(path: Path, labels: str | None, header: bool | None, decimal: str
         raise InputError(f"{path} has a header, but no numbers under it")
     columns = list(zip(*(row.cells for row in rows), strict=True))
     index, truth = _roles(path, columns, titles, labels)
+    if index is not None and columns[index][-1].lower().rstrip(":") in ("total", "totals", "sum", "grand total"):
+        raise InputError(f"{path}: line {rows[-1].line} looks like a row of totals; remove it, or rename the sample")
     kept = [j for j in range(len(columns)) if j not in (index, truth) and (any(columns[j]) or (titles and titles[j]))]
     decimal = decimal or _decimal_mark(path, rows, kept, separator)
     matrix = np.empty((len(rows), len(kept)))
@@ -179,11 +181,22 @@ def _roles(
         # "class" and "target" are also words that a table of word counts may count.
         truth = truth if truth == 1 and (keys[0] in INDEX_NAMES or _is_text(columns[0])) else None
     texts = [j for j, column in enumerate(columns) if j != truth and _is_text(column)]
-    index = 0 if truth != 0 and (0 in texts or (keys and keys[0] in INDEX_NAMES)) else None
-    if truth is None:
-        repeating = [j for j in texts if 2 * len(set(columns[j])) <= len(columns[j]) or j != index]
-        truth = repeating[-1] if repeating else None
-    return None if index == truth else index, truth
+    repeating = [j for j in texts if 2 * len(set(columns[j])) <= len(columns[j])]
+    if truth is None and repeating:
+        truth = repeating[-1]
+    titled = [j for j, key in enumerate(keys) if key in INDEX_NAMES and (j == 0 or j in texts)]
+    numbered = [j for j, key in enumerate(keys) if key == "id" and len(set(columns[j])) == len(columns[j])]
+    index = next((j for j in titled + texts + numbered if j != truth), None)
+    others = [j for j in texts if j not in (index, truth)]
+    if truth is None and others:
+        truth = others.pop()
+    if others:
+        title = f" ('{titles[others[0]]}')" if titles else ""
+        raise InputError(
+            f"{path}: column {others[0] + 1}{title} holds text. "
+            "Beside the numbers there can be one column of names and one of labels: remove the others."
+        )
+    return index, truth
 
 
 def _decimal_mark(path: Path, rows: Sequence[Row], kept: Sequence[int], separator: str) -> str:
