@@ -1,7 +1,11 @@
-"""Claims that fail as printed. None of them changes a value or a conclusion of the paper."""
+"""Claims that fail as printed.
+
+None of them changes a value of the paper. The last two are a conjecture that it quotes.
+"""
 
 from .proposition_5_1 import HYPOTHESES
-from .setting import RANKS, SIZES, paper
+from .setting import MODEL, RANKS, SIZES, THEORY, paper
+from .theorem_3_1 import DIMENSIONS, MAIN, RANKED
 
 paper.define(
     "ℓ_printed(I, J, K) = λ_MF(I, J, K, 0)",
@@ -12,6 +16,55 @@ paper.define(
 
 IDENTITY = "λ_MF(M, N, H, r) = r(M + N - r)/2 + ℓ_printed(M_1, N_1, H_1)"
 
+paper.opaque("λ_corner", why="The RLCT when M = N = H = H_0 = 1, the entries lie in [0, 1], and U_0 = V_0 = 1.")
+with paper.result(
+    "corner",
+    "((1 - u)^2 + (1 - v)^2)/2 <= (u v - 1)^2 <= 2((1 - u)^2 + (1 - v)^2)",
+    reals="u, v",
+    assume=["0 <= u <= 1", "0 <= v <= 1"],
+    title="The error at a corner of the domain",
+    ours=True,
+    why="Up to constant factors, it is a sum of two squares.",
+) as corner:
+    between = corner.fact("0 <= 1 - u <= 1 - u v and 0 <= 1 - v <= 1 - u v <= (1 - u) + (1 - v)")
+    corner.fact("(1 - u)^2 <= (1 - u v)^2 and (1 - v)^2 <= (1 - u v)^2 <= ((1 - u) + (1 - v))^2", by=between)
+paper.cite(
+    "corner-threshold",
+    "λ_corner = λ_vec(2)",
+    title="The RLCT at a corner",
+    source=THEORY,
+    support="corner",
+    ours=True,
+    why="Constant factors do not change an RLCT, and by symmetry a quadrant serves as well as the plane.",
+)
+
+paper.erratum(
+    "erratum-13",
+    "λ_corner <= λ_main(1, 1, 1, 1)",
+    witness={},
+    repair="theorem-3.1",
+    title="Theorem 3.1 leaves “interior” unsaid",
+    why="""The abstract and Section 4 assume that the truth factors in the interior of the domain, but the theorem does
+    not. With M = N = H = H_0 = 1, entries in [0, 1] and the truth 1, the only zero is a corner.""",
+)
+paper.erratum(
+    "erratum-strictly-tighter",
+    f"{MAIN} < λ_prev(M, N, H, H_0)",
+    assume=[*DIMENSIONS, "H_0 >= 1"],
+    witness={"M": 2, "N": 2, "H": 2, "H_0": 2},
+    repair="equation-128",
+    title="(13) is not always strictly tighter",
+    why="Section 3 says that it is. The two bounds agree when H_0 ≤ 2, and the abstract has it right.",
+)
+paper.erratum(
+    "erratum-even-tighter",
+    f"{RANKED} < {MAIN}",
+    assume=[*MODEL, "H_0 >= 1"],
+    witness={"M": 2, "N": 2, "H": 2, "H_0": 1, "r": 1, "a": 1, "b": 1},
+    repair="equation-130",
+    title="(130) is not always tighter than (13)",
+    why="The text after it calls it even tighter. The two agree whenever H_0 = r.",
+)
 paper.erratum(
     "erratum-79",
     "M + N - a - b - 2c >= 0",
@@ -19,7 +72,6 @@ paper.erratum(
     witness={"M": 2, "N": 2, "H_0": 3, "r": 1, "a": 1, "b": 1},
     repair="lemma-4.4",
     title="(79) needs H_0 ≤ min(M, N)",
-    label="79",
     why="It is said to hold always, but needs H_0 ≤ min(M, N), which Section 3 states and the lemma does not.",
 )
 paper.erratum(
@@ -29,7 +81,6 @@ paper.erratum(
     witness={"M": 1, "N": 1, "H_0": 2, "r": 1, "a": 1, "b": 1},
     repair="lemma-4.4",
     title="(105) needs H_0 ≤ min(M, N)",
-    label="105",
     why="Shrinking both factors lowers a product only while they are not negative, so this too relies on Section 3.",
 )
 paper.erratum(
@@ -79,6 +130,23 @@ paper.erratum(
     witness={"H": 1, "r": 0, "a": 1, "b": 1},
     repair="proposition-5.1",
     title="A non sequitur before (148)",
-    label="148",
     why="The paper offers this as a restatement of a + b − 2r ≥ 0. It follows from (147), and not from that.",
+)
+paper.erratum(
+    "erratum-conjecture-part-1",
+    "λ_0(M, N, H) = λ_MF(M, N, H, 0)",
+    assume=[*SIZES, "H >= 0"],
+    witness={"M": 2, "N": 2, "H": 2},
+    repair="conjecture-5.1-zero-matrix",
+    title="Part 1 of Conjecture 5.1 fails at the zero matrix",
+    why="The paper quotes the conjecture and does not assert it. Here H_0 = r = 0; for every other truth part 1 holds.",
+)
+paper.erratum(
+    "erratum-conjecture-part-2",
+    "λ > λ_MF(M, N, H, r)",
+    assume=[*MODEL, "H_0 > r"],
+    witness={"M": 4, "N": 4, "H": 4, "H_0": 4, "r": 3, "a": 4, "b": 3},
+    repair="conjecture-5.1-part-2",
+    title="Part 2 of Conjecture 5.1 fails",
+    why="The paper says so too, but gives no matrix. These are the ranks of the 4 × 4 example W below.",
 )

@@ -25,11 +25,12 @@ paper.figure(
     result="proposition-5.1",
 )
 paper.figure(
-    "The paper's upper bound against the model's inner dimension, beside the threshold without non-negativity.",
+    "The paper's upper bound against the model's inner dimension. When H_0 = r, the sharper bound is the threshold.",
     {
-        "the bound (13)": "((H - H_0) min(M, N) + H_0 (M + N - H_0))/2",
-        "matrix factorization": "λ_MF(M, N, H, r)",
+        "the bound (13)": "λ_main(M, N, H, H_0)",
+        "the sharper bound": "λ_MF(M, N, H, H_0)",
     },
     over={"H": range(2, 15)},
-    fixed={"M": 8, "N": 6, "H_0": 2, "r": 2},
+    fixed={"M": 8, "N": 6, "H_0": 2},
+    result="sharper-bound",
 )

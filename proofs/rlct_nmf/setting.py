@@ -9,8 +9,8 @@ paper = Paper(
     integers="M, N, H, H_0, r, a, b",
     equations=range(1, 175),
     why="""The truth is an M × N matrix of rank r and non-negative rank H_0, and the model has inner dimension H.
-    The ranks a and b are those of the two factors at a zero where the threshold is least; the paper assumes that
-    some such zero is interior. The proofs cover all integers that meet the rank inequalities, whether or not a
+    The ranks a and b are those of the two factors of an interior, positive factorization (U_0, V_0) of the truth.
+    The proofs cover all integers that meet the rank inequalities, whether or not a
     positive matrix has those ranks.""",
 )
 
@@ -18,14 +18,27 @@ SIZES = ["M >= 1", "N >= 1"]
 FITS = ["H_0 <= M", "H_0 <= N"]  # stated in Section 3 only
 RANKS = ["0 <= r", "r <= a", "r <= b", "a <= H_0", "b <= H_0", "r >= b + a - H_0"]  # (35) and (38)
 SETTING = ["H = H_0", *SIZES, *FITS, *RANKS]
+MODEL = ["H >= H_0", *SIZES, *FITS, *RANKS]
+THEORY = "Singular learning theory, the paper's reference [23]"
+NORMAL_FORM = ["lemma-4.2", "lemma-4.3-coordinates", "lemma-4.3-blocks", "lemma-4.3-product", "lemma-4.3-dimensions"]
 
 paper.define(formulas.MATRIX_FACTORIZATION, why="The formula of Theorem 4.1, on the domain of Definition 4.1.")
 paper.define(formulas.WITH_EMPTY_MATRICES, label="78", why="An empty product adds nothing to the threshold.")
 paper.define("R = M N - (M - a)(N - b)", why="The number of directions in which the product moves to first order.")
 paper.define("c = H_0 - a - b + r", why="The inner dimension of the product that is left over.")
 
-paper.opaque("λ", arguments="M, N, H, H_0, r, a, b", why="The real log canonical threshold (RLCT) of the model.")
-paper.opaque("λ_loc", arguments="M, N, H_0, r, a, b", why="The RLCT near the zero (U_0, V_0), when H = H_0.")
+paper.opaque(
+    "λ",
+    arguments="M, N, H, H_0, r, a, b",
+    label="8-12",
+    why="""The real log canonical threshold (RLCT) of the model, under a positive prior: −λ is the largest pole of
+    its zeta function. Here (U_0, V_0) is an interior, positive factorization of the truth.""",
+)
+paper.opaque(
+    "λ_loc",
+    arguments="M, N, H_0, r, a, b",
+    why="The RLCT near an interior zero whose factors have inner dimension H_0 and ranks a and b.",
+)
 paper.opaque("λ_vec(d)", why="The RLCT of a sum of d squares of coordinates.")
 paper.opaque("λ_XY(I, J, K)", why="The RLCT of the squared norm of XY, where X is I × K and Y is K × J.")
 
@@ -34,16 +47,20 @@ paper.cite(
     "λ = λ_loc",
     assume=SETTING,
     source="Singular learning theory, as used in the proof of Lemma 4.4",
-    why="The RLCT is the least of the local ones, and (U_0, V_0) was chosen where that is reached.",
+    why="""The RLCT is the least of the local ones, and (U_0, V_0) was chosen where that is reached. A result that
+    rests on this holds for the ranks a and b at such a zero, which the paper assumes to be interior.""",
 )
 paper.cite(
     "lemma-4.3",
     "λ_loc = λ_vec(R) + λ_XY(M - a, N - b, c)",
     assume=[*SIZES, *FITS, *RANKS],
     title="Lemma 4.3, with additivity",
-    label="76",
+    label="25, 26, 69, 71-76",
     source="Lemma 4.3 of the paper, and its reference [23] for the invariance and additivity of the RLCT",
-    why="In suitable coordinates the error splits into R squares and an independent product, whose thresholds add.",
+    support=NORMAL_FORM,
+    why="""In suitable coordinates the error splits into R squares and an independent product, whose thresholds add.
+    What is taken on trust is the analysis: the submersion theorem, Hadamard's lemma, and that the RLCT depends on
+    neither the coordinates nor the generators of the ideal.""",
 )
 paper.cite(
     "sum-of-squares",
@@ -60,5 +77,7 @@ paper.cite(
     integers="I, J, K",
     assume=["I >= 0", "J >= 0", "K >= 0"],
     source="Aoyagi and Watanabe, as quoted in Theorem 4.1 of the paper",
-    why="The formula gives the RLCT of matrix factorization. Only the case of a zero matrix is needed.",
+    support="theorem-4.1-branches",
+    title="Theorem 4.1, for a zero matrix",
+    why="The formula gives the RLCT of matrix factorization. Lemma 4.4 needs only this case.",
 )

@@ -159,7 +159,7 @@ class _Reader:
             raise ValueError(f"{name} has been altered since it was written")
         terms = load_terms(record["terms"])
         claim = _claim(record["claim"], terms)
-        _refuse_disguises(claim)
+        _refuse_disguises(claim, "shapes" in record)
         shapes = {terms[x]: (terms[height], terms[width]) for x, height, width in record.get("shapes", ())}
         identities = [(terms[row], cofactors) for row, cofactors in record.get("identities", ())]
         if any(summary[key] != text for key, text in readable(claim, shapes).items()):
@@ -171,7 +171,7 @@ class _Reader:
         )
 
 
-def _refuse_disguises(claim: Claim) -> None:
+def _refuse_disguises(claim: Claim, about_matrices: bool) -> None:
     """A reader sees the claim as text, so each name in it has to be a name, and to mean one thing where it stands."""
     gauge, definitions = Gauge(), dict[str, Definition]()
     scopes = [tuple(map(gauge.check, (*claim.hypotheses, claim.goal)))]
@@ -179,6 +179,8 @@ def _refuse_disguises(claim: Claim) -> None:
         free = frozenset[Term]().union(*(formula.free for formula in formulas))
         for term in subterms(*formulas):
             name = term.value.name if term.op == "call" else term.value
+            if about_matrices and term.op == "call" and term is matrices.operator(name[1:], *term.args):
+                continue
             visible = {term.args[0], *term.args[3].free} if term.op == "sum" else free
             if (isinstance(name, str) and not is_name(name)) or len({x.value for x in visible}) < len(visible):
                 raise ValueError("a name in its statement is no name, or has two meanings")

@@ -4,6 +4,7 @@ import re
 
 from workbench.kernel.matrices import ZERO, operator
 from workbench.kernel.terms import Definition, Term
+from workbench.notation import names
 from workbench.notation.parser import Parser
 from workbench.notation.tokens import Token, tokenise
 from workbench.notation.vocabulary import Vocabulary
@@ -62,6 +63,11 @@ class MatrixParser(Parser):
         return operator("block", *(operator("row", *row) for row in rows))
 
     def _named(self, name: Token) -> Term:
+        # Unlike x_i under a sum, λ_X is not expected to vary with the matrix X.
+        numbers = {index: term for index, term in self.bound.items() if term.op == "int"}
+        weight = self.vocabulary.variables.get(name.text)
+        if weight and name.text not in self.bound and not names.indexed_by(name.text, numbers):
+            return weight
         if name.text not in FUNCTIONS or name.text in self.bound or self.vocabulary.is_declared(name.text):
             return super()._named(name)
         if name.text == "O" and self.next.text != "(":
@@ -74,5 +80,7 @@ class MatrixParser(Parser):
     def _call(self, name: Token, definition: Definition) -> Term:
         """A bracket after a defined name picks an entry."""
         written = self._arguments(name, definition.shown, definition.shown) if definition.shown else []
-        hidden = (self.vocabulary.variable(p.value) for p in definition.parameters[definition.shown :])
+        hidden = [self.vocabulary.variable(p.value) for p in definition.parameters[definition.shown :]]
+        if shadowed := [x.value for x in hidden if x.value in self.bound]:
+            raise self.error(f"'{name.text}' depends on {shadowed[0]}, which is also an index or a parameter", name)
         return self._node(name, "call", *written, *hidden, value=definition)
