@@ -9,6 +9,7 @@ from pathlib import Path
 
 import watchfiles
 
+from workbench.derivation.loading import load
 from workbench.errors import InputError
 
 
@@ -20,7 +21,9 @@ def watch(*targets: str | PathLike[str], templates: str | PathLike[str] | None =
     paths = [Path(target).resolve() for target in targets if Path(target).exists()]
     if missing := [target for target in targets if str(target).endswith(".py") and not Path(target).exists()]:
         raise InputError(f"{missing[0]}: no such file or folder")
-    paths = paths or [Path(folder).resolve() for folder in import_module("workbench.proofs").__path__]
+    if not paths:
+        load(targets)  # a mistyped folder would otherwise be taken for an id, and be waited for in vain
+        paths = [Path(folder).resolve() for folder in import_module("workbench.proofs").__path__]
     styles = [Path(templates).resolve()] if templates is not None and Path(templates).is_dir() else []
     # A file's folder, because it may import its neighbours, and because editors save by replacing the file.
     trees, beside = [path for path in paths if path.is_dir()], {path.parent for path in paths if not path.is_dir()}

@@ -65,5 +65,6 @@ def test_a_change_during_a_run_is_not_lost_and_other_files_do_not_count():
     assert next(changes) == [path.resolve()]
 
 
-def test_a_missing_file_is_not_waited_for(command):
-    assert command("verify", "missing.py", "--watch")[0] == 2
+@pytest.mark.parametrize("target", ["missing.py", "folder"])
+def test_what_is_missing_is_not_waited_for(command, target):
+    assert command("verify", target, "--watch")[0] == 2

@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("worksheet", metavar="DIR", help="the folder that `workbench worksheet` wrote")
     add("answers", nargs="+", metavar="ANSWERS", help="a text file for each student")
-    add("--timeout", type=float, default=USUAL_TIMEOUT, metavar="S", help="for each side of an answer (default: 10)")
+    add("--timeout", type=float, default=USUAL_TIMEOUT, metavar="S", help="for each attempt at a proof (default: 10)")
 
 
 def run(arguments: Namespace) -> int:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from workbench.derivation.opaque import opaque_calls
-from workbench.derivation.points import dump_point, point_text
+from workbench.derivation.points import dump_point
 from workbench.errors import InputError
 from workbench.kernel.evaluation import Point
 from workbench.kernel.terms import Claim, Term
@@ -23,6 +23,7 @@ from workbench.report import values
 from workbench.teaching.answers import read_answers
 from workbench.teaching.copies import is_copy, says_nothing, tidy
 from workbench.teaching.key import Exercise, compose, load_key
+from workbench.teaching.plain import plain
 
 Grade = Literal["correct", "wrong", "copied", "undecided", "unreadable", "missing"]
 
@@ -47,7 +48,7 @@ class Mark:
 class Marks:
     file: str
     marks: tuple[Mark, ...]
-    notes: tuple[str, ...] = field(default=())
+    notes: tuple[str, ...]  # about lines of the file that were not read
 
     @property
     def score(self) -> int:
@@ -72,7 +73,7 @@ class Marks:
 
 
 def mark(worksheet: str | PathLike[str], answers: str | PathLike[str], *, timeout: float = USUAL_TIMEOUT) -> Marks:
-    """Mark a file of answers against the folder that `worksheet()` wrote. `timeout` is for one side of an answer."""
+    """Mark a file of answers against the folder that `worksheet()` wrote. `timeout` is for one attempt at a proof."""
     exercises = load_key(Path(worksheet))
     read = read_answers(Path(answers), {number for exercise in exercises for number in exercise.blanks.values()})
     marks = (found for exercise in exercises for found in _Marker(exercise, timeout).marks(read.given))
@@ -180,14 +181,14 @@ def _follows(
 ) -> Outcome:
     """Few hypotheses make for a quick search. But only all of them pin down a quantity that citations describe."""
     for hypotheses in (conditions, (*conditions, *links), (*known, *links)):
-        outcome = decide(Claim(hypotheses, link), timeout / 3, example=False)
+        outcome = decide(Claim(hypotheses, link), timeout, example=False)
         if outcome.verdict == "proved" or (outcome.witness is not None and not any(opaque_calls(link, *hypotheses))):
             break
     return outcome
 
 
 def _counterexample(answer: Term, neighbour: _Neighbour, link: Term, witness: Point) -> str:
-    place = f"At {point_text(dict(sorted(witness.items(), key=lambda item: values.alphabetical(item[0]))))}"
+    place = f"At {plain(values.assignment(witness)) or 'every point'}"
     if values.truth(Term("defined", answer), witness) is False:
         part, need = advice.undefined_part(answer, witness)
         return f"{place}, {to_text(part)} has no value: it needs {to_text(need)}."
