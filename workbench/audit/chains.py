@@ -199,7 +199,7 @@ def _clauses(pieces: list[Piece]) -> list[tuple[str, list[Piece]]]:
         elif symbol in _SEPARATORS or (symbol == "." and not after.get(index, "").isdigit()):
             joint = ","
         elif words and not _is_infix(last) and (_CONNECTIVE.match(words) or " " in words or (wide and last)):
-            joint = "," if last and _is_infix(after.get(index, "")) is False or not last else None
+            joint = "," if (last and _is_infix(after.get(index, "")) is False) or not last else None
         elif wide and last and not _is_infix(last) and not _is_infix(symbol):
             clauses.append((",", []))
         if joint is None:
@@ -256,9 +256,7 @@ class Chainer:
                 if chain.previous:
                     chain.previous.following = chain
             # The next row continues the statement that holds the alignment point, or what follows from that.
-            if not touched or joint in ARROWS or any(piece.symbol == "&" for piece in clause):
-                self._open[column] = chain
-            elif not any(piece.symbol == "&" for _, other in clauses for piece in other) and joint != ",":
+            if not touched or joint in ARROWS or any(piece.symbol == "&" for piece in clause) or (not any(piece.symbol == "&" for _, other in clauses for piece in other) and joint != ","):
                 self._open[column] = chain
             touched.append(previous := chain)
         return touched

@@ -72,7 +72,7 @@ def _readings(link: Link, term: Term) -> Iterator[tuple[Reading, str]]:
         words += [f"a function's argument reaches {'further' if reach > 0 else 'less far'}"] * abs(reach)
         words += [f"the logarithm has base {base}"] * bool(base) + ["angles are in degrees"] * degrees
         if words:
-            yield Reading(usual.products ^ flip, reach, base, degrees), " and ".join(words)
+            yield Reading(usual.products ^ flip, reach, base, degrees, usual.families), " and ".join(words)
 
 
 def inexact(link: Link, equation: Term) -> str | None:

@@ -41,13 +41,15 @@ class Finding:
             "suggestion": self.suggestion and dict(zip(("old", "new"), self.suggestion, strict=True)),
         }
 
+    @property
+    def counterexample(self) -> str:
+        point = ", ".join(f"{name} {'' if x.startswith('≈') else '= '}{x}" for name, x in (self.witness or {}).items())
+        sides = "the left side is {} and the right side is {}".format(*self.values) if self.values else "it fails"
+        return f"at {point}, {sides}" if point else sides * bool(self.values)
+
     def details(self) -> list[str]:
         """For a wrong link: the counterexample, the difference and the suggestion, a line each."""
-        lines = []
-        if self.witness or self.values:
-            point = ", ".join(f"{name} = {x}" for name, x in (self.witness or {}).items())
-            sides = "the left side is {} and the right side is {}".format(*self.values) if self.values else "it fails"
-            lines.append(f"at {point}, {sides}" if point else sides)
+        lines = [self.counterexample] * bool(self.counterexample)
         if self.difference:
             lines.append(f"left - right = {to_text(self.difference)}")
         if self.suggestion:

@@ -11,6 +11,7 @@ from workbench.audit.links import Document, Link
 from workbench.audit.matrices import needs_commuting
 from workbench.audit.slips import Inquiry, Record
 from workbench.audit.values import always, trials
+from workbench.errors import InternalError
 from workbench.kernel.terms import Term, subterms
 from workbench.notation import NotationError
 from workbench.notation.latex_tokens import Lexeme
@@ -128,13 +129,15 @@ class Judge:
 
 
 def _guarded(step: Callable[[Link], Finding | None], link: Link) -> Finding | None:
-    """A link that grows past the limits, once definitions are written out, costs only itself."""
+    """A link that cannot be judged costs only itself."""
     try:
         return step(link)
     except NotationError as error:
         return Finding("skipped", error.cause)
     except RecursionError:
         return Finding("skipped", "the formula is nested too deeply")
+    except (InternalError, ArithmeticError, LookupError, ValueError) as error:
+        return Finding("skipped", f"internal error, please report it: {error!r}")
 
 
 def _latex(lexemes: Sequence[Lexeme]) -> str:

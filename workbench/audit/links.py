@@ -19,6 +19,7 @@ from workbench.notation import NotationError
 from workbench.notation.latex_tokens import SPACES, Lexeme, tokens_of
 from workbench.notation.tokens import Token
 
+MAX_JOINED = 50
 _MODULAR = re.compile(
     r"\bmodul(o|ar)\b|\\[bp]?mod\b|finite field|\bGF\b|\\mathbb\s*\{?[ZF]\}?_|\b[Bb]oolean (algebra|ring)|\bbinary (number|digit)"
     r"|\bXOR\b|characteristic \$?[2p]|\btropical|semiring|\bordinals?\b|\bcardinal (number|arith)"
@@ -131,8 +132,9 @@ class Document:
         sides, relations = chain.split()
         if arrow := self._arrow(chain):
             yield arrow
-        if len(relations) == 1 and (arrow or (chain.following and self._arrow(chain.following))):
-            return  # a side of the arrow, which does not claim to hold by itself
+        ends = _joined(chain)
+        if len(relations) == 1 and (self._arrow(ends[0]) or (ends[-1].following and self._arrow(ends[-1].following))):
+            return  # part of a side of the arrow, which does not claim to hold by itself
         previous = None
         for count, relation in enumerate(relations):
             link = self._link(chain, relation, *sides[count : count + 2]) if is_link(relation) else None
@@ -153,11 +155,7 @@ class Document:
         """The link between the statements before and after the arrow that the chain follows."""
         if chain.joint not in ARROWS or not chain.previous:
             return None
-        left, right = [chain.previous], [chain]
-        while left[0].joint in ("and", "or") and left[0].previous:
-            left.insert(0, left[0].previous)
-        while right[-1].following and right[-1].following.joint in ("and", "or"):
-            right.append(right[-1].following)
+        left, right = _joined(chain.previous), _joined(chain)
         if not all(part.split()[1] for part in (*left, *right)):
             return None
         sides = [_statement(left), _statement(right)]
@@ -194,12 +192,22 @@ class Document:
                 and (name in bare_in_chain or self.kinds.shown_as_matrix(name, link.place.count) is False)
             )
         }
-        if products:
-            link.reading = Reading(link.reading.products | products)
+        if products or left.families or right.families:
+            link.reading = Reading(link.reading.products | products, families=left.families | right.families)
             try:
                 link.written = link.under(link.reading)
             except NotationError as error:
                 link.written, link.fault = None, error.cause
+
+
+def _joined(chain: Chain) -> list[Chain]:
+    """The chain with its neighbours that "and" or "or" ties to it."""
+    chains = [chain]
+    while chains[0].joint in ("and", "or") and chains[0].previous and len(chains) < MAX_JOINED:
+        chains.insert(0, chains[0].previous)
+    while chains[-1].following and chains[-1].following.joint in ("and", "or") and len(chains) < MAX_JOINED:
+        chains.append(chains[-1].following)
+    return chains
 
 
 def _statement(chains: list[Chain]) -> list[Lexeme]:

@@ -89,7 +89,7 @@ class Macros(dict[str, Macro]):
                 return None
             closing, position = _texts(found[0]), found[1]
             if kind.endswith("environment"):
-                name, self[rf"\end{{{name}}}"] = rf"\begin{{{name}}}", Macro(closing)
+                self[rf"\end{{{name}}}"], name = Macro(closing), rf"\begin{{{name}}}"
             else:
                 macro = Macro((r"\left", *macro.body, "#", "1", r"\right", *closing), 1, starred=True)
         # What an author makes of a standard command, such as \le or \left, changes its look and not its meaning.

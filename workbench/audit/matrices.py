@@ -56,7 +56,7 @@ class Kinds:
         return signs[max(0, bisect_right(signs, (place, True)) - 1)][1] if signs else None
 
     def may_be_matrix(self, name: str, place: int) -> bool:
-        shown = self.shown_as_matrix(name, place)
+        shown = False if name[0] in "EP" and "(" in name else self.shown_as_matrix(name, place)
         return (name[0].isupper() or (self._abstract and name[0].isascii())) if shown is None else shown
 
 

@@ -1,7 +1,7 @@
 """An audit as an HTML page."""
 
 import os
-from collections import Counter
+import re
 from pathlib import Path
 
 from workbench.audit.findings import STATUSES, Audit, Finding
@@ -18,7 +18,6 @@ def write_report(audit: Audit, folder: str | os.PathLike[str]) -> Path:
         "audit",
         audit=audit,
         groups={status: [x for x in audit.links if x.status == status and not x.repeats] for status in STATUSES},
-        causes=Counter(link.reason for link in audit.links if link.status == "skipped").most_common(5),
         several_files=len({link.file for link in audit.links}) > 1,
         can_typeset=_can_typeset,
     )
@@ -30,4 +29,4 @@ def _can_typeset(link: Finding) -> bool:
     """The page typesets what was read, never an author's own LaTeX. The printer has no way to show some names."""
     parts = subterms(*filter(None, (link.term, link.difference)))
     names = (part.value.name if part.op == "call" else part.value for part in parts)
-    return link.term is not None and not any(isinstance(name, str) and "{" in name for name in names)
+    return link.term is not None and not any(isinstance(name, str) and re.search("[{(]", name) for name in names)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence, Set
 from functools import cache
 from typing import NamedTuple
 
-from workbench.kernel.terms import TRUE, Definition, Term, number, substitute, variable
+from workbench.kernel.terms import COMPARISONS, TRUE, Definition, Term, number, substitute, variable
 from workbench.notation import NotationError, names
 from workbench.notation.latex_parser import BRACKETS, LatexParser
 from workbench.notation.limits import TOO_DEEP
@@ -16,6 +16,7 @@ from workbench.notation.vocabulary import Vocabulary
 TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc")
 ELEMENTARY = ("ln", "log", "lg", "exp", *TRIGONOMETRIC, "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan")
 KNOWN = (*ELEMENTARY, "binomial", "factorial")
+_GIVEN = r"\mid"
 PI = variable("π", integer=False)
 
 
@@ -24,6 +25,7 @@ class Reading(NamedTuple):
     reach: int = 0  # of \log and the like: -1 one factor, 0 all adjacent factors, 1 over \cdot, / and ^ too
     base: int | None = None  # of \log, if it is not e
     degrees: bool = False
+    families: frozenset[str] = frozenset()  # letters with a running index: x_1 beside x_i is x(1)
 
 
 class Function(NamedTuple):
@@ -43,6 +45,7 @@ class Side(NamedTuple):
     bare: frozenset[str]  # names that are seen to stand for numbers
     applied: frozenset[str]  # names before a bracket that may be factors or functions
     called: frozenset[str]  # those of them whose bracket would be needless around a factor
+    families: frozenset[str]
 
 
 @cache
@@ -62,7 +65,9 @@ def is_known(term: Term) -> bool:
 def read(tokens: Sequence[Token], declared: Names, reading: Reading, boolean: bool = False) -> Side:
     parser = DocumentParser(tokens, declared, reading)
     try:
-        return Side(parser.whole(boolean), *map(frozenset, (parser.bare, parser.applied, parser.called)))
+        return Side(
+            parser.whole(boolean), *map(frozenset, (parser.bare, parser.applied, parser.called, parser.families))
+        )
     except RecursionError:
         raise NotationError(TOO_DEEP) from None
 
@@ -70,7 +75,7 @@ def read(tokens: Sequence[Token], declared: Names, reading: Reading, boolean: bo
 def _is_operator(name: str) -> bool:
     r"""Whether it looks like \mathbb{E} or \operatorname{rank}, which act on what follows them."""
     return (
-        names.is_word(name) or bool(re.search("DOUBLE-STRUCK|SCRIPT", unicodedata.name(name[0], ""))) and name[0] != "ℓ"
+        names.is_word(name) or (bool(re.search("DOUBLE-STRUCK|SCRIPT", unicodedata.name(name[0], ""))) and name[0] != "ℓ")
     )
 
 
@@ -82,7 +87,7 @@ class DocumentParser(LatexParser):
         self.applied: set[str] = set()
         self.called: set[str] = set()
         self._indices: set[str] = set()
-        self._families: set[str] = set()  # letters with a running index: x_1 beside x_i is x(1)
+        self.families = set(reading.families)
 
     def _named(self, name: Token) -> Term:
         if name.text in self.bound:
@@ -143,15 +148,15 @@ class DocumentParser(LatexParser):
         running = name.text not in self.bound and any(
             token.text in {*self.bound, *self._indices} for token in subscript
         )
-        if running or (subscript and letter.text in self._families):
-            return self._indexed(letter.text + marks, subscript)
+        if running or (subscript and letter.text in self.families):
+            return self._indexed(letter.text, marks, subscript)
         start = self.position
         power = "".join(token.text for token in script) if (script := self.accept("^") and self._script()) else ""
         if self.next.text in BRACKETS and name.text not in self.bound and self._is_function(name.text):
             if letter.text in ("O", "o", "Θ", "Ω", "𝒪"):
                 raise self.error("an order of growth is not read", letter)
             if not script:
-                return self._applied(name)
+                return self._event(name) or self._applied(name)
             indices = [self.bound[token.text] for token in script if token.text in self.bound]
             return call(f"{name.text}^{{{power}}}", *indices, *self._arguments(name, 1, 20))
         if _is_operator(name.text) and self._at_operand():
@@ -168,14 +173,31 @@ class DocumentParser(LatexParser):
             if re.match(r"(\^(\d|\{\w\}))?(\}\{d|(?![abcn])[^\W\d_])", following):
                 raise self.error("a differential is not read", letter)
 
-    def _is_function(self, name: str) -> bool:
-        if name in self.declared.functions or _is_operator(name):
-            return True
+    def _outermost(self) -> list[str]:
+        """What the bracket ahead holds outside any inner brackets, after the bracket itself."""
         depth, outermost = 0, list[str]()
         for token in self.tokens[self.position : self._closing(self.position)]:
             depth += (token.text in (*BRACKETS, "{")) - (token.text in (*BRACKETS.values(), "}"))
             outermost += [token.text] * (depth == 1)
-        if "," in outermost:
+        return outermost
+
+    def _is_event(self) -> bool:
+        outermost = self._outermost()
+        return outermost.count("|") % 2 == 1 or any(text in (_GIVEN, ";", *COMPARISONS) for text in outermost)
+
+    def _event(self, name: Token) -> Term | None:
+        """P(A|B) and P(X = 1) are numbers, known by how they are written."""
+        if not self._is_event() or not (end := self._closing(self.position)):
+            return None
+        inside = self.tokens[self.position + 1 : end]
+        self.position = end + 1
+        indices = [self.bound[token.text] for token in inside if token.text in self.bound]
+        text = f"{name.text}({''.join('|' if token.text == _GIVEN else token.text for token in inside)})"
+        return call(text, *indices) if indices else variable(text, integer=False)
+
+    def _is_function(self, name: str) -> bool:
+        outermost = self._outermost()
+        if name in self.declared.functions or _is_operator(name) or "," in outermost or self._is_event():
             return True
         if name in ("e", "π") and self.tokens[self.position - 1].text != name:
             return False
@@ -190,14 +212,14 @@ class DocumentParser(LatexParser):
         arguments = self._arguments(name, len(function.parameters), len(function.parameters))
         return self._gauge.check(substitute(function.body, dict(zip(function.parameters, arguments, strict=True))))
 
-    def _indexed(self, name: str, subscript: list[Token]) -> Term:
+    def _indexed(self, name: str, marks: str, subscript: list[Token]) -> Term:
         """`a_{ij}` under a sum over i is a function of i and j."""
-        self._families.add(name)
+        self.families.add(name)
         if all(token.kind != "symbol" for token in subscript):
             subscript = [x for token in subscript for x in (token._replace(kind="symbol", text=","), token)][1:]
         opening, closing = (subscript[0]._replace(kind="symbol", text=bracket) for bracket in "()")
         self._tokens[self.position : self.position] = [opening, *subscript, closing]
-        term = call(f"{name}_", *self._arguments(opening, 1, 20))
+        term = call(f"{name}{marks}_", *self._arguments(opening, 1, 20))
         if self.next.text in BRACKETS and (self._closing(self.position) or 0) - self.position == 2:
             raise self.error(f"'{name}' may be a function or a factor here", opening)
         return term

@@ -98,7 +98,8 @@ class Mender:
                 yield Edit(
                     side, index, index + 1, "-" if token.text == "+" else "" if before in ("", *_OPENERS) else "+"
                 )
-            elif before in ("", *_OPENERS):
+        for index, before, token in self._places(side):
+            if before in ("", *_OPENERS) and token.text not in ("+", "-"):
                 yield Edit(side, index, index, "-")
 
     def _numbers(self, side: int) -> Iterator[Edit]:

@@ -80,7 +80,7 @@ class Inquiry:
         ):
             return Finding("unconfirmed", f"may hold {excuse}")
         # That x = 0 somewhere nearby explains an equation being solved, but hardly a step in the midst of algebra.
-        values = not (signs.bridged or (signs.supported and term.free))
+        values = not (signs.bridged or ((signs.computed or signs.long) and signs.same_symbols and term.free))
         for other, equations in self.context.substitutions(link, term, values):
             if always(other, constants, each=1):
                 return Finding("unconfirmed", f"holds with {cited(equations)}")

@@ -44,7 +44,7 @@ def _without_code(text: str) -> str:
     for block in MarkdownIt("commonmark").disable("inline").parse(text):
         first, end = block.map or (0, 0)
         if block.type == "fence" and block.info.strip().strip("{}") == "math":
-            lines[first], lines[end - 1] = "$$", "$$"
+            lines[first] = lines[end - 1] = "" if "$$" in block.content else "$$"
         elif block.type == "fence" or (block.type == "code_block" and not re.search(r"\$|\\[a-z]{3}", block.content)):
             lines[first:end] = [""] * (end - first)
         elif block.type == "blockquote_open" and (first == 0 or not lines[first - 1].strip()):

@@ -8,12 +8,13 @@ from workbench.audit import wording
 from workbench.audit.chains import ARROWS
 from workbench.audit.context import is_symbol, symbols
 from workbench.audit.links import Document, Link
+from workbench.audit.reading import is_known
 from workbench.audit.repairs import Repair
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Term, subterms
 
-FEWEST_LEAVES = 6  # numbers and letters in an equation that stands alone; a shorter one is too easily mended
+FEWEST_LEAVES = 6  # numbers, letters and functions in an equation that stands alone; a shorter one is too easily mended
 
 
 def _is_supposed(link: Link) -> bool:
@@ -33,9 +34,9 @@ def is_asserted(link: Link) -> bool:
         return False
     if link.op in ARROWS:
         return formula.display and not wording.denies(formula) and bool(declarations.assumptions or declarations.case)
-    stands_out = formula.display or link.previous is not None or link.following is not None
-    solved = link.op == "=" and not link.relation.leading and wording.speaks_of_solving(formula)
-    return stands_out and not (_is_supposed(link) or wording.denies(formula) or solved)
+    chained = link.previous is not None or link.following is not None
+    solved = not chained and wording.speaks_of_solving(formula)
+    return (formula.display or chained) and not (_is_supposed(link) or wording.denies(formula) or solved)
 
 
 class Signs:
@@ -44,6 +45,7 @@ class Signs:
         self.link, self.term, self.bridged, self.supported, self.document = link, term, bridged, supported, document
         self.left, self.right = map(symbols, term.args)
         self.same_symbols = self.left == self.right
+        self.long = _leaves(term) >= 2 * FEWEST_LEAVES
         self.computed = supported or link.relation.leading  # it is a step of a calculation
 
     @cached_property
@@ -81,11 +83,13 @@ class Signs:
             return self.same_symbols or repair is not None
         if not self.same_symbols:
             return mended and (self.computed or (not self.hedged and bool(self.left and self.right)))
+        if self.computed and self.hedged:
+            return mended
         if self.computed:
-            return repair is not None or (not self.hedged and (self.link.relation.leading or self._resembles()))
+            return repair is not None or (self.link.relation.leading and self.supported) or self._resembles()
         if self.hedged or self._is_linear_equation():
-            return mended and _leaves(self.term) >= 2 * FEWEST_LEAVES
-        return _leaves(self.term) >= FEWEST_LEAVES and (mended or self._resembles())
+            return mended and self.long
+        return _leaves(self.term) >= FEWEST_LEAVES and (mended if repair else self._resembles())
 
     def _resembles(self) -> bool:
         """Whether a side has brackets to multiply out, and most terms of the two sides agree once they are."""
@@ -107,7 +111,7 @@ class Signs:
 
 
 def _leaves(term: Term) -> int:
-    return sum(map(_leaves, term.args)) or 1
+    return (sum(map(_leaves, term.args)) or 1) + is_known(term)
 
 
 def _shape(term: Term) -> Hashable:

@@ -20,6 +20,11 @@ _CONDITION = re.compile(
     r"(?:(?!\b(?:then|have|get|obtain|gives?|yields?)\b)[^,:;])*[,:]?[\s,§]*(?:(?:and|or)[\s,§]*)*$",
     re.I,
 )
+_IDENTITY = re.compile(
+    r"\b(identit(y|ies)|expansion|factori[sz]ation|simplifies|expand(s|ing)?)\b[\s,:§]*(and[\s§]*)?$", re.I
+)
+_OTHER_ARITHMETIC = re.compile(r"\b(characteristic (§|two|\d)|finite field|modulo|boolean|idempotent|nilpotent)", re.I)
+_RESTATING = re.compile(r",?\s*(i\.e\.?|that is|or,? equivalently),?\s*$")
 _CONSEQUENCE = re.compile(
     r"[\s,]*(\\?\w+\s+){0,3}?(if|iff|when|only|implies|has|then|gives|yields|for some|means|or)\b"
 )
@@ -35,16 +40,19 @@ def _sentence(formula: Formula) -> tuple[str, str]:
 
 
 def denies(formula: Formula) -> bool:
-    return any(map(_DENIAL.search, _sentence(formula)))
+    """Whether it is said to be false, or to hold in some other arithmetic."""
+    return any(map(_DENIAL.search, _sentence(formula))) or bool(_OTHER_ARITHMETIC.search(formula.before))
 
 
 def speaks_of_solving(formula: Formula) -> bool:
-    return any(map(_SOLVING.search, _sentence(formula)))
+    before, after = _sentence(formula)
+    return any(map(_SOLVING.search, (before, after))) and not _IDENTITY.search(before)
 
 
 def is_condition(formula: Formula) -> bool:
     """Whether the formula is what is supposed, as after "if"; or, in running text, what something follows from."""
     before, after = _sentence(formula)
+    before = _RESTATING.sub(" ", before)
     found = _CONDITION.search(before)
     concluded = found and "§" in found[0] and found[0].rstrip().endswith((",", ":")) and formula.display
     return bool((found and not concluded) or (not formula.display and _CONSEQUENCE.match(after)))

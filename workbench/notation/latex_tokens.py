@@ -66,11 +66,11 @@ _COMMANDS = {
 SPELLINGS = SYMBOLS | {command: symbol for symbol, names in _COMMANDS.items() for command in commands(names)}
 SPELLINGS |= {"′": "'", r"\begin{dcases}": r"\begin{cases}", r"\end{dcases}": r"\end{cases}"}
 _STRUCTURE = {*"_'!&.;", r"\begin{cases}", r"\end{cases}", *_COMMANDS} | commands(
-    r"\ sqrt sum bmod lvert rvert over choose star"
+    r"\ sqrt sum bmod lvert rvert over choose star mid"
 )
 _PHRASES = {
     **{word: word for word in (*KEYWORDS, "otherwise", "is even", "is odd", "is defined")},
-    **{"if": "when", "when": "when", "else": "otherwise", "even": "is even", "odd": "is odd", "if and only if": "iff"},
+    "if": "when", "when": "when", "else": "otherwise", "even": "is even", "odd": "is odd", "if and only if": "iff",
 }
 _UNREAD = {
     "an integral": "int iint iiint oint",

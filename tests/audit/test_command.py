@@ -1,0 +1,77 @@
+"""The command's outputs."""
+
+import json
+
+import pytest
+
+from workbench import verify
+from workbench.cli import main
+
+PAPER = r"""\begin{align}
+(a+b)^2 - (a-b)^2 &= a^2 + 2ab + b^2 - (a-b)^2 \\
+  &= 4ab
+\end{align}
+% workbench: integers n; assume n >= 1; define m = n + 1
+\[ \frac{f(x_{n+1}) m}{m} = f(x_{n+1}) \] \[ m^2 > 2n \]
+$\text{<script>alert(1)</script>} = \href{javascript:x}{y}$ and $y = 3$.
+"""
+SLIP = "\n\\[ (p-q)^2 = p^2 + 2pq + q^2 \\]\n"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WORKBENCH_CACHE", str(tmp_path / "cache"))
+
+    def audit(text, *options):
+        (tmp_path / "a,b.tex").write_text(text, encoding="utf-8")
+        return main(["audit", "a,b.tex", *options]), capsys.readouterr().out
+
+    return audit
+
+
+def test_only_a_wrong_link_fails_the_run(run):
+    assert run(PAPER) == (0, "6 links: 0 wrong, 4 confirmed, 1 unconfirmed, 1 skipped\n")
+    status, output = run(PAPER + SLIP)
+    assert status == 1
+    assert output.startswith("a,b.tex:9: wrong")
+    assert "left - right = -4*p*q" in output
+
+
+def test_json(run):
+    links = json.loads(run(PAPER + SLIP, "--json")[1])["links"]
+    assert [link["line"] for link in links] == [2, 3, 6, 6, 7, 7, 9]
+    assert (links[-1]["status"], links[-1]["witness"], links[0]["witness"]) == ("wrong", {"p": "1", "q": "1"}, None)
+
+
+def test_an_annotation_is_one_escaped_line(run):
+    annotation, _summary = run(SLIP, "--github")[1].splitlines()
+    assert annotation.startswith("::error file=a%2Cb.tex,line=2,title=wrong link::the sides differ%0A")
+
+
+def test_the_report_keeps_the_authors_text_as_text(run, tmp_path):
+    run(PAPER + SLIP, "--out", "report")
+    page = (tmp_path / "report" / "audit.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;" in page
+    assert "<script" not in page
+    assert 'href="javascript' not in page
+    assert "<math>" in page
+    assert "p^2 - 2pq" in page
+
+
+def test_the_emitted_proof_file_verifies_as_the_audit_said(run, tmp_path):
+    run(PAPER + SLIP, "--emit", "chains.py")
+    verdicts = {id: result.verdict for id, result in verify(tmp_path / "chains.py").results.items()}
+    assert verdicts == {
+        "a-b/line-2": "proved",
+        "a-b/line-6": "proved",
+        "a-b/line-6a": "proved",
+        "a-b/line-9": "refuted",
+    }
+
+
+def test_an_edited_proof_file_is_not_overwritten(run, tmp_path):
+    run(PAPER, "--emit", "chains.py")
+    (tmp_path / "chains.py").write_text("# my work")
+    assert run(PAPER, "--emit", "chains.py")[0] == 2
+    assert (tmp_path / "chains.py").read_text() == "# my work"
