@@ -55,6 +55,8 @@ class Checker:
                 self._progress("proving", count + ahead, len(pending))
                 future, step = futures.pop(claim, None), owed[claim]
                 mine = future is None or future.cancel()
+                if future and mine:  # when it kills its workers, loky fails even cancelled futures, with a traceback
+                    future.set_exception = lambda error: None
                 if step is None or not self.tally(step)[0].violations:
                     self._keep(claim, False, future.result() if future and not mine else _answer(claim, False))
 
