@@ -1,12 +1,14 @@
 """Time and peak memory of a default SMNMF fit of large sparse data, graphs and labels included.
 
+It runs on one thread and counts processor time, so that other work on the machine does not distort the ratio.
+
 python benchmarks/nmf_scale.py
 """
 
 import json
 import subprocess
 import sys
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
 from scipy import sparse
@@ -35,11 +37,11 @@ def measure(count):
     with threadpool_limits(1):
         SMNMF(RANK, random_state=0).fit(documents(200)[0][:, :500])
         Y, topics = documents(count)
-        start = perf_counter()
+        start = process_time()
         model = SMNMF(RANK, random_state=0).fit(Y)
         accuracy, _ = agreement(topics, model.labels_)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(json.dumps([perf_counter() - start, peak / 1e9, model.n_iter_, accuracy]))
+    print(json.dumps([process_time() - start, peak / 1e9, model.n_iter_, accuracy]))
 
 
 def main():

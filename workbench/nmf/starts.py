@@ -2,7 +2,7 @@
 
 from collections import deque
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from sklearn.preprocessing import normalize
@@ -25,8 +25,8 @@ def random_start(Y: Matrix, rank: int, seed: int) -> tuple[Array, Array]:
 def svd_start(Y: Matrix, rank: int, seed: int) -> tuple[Array, Array]:
     """Fit a truncated SVD of Y, on which steps are cheap, with a few components to spare; then merge the most alike.
 
-    Merging leaves the poor minima in which two components share one part of the data while another part has none. It
-    is tried again, with new spare components, as often as the truncation makes that cheap.
+    Merging leaves the poor minima in which two components share one part of the data while another part has none. Where
+    the truncation saves much, a few random starts are tried in the same way, and the best is kept.
     """
     spare = (rank + 4) // 5
     kept = min(2 * rank + spare + 5, *Y.shape)
@@ -48,10 +48,9 @@ def svd_start(Y: Matrix, rank: int, seed: int) -> tuple[Array, Array]:
         parts = [(np.maximum(sign * U[:, j], 0), np.maximum(sign * Vt[j], 0)) for sign in (1, -1)]
         x, a = max(parts, key=lambda part: float(np.linalg.norm(part[0]) * np.linalg.norm(part[1])))
         X[j], A[j] = np.sqrt(singular[j]) * x, np.sqrt(singular[j]) * a
-    best = narrowed(X, A)
-    for attempt in range(min(Y.size // (10 * rank * sum(Y.shape)), 3)):
-        X, A = (FILL * factor for factor in random_start(Y, spare, seed + 1 + attempt))
-        best = min(best, narrowed(np.vstack([best.X, X]), np.vstack([best.A, A])), key=lambda found: found.objective)
+    saving = Y.size // (rank * sum(Y.shape))  # about how much cheaper a step has become
+    others = (random_start(Y, rank + spare, seed + attempt) for attempt in range(1, min(saving // 5, 5)))
+    best = min((narrowed(*start) for start in chain([(X, A)], others)), key=lambda found: found.objective)
     return _filled(best.X), _filled(best.A)
 
 
