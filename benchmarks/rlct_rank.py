@@ -25,7 +25,7 @@ RANKS = [2, 3, 4, 5]
 REPLICATES = [1, 4, 10, 30, 100]
 SINGLE = 20  # a single matrix holds as many counts as this many replicates
 SPARE = 3  # ranks tried beyond the true one
-FOLDS = 5
+FOLDS = 10
 
 
 class HeldOut(KullbackLeibler):
@@ -51,15 +51,15 @@ class HeldOut(KullbackLeibler):
 
 
 def cross_validate(Y, most, random):
-    """The rank of least held-out deviance, with each row and column spread evenly over the folds."""
-    folds = np.add.outer(random.permutation(Y.shape[0]), random.permutation(Y.shape[1])) % FOLDS
+    """The rank of least held-out deviance."""
+    folds = random.permutation(Y.size).reshape(Y.shape) % FOLDS
     deviance = np.zeros(most)
     for fold in range(FOLDS):
         seen = (folds != fold).astype(float)
         loss, (X, A) = HeldOut(Y, seen), (np.full((1, size), math.sqrt(Y.mean())) for size in Y.shape)
         for H in range(most):
             _, X, A = settle(loss, X, A)
-            mean = np.maximum(X.T @ A, 0.1)  # or one count in a cell that was fitted as 0 would decide
+            mean = np.clip(X.T @ A, 0.1, np.max(Y * seen))  # or one wild prediction would decide
             deviance[H] += np.sum((1 - seen) * (mean - Y * np.log(mean)))
             X, A = (np.vstack([F, 0.3 * F.mean() * random.exponential(size=F.shape[1])]) for F in (X, A))
     return 1 + int(deviance.argmin())
@@ -90,7 +90,7 @@ def trial(M, N, rank, replicates, random):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--repeats", type=int, default=5, help="trials of each size, rank and sample size")
+    parser.add_argument("--repeats", type=int, default=4, help="trials of each size, rank and sample size")
     arguments = parser.parse_args()
     random, trials, mistakes = np.random.default_rng(arguments.seed), Counter(), defaultdict(Counter)
     for _, (M, N), rank, replicates in product(range(arguments.repeats), SIZES, RANKS, REPLICATES):

@@ -36,7 +36,6 @@ CONDITIONS = {
     "φ_V > 0": "a Gamma distribution has a positive shape",
 }
 
-INTERIOR = "the truth has a factorization in the interior of the domain"
 POSITIVE = "the prior is positive and bounded"
 
 
@@ -124,9 +123,10 @@ class Threshold:
     def asymptotics(self, samples: int) -> Asymptotics:
         n = whole("n", samples)
         _require({"n": n})
-        low, high = ({"t": t, "n": n, "L": Fraction(math.log(n))} for t in (self.lower, self.upper))
-        error = value("G(t, n)", **low), value("G(t, n)", **high)
-        return Asymptotics(n, error, (float(value("F(t, L)", **low)), float(value("F(t, L)", **high))))
+        ends, L = (self.lower, self.upper), Fraction(math.log(n))
+        low, high = (value("G(t, n)", t=t, n=n) for t in ends)
+        least, most = (float(value("F(t, L)", t=t, L=L)) for t in ends)
+        return Asymptotics(n, (low, high), (least, most))
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -174,6 +174,7 @@ def _bounds(point: Mapping[str, Exact]) -> Iterator[Bound]:
         return value(formula, **{"r": 3, **point})  # the least rank that a larger H_0 allows
 
     shapes = [point[name] for name in ("φ_U", "φ_V") if name in point]
+    truth = "the truth has interior factors" if point["H_0"] else "the truth is 0"
     positive = all(shape == 1 for shape in shapes)
     if all(shape >= 1 for shape in shapes):
         yield Bound(
@@ -184,24 +185,24 @@ def _bounds(point: Mapping[str, Exact]) -> Iterator[Bound]:
     if point["H_0"] == 0:
         formula, label = ("λ_null_Gam(M, N, H, φ_U, φ_V)", 22) if shapes else ("λ_null(M, N, H)", 21)
         prior = "the prior is Gamma" if shapes else POSITIVE
-        yield Bound("zero-truth", "=", at(formula), f"Lemma 4.1, ({label})", f"the truth is 0; {prior}")
+        yield Bound("zero-truth", "=", at(formula), f"Lemma 4.1, ({label})", f"{truth}; {prior}")
     else:
         yield Bound(
             "sharper", "<=", at("λ_split(M, N, H, H_0, r, a, b)" if "a" in point else "λ_MF(M, N, H, H_0)"),
             "the sharper bound, from splitting a true component",
-            f"H_0 >= 1; {INTERIOR}, and the prior is positive near it",
+            f"H_0 >= 1; {truth}; the prior is positive near them",
             ours=True,
         )  # fmt: skip
     if shapes:
         bound = at("λ_Gam(M, N, H, H_0, φ_U, φ_V)")
-        yield Bound("gamma", "<=", bound, "Corollary 3.2, (19)", f"{INTERIOR}; the prior is Gamma")
-    if positive and "a" in point:
+        yield Bound("gamma", "<=", bound, "Corollary 3.2, (19)", f"{truth}; the prior is Gamma")
+    if positive and point.get("a"):
         bound = at("λ_ranks(M, N, H, H_0, r, a, b)")
-        hypotheses = f"{INTERIOR}, with ranks a = {point['a']} and b = {point['b']}; {POSITIVE}"
+        hypotheses = f"{truth}, of ranks a = {point['a']} and b = {point['b']}; {POSITIVE}"
         yield Bound("known-ranks", "<=", bound, "Section 5.2, (130)", hypotheses)
     if positive:
-        yield Bound("paper", "<=", at("λ_main(M, N, H, H_0)"), "Theorem 3.1, (13)", f"{INTERIOR}; {POSITIVE}")
-        yield Bound("earlier", "<=", at("λ_prev(M, N, H, H_0)"), "the earlier bound, (125)", f"{INTERIOR}; {POSITIVE}")
+        yield Bound("paper", "<=", at("λ_main(M, N, H, H_0)"), "Theorem 3.1, (13)", f"{truth}; {POSITIVE}")
+        yield Bound("earlier", "<=", at("λ_prev(M, N, H, H_0)"), "the earlier bound, (125)", f"{truth}; {POSITIVE}")
 
 
 def value(formula: str, **point: Exact) -> Fraction:

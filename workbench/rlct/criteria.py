@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from workbench.rlct.bounds import value
+from workbench.rlct.bounds import Exact, value
 
 # For each criterion, the λ of a model with H components at a truth with H_0. BIC takes every truth for a regular one.
 THRESHOLDS = {
@@ -45,7 +45,8 @@ class Criterion:
     def __init__(self, name: str, M: int, N: int, n: int) -> None:
         self.name, self.scores = name, list[float]()
         self._log_n = math.log(n)
-        self._point = {"M": M, "N": N, **dict(zip(("φ_U", "φ_V"), gamma_shapes(M, N, n), strict=True))}
+        φ_U, φ_V = gamma_shapes(M, N, n)
+        self._point: dict[str, Exact] = {"M": M, "N": N, "φ_U": φ_U, "φ_V": φ_V}
 
     def add(self, log_likelihood: float) -> None:
         """Score the next model, whose maximum log-likelihood this is."""

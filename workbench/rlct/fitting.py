@@ -15,6 +15,7 @@ from workbench.nmf.starts import svd_start
 MAX_ITERATIONS = 5000
 WINDOW = 10  # iterations
 GAIN = 0.002  # of log-likelihood in a window, for each row and column, below which a fit has settled
+RELATIVE_GAIN = 1e-3
 FILL = 1e-3  # of a component's mean entry, in place of zeros, which multiplicative steps could never leave
 
 
@@ -35,11 +36,16 @@ def fits(Y: Matrix, loss_name: str, seed: int) -> Iterator[Iterate]:
 
 
 def settle(loss: Loss, X: Array, A: Array) -> Iterate:
-    """Descend until the gain is slight in absolute terms: it is differences of log-likelihood that choose the rank."""
+    """Descend until the gain is slight in absolute terms: it is differences of log-likelihood that choose the rank.
+
+    Noise leaves about a half for each entry. A fit that leaves much more is far from chosen, and needs less care.
+    """
+    M, N = loss.Y.shape
     recent: deque[float] = deque(maxlen=WINDOW + 1)
     for fit in islice(descend(loss, X, A), MAX_ITERATIONS):
         recent.append(fit.objective)
-        if len(recent) > WINDOW and recent[0] - recent[-1] < GAIN * sum(loss.Y.shape):
+        slight = max(GAIN * (M + N), RELATIVE_GAIN * (fit.objective - M * N))
+        if len(recent) > WINDOW and recent[0] - recent[-1] < slight:
             break
     return fit
 

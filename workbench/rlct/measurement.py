@@ -91,6 +91,8 @@ def measure_rlct(
 
 
 def _check(model: Threshold, seed: int, sweeps: int) -> None:
+    if not isinstance(model, Threshold):
+        raise InputError(f"the model to measure is what rlct_bounds(M, N, H, H_0) returns, not {model!r}")
     if model.r not in (None, model.H_0):
         raise InputError(f"λ is measured only for a truth whose rank is H_0 = {model.H_0}, not r = {model.r}")
     if (parameters := (model.M + model.N) * model.H) > MAX_PARAMETERS:
@@ -116,7 +118,7 @@ def _ladder(model: Threshold) -> Array:
     leaning = max(float(max(shape, 1 / shape)) for shape in model.shapes or [1])
     hot = np.arange(-math.log(model.M * model.N * model.H), math.log(1000), spacing / math.sqrt(leaning))
     cold = np.arange(math.log(COLDEST), hot[-1], -spacing)
-    return np.exp(np.concatenate([hot, cold[::-1]]))
+    return np.asarray(np.exp(np.concatenate([hot, cold[::-1]])))
 
 
 class _Run:

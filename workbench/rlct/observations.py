@@ -12,6 +12,8 @@ from workbench.nmf.matrices import Array, Matrix, canonical, check_entries, entr
 MIN_REPLICATES = 8  # below e², log n is less than 2, and BIC charges less for a parameter than noise pays for it
 MAX_ENTRY = 1e100
 MAX_TOTAL_COUNT = 1e12  # beyond this, rounding in the divergence is no longer small beside one unit of log-likelihood
+NO_COINCIDENCE = 20  # positive counts that share a divisor
+SMALL = 10_000  # entries; a larger matrix of mostly zeros is fitted faster in sparse form
 SIGNIFICANCE = 1e-3  # at which replicates are found to scatter otherwise than Poisson counts
 
 
@@ -53,7 +55,14 @@ def _counts(Y: Matrix) -> Observations:
     total = _total(values)
     if total < MIN_REPLICATES:
         raise InputError(f"the counts add up to {total}, which is too few to choose a rank from")
+    if np.count_nonzero(values) >= NO_COINCIDENCE and (unit := np.gcd.reduce(values.astype(np.int64))) > 1:
+        raise InputError(
+            f"every entry is a multiple of {unit}, so these are scaled or rounded counts, and their total is no "
+            f"sample size. Give the counts as they were made: divide by {unit} if they were only scaled."
+        )
     meaning = "the total count, each counted event being one observation of a row and a column"
+    if values.size > SMALL and np.count_nonzero(values) < values.size / 8:
+        Y = sparse.csr_array(Y)
     return Observations(_trimmed(Y, Y), "kl", "Poisson", total, meaning, 1)
 
 
@@ -95,7 +104,7 @@ def _replicates(stack: Array) -> Observations:
 
 
 def _total(counts: Array) -> int:
-    if not (total := counts.sum()) <= MAX_TOTAL_COUNT:
+    if not (total := float(counts.sum())) <= MAX_TOTAL_COUNT:
         raise InputError(
             f"the noise is too small beside the data for floating point: they are worth {total:.3g} counts, "
             f"and the limit is {MAX_TOTAL_COUNT:g}"
