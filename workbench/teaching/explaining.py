@@ -34,6 +34,8 @@ def explain(
     `at` gives each variable a value, as in "M=5, N=4". The walk then takes the cases that apply there.
     """
     choice = choose(targets)
+    if at is not None and choice.about_matrices:
+        raise InputError(f"{choice.id} is about matrices, and only numbers can be given values")
     scope = choice.library.drafts[choice.id].scope
     if at is not None and choice.library.drafts[choice.id].reading:
         raise InputError(f"{choice.id} is about matrices, which cannot be given values here")

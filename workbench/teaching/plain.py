@@ -26,7 +26,7 @@ def plain(text: Text) -> str:
         case Link():
             return plain(text.text)
         case Math():
-            return text.latex
+            return text.latex.replace(r"\times", "×")
     return text
 
 

@@ -62,6 +62,8 @@ def worksheet(
     `blank` gives the lines by their numbers. With `hints`, a blank keeps its author's sentence of explanation.
     """
     choice = choose(targets)
+    if choice.about_matrices:
+        raise InputError(f"{choice.id} is about matrices, and only answers about numbers can be marked")
     lesson = choice.lesson(progress)
     result = lesson.result
     sound = all(step.verdict in ("proved", "cited") for step in flatten(result.steps))
