@@ -37,12 +37,13 @@ COMMENTS = {
     "$$ (124)": r"define \bar\lambda = ((H-H_0) min(M,N) + H_0(M+N-H_0))/2, \delta_{H_0} = mod(H_0,2), "
     r"\bar\lambda_{\mathrm{prev}} = ((H-H_0) min(M,N) + H_0(M+N-2) + \delta_{H_0})/2",
     "$$ (128)": r"define M_1 = M-a, N_1 = N-b, \tilde\lambda_{\mathrm{MF}}(I,J,K,L) = \lambda_{\mathrm{MF}}(I,J,K,L)",
-    "$$ (130)": r"define H = H_0, \lambda = \lambda_{(U_0,V_0)}, \lambda_{\mathrm{MF}} = \lambda_{\mathrm{MF}}(M,N,H,r); "
-    "assume H > r; case M-N > H-r",
+    "$$ (130)": r"define H = H_0, \lambda = \lambda_{(U_0,V_0)}, "
+    r"\lambda_{\mathrm{MF}} = \lambda_{\mathrm{MF}}(M,N,H,r); assume H > r; case M-N > H-r",
     "$$ (131)": "case N-M > H-r",
     "$$ (132)": "case abs(M-N) <= H-r",
     "$$ (133)": r"case; define M_1 = M-r, N_1 = N-r, H_1 = H-r, s = a-r, t = b-r, I = M_1-s, J = N_1-t, K = H_1-s-t; "
-    r"define \ell(I,J,K) = \lambda_{\mathrm{MF}}(I,J,K,0), Q(I,J,K) = 2K(I+J)-(I-J)^2-K^2, \delta_{I,J,K} = mod(I+J+K,2)",
+    r"define \ell(I,J,K) = \lambda_{\mathrm{MF}}(I,J,K,0), Q(I,J,K) = 2K(I+J)-(I-J)^2-K^2, "
+    r"\delta_{I,J,K} = mod(I+J+K,2)",
     "$$ (140)": "case M_1 > N_1 + H_1",
     "$$ (141)": r"case; define \Delta = \lambda - \lambda_{\mathrm{MF}}, \alpha = H_1+M_1-N_1, \beta = H_1-M_1+N_1, "
     r"\varepsilon = mod(\alpha, 2)",

@@ -13,7 +13,7 @@ PAPER = r"""\begin{align}
 \end{align}
 % workbench: integers n; assume n >= 1; define m = n + 1
 \[ \frac{f(x_{n+1}) m}{m} = f(x_{n+1}) \] \[ m^2 > 2n \]
-$\text{<script>alert(1)</script>} = \href{javascript:x}{y}$ and $y = 3$.
+$1 + \text{<script>alert(1)</script>} = \href{javascript:x}{y}$ and $y = 3$.
 """
 SLIP = "\n\\[ (p-q)^2 = p^2 + 2pq + q^2 \\]\n"
 

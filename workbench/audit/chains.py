@@ -26,6 +26,7 @@ _LAYOUT = re.compile(
 )
 _CONNECTIVE = re.compile(r"\W|(and|or|if|iff|for|where|when|with|since|by|so|as|then|thus|hence|i\.e|s\.t)\b", re.I)
 _CONDITION = re.compile(r"\b(if|when|where|for|since|as|mod|at|on|assum\w*|hyp\w*|IH|induct\w*)\b|ref|[=<>]|\d\)", re.I)
+_SHORT = 10  # symbols: a statement this short, later in a row, is a condition on the first
 _SWITCHES = {r"\rm": r"\mathrm", r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\it": r"\mathit"}
 
 
@@ -232,7 +233,7 @@ class Chainer:
             hedged = _CONDITION.search(remark) or any(x.text in _HEDGES for piece in row for x in piece.lexemes)
             for column, parts in columns.items():
                 touched = self._row(formula, column, parts, chains, count > 0 or (adjacent and formula.display))
-                if hedged or len(clauses) > 1:
+                if hedged or any(len(_solid(clause)) < _SHORT for clause in clauses[1:]):
                     for chain in touched:
                         chain.hedged |= {piece.lexemes[0].start for piece in row if piece.symbol in _RELATIONS}
         if not formula.display:
@@ -243,7 +244,7 @@ class Chainer:
         self, formula: Formula, column: int, clauses: list[tuple[str, list[Piece]]], chains: list[Chain], near: bool
     ) -> list[Chain]:
         above, touched = self._open.get(column), list[Chain]()
-        previous = above
+        previous, has_alignment = above, any(piece.symbol == "&" for _, clause in clauses for piece in clause)
         for joint, clause in clauses:
             if not _solid(clause):
                 continue
@@ -256,7 +257,8 @@ class Chainer:
                 if chain.previous:
                     chain.previous.following = chain
             # The next row continues the statement that holds the alignment point, or what follows from that.
-            if not touched or joint in ARROWS or any(piece.symbol == "&" for piece in clause) or (not any(piece.symbol == "&" for _, other in clauses for piece in other) and joint != ","):
+            aligned = any(piece.symbol == "&" for piece in clause)
+            if not touched or joint in ARROWS or aligned or (joint != "," and not has_alignment):
                 self._open[column] = chain
             touched.append(previous := chain)
         return touched

@@ -26,7 +26,7 @@ class Equation(NamedTuple):
     term: Term
 
     @property
-    def count(self) -> int:
+    def order(self) -> int:
         return self.link.place.count
 
 
@@ -72,9 +72,9 @@ class Context:
         """The nearest first, and those before the link ahead of those after it."""
         count = link.place.count
         low, middle, high = (
-            bisect_left(equations, count - back, key=lambda x: x.count),
-            bisect_right(equations, (count, link.start), key=lambda x: (x.count, x.link.start)),
-            bisect_right(equations, count + AFTER, key=lambda x: x.count),
+            bisect_left(equations, count - back, key=lambda x: x.order),
+            bisect_right(equations, (count, link.start), key=lambda x: (x.order, x.link.start)),
+            bisect_right(equations, count + AFTER, key=lambda x: x.order),
         )
         nearby = [*reversed(equations[max(low, middle - BEFORE) : middle]), *equations[middle : min(high, middle + 20)]]
         return [equation for equation in nearby if equation.link is not link]
@@ -89,7 +89,7 @@ class Context:
             for equation in self._candidates(name, link)[:1]:
                 other, (left, body) = equation.link, equation.term.args
                 first = other.written and other.written.args[0].value == left.value and not other.previous
-                recent = other.place.section == link.place.section and 0 < link.place.count - equation.count <= BEFORE
+                recent = other.place.section == link.place.section and 0 < link.place.count - equation.order <= BEFORE
                 if first and recent and body.free and not is_symbol(body):
                     return equation if other.relation.symbol == ":=" or wording.defines(other.place.formula) else None
             return None
@@ -97,11 +97,11 @@ class Context:
         return _written_out(term, choose)
 
     def substitutions(self, link: Link, term: Term, values: bool) -> Iterator[tuple[Term, list[Equation]]]:
-        """The term under one definition nearby, or under the latest of each name. With `values`, x = 0 counts as one."""
+        """The term under one definition nearby, or the latest of each name. With `values`, x = 0 counts as one."""
 
         def choices(name: Term) -> list[Equation]:
             found = self._candidates(name, link)
-            close = [x for x in found if values and abs(x.count - link.place.count) <= 2 * AFTER]
+            close = [x for x in found if values and abs(x.order - link.place.count) <= 2 * AFTER]
             return list(dict.fromkeys([x for x in found if x.term.args[1].args and x.term.args[1].free][:3] + close))
 
         for name in sorted(term.free, key=lambda v: v.value):

@@ -90,7 +90,9 @@ class _Names:
 
     def of(self, name: str, arity: int) -> str:
         if (name, arity) not in self.given:
-            plain = "_".join(re.findall(r"[^\W_]+", name.replace("+", "p").replace("-", "m"))) + "'" * name.count("'")
+            plain = ("" if arity else "_").join(
+                re.findall(r"[^\W_]+", name.replace("+", "p").replace("-", "m"))
+            ) + "'" * name.count("'")
             plain = plain if _is_name(plain) else "v"
             while spelled(plain) in self._taken:
                 plain += "'"

@@ -9,10 +9,11 @@ from workbench.audit.context import symbols
 from workbench.audit.links import Link
 from workbench.audit.reading import TRIGONOMETRIC, Reading, is_known
 from workbench.audit.values import FAMILIES, IMAGINARY, NoValue, Value, counters, holds, iv, trials, value
-from workbench.kernel.terms import Term, subterms
+from workbench.kernel.terms import Term, substitute, subterms, variable
 from workbench.notation import NotationError
 
 MAX_READINGS = 40
+_CONSTANT = variable("C", integer=False)
 _SPECIAL: dict[str, tuple[Value, str]] = {
     "i": (IMAGINARY, "the imaginary unit"),
     "j": (IMAGINARY, "the imaginary unit"),
@@ -45,6 +46,13 @@ def other_reading(link: Link, term: Term, expand: Callable[[Term], Term]) -> str
             with suppress(NoValue):
                 if _mostly(term, {**fixed, name: x}) or (x is IMAGINARY and not any(trials(term, {**fixed, name: x}))):
                     return f"if {name} is {meaning}"
+    if all(side.op == "+" and _CONSTANT in side.args for side in term.args):
+        gap = Term("+", term.args[0], Term("neg", term.args[1]))
+        elsewhere = substitute(
+            gap, {v: variable(f"{v.value} ", v.op == "int") for v in gap.free if v.value not in fixed}
+        )
+        if _mostly(Term("=", gap, elsewhere), fixed):
+            return "if C is an arbitrary constant"
     seen = {term}
     for reading, words in _readings(link, term):
         with suppress(NotationError):
@@ -95,7 +103,7 @@ def inexact(link: Link, equation: Term) -> str | None:
         return "up to rounding"
     ratios = {10.0**k for k in (2, 3, 6, 9)} | {60.0, 3600.0, 1024.0}
     if any(
-        abs(abs(x) - ratio * abs(y)) <= 0.01 * abs(x) for ratio in ratios for x, y in ((left, right), (right, left))
+        abs(abs(x) - ratio * abs(y)) <= 0.02 * abs(x) for ratio in ratios for x, y in ((left, right), (right, left))
     ):
         return "up to a change of unit"
     return None

@@ -21,8 +21,8 @@ from workbench.notation.tokens import Token
 
 MAX_JOINED = 50
 _MODULAR = re.compile(
-    r"\bmodul(o|ar)\b|\\[bp]?mod\b|finite field|\bGF\b|\\mathbb\s*\{?[ZF]\}?_|\b[Bb]oolean (algebra|ring)|\bbinary (number|digit)"
-    r"|\bXOR\b|characteristic \$?[2p]|\btropical|semiring|\bordinals?\b|\bcardinal (number|arith)"
+    r"\bmodul(o|ar)\b|\\[bp]?mod\b|finite field|\bGF\b|\\mathbb\s*\{?[ZF]\}?_|\b[Bb]oolean (algebra|ring)"
+    r"|\bbinary (number|digit)|\bXOR\b|characteristic \$?[2p]|\btropical|semiring|\bordinals?\b"
 )
 
 

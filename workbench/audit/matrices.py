@@ -101,7 +101,11 @@ def needs_commuting(link: Term, may_be_matrix: Callable[[str], bool], dotted: bo
 
     matrices = named(link)
     under_bars = any(term.op == "abs" and named(term) for term in subterms(link))
-    if link.op != "=" or (len(matrices) < 2 and not under_bars):
+    if link.op != "=":  # AB = 0 does not make A or B zero
+        products = (term for term in subterms(link) if term.op in ("*", "^", "abs"))
+        mixed = any(named(x) and (x.op != "*" or sum(bool(y.free) for y in x.args) > 1) for x in products)
+        return sorted(matrices) if mixed else []
+    if len(matrices) < 2 and not under_bars:
         return []
     if dotted and sum(map(_is_bold, matrices)) > 1:  # scalar and vector products do not even associate
         return sorted(matrices)

@@ -1,4 +1,4 @@
-"""Other people's formulas, in which nothing is declared. Where they can be read in several ways, a Reading says which."""
+"""Other people's formulas, in which nothing is declared. A Reading says which of several meanings to take."""
 
 import re
 import unicodedata
@@ -74,9 +74,8 @@ def read(tokens: Sequence[Token], declared: Names, reading: Reading, boolean: bo
 
 def _is_operator(name: str) -> bool:
     r"""Whether it looks like \mathbb{E} or \operatorname{rank}, which act on what follows them."""
-    return (
-        names.is_word(name) or (bool(re.search("DOUBLE-STRUCK|SCRIPT", unicodedata.name(name[0], ""))) and name[0] != "ℓ")
-    )
+    ornate = re.search("DOUBLE-STRUCK|SCRIPT", unicodedata.name(name[0], "")) and name[0] != "ℓ"
+    return names.is_word(name) or bool(ornate)
 
 
 class DocumentParser(LatexParser):

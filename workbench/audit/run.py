@@ -18,7 +18,7 @@ def audit_file(
     timeout: float = USUAL_TIMEOUT,
     progress: Callable[[str, int, int], None] = lambda task, done, total: None,
 ) -> Audit:
-    """Check each link of each chain in a LaTeX or Markdown file. The timeout, in seconds, is for one attempt at one link.
+    """Check each link of each chain in a LaTeX or Markdown file. The timeout is in seconds, for one attempt at a link.
 
     Raises InputError if the file, or a `workbench:` comment in it, cannot be read.
     """

@@ -97,7 +97,7 @@ class Inquiry:
         start, end = first.sides[1][0].start, first.sides[1][-1].end
         return replace(
             finding,
-            reason="this expression differs from those before and after it, which agree",
+            reason="both links of this line fail, and the expressions before and after it agree",
             line=link.source.line(repair.offset if repair and start <= repair.offset <= end else start),
             repeats=first is not link,
         )

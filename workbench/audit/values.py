@@ -105,7 +105,7 @@ def smaller(formula: Term, hypotheses: Sequence[Term], failure: Sample) -> Sampl
     def lowered(point: Sample, names: Sequence[str]) -> Sample:
         kept = {name: x for name, x in point.items() if name in names or "(" not in name or name in variables}
         for name in [*names] * 2:
-            for x in map(Fraction, (1, 2, 3, 4, 5, "1/2", "1/3")):
+            for x in map(Fraction, ("1", "2", "3", "4", "5", "1/2", "1/3")):
                 trial = Sample(point.family, point.count, point.integers, {**kept, name: x})
                 whole = x.denominator == 1 or name not in point.integers
                 if whole and holds(formula, trial) is False and all(holds(h, trial) for h in hypotheses):

@@ -1,4 +1,4 @@
-"""What the English around a formula says of its role. It can only keep a link from being called wrong, or name a definition."""
+"""What the English around a formula says of its role: that it is supposed, denied, being solved or a definition."""
 
 import re
 
@@ -6,7 +6,8 @@ from workbench.audit.scanning import Formula
 
 _DENIAL = re.compile(
     r"\b(not|never|false|wrong\w*|incorrect\w*|mistake\w*|errors?|erroneous\w*|fallac\w*|contradict\w*|absurd|impossible"
-    r"|tempt\w*|fails?|nonsense|invalid|whether|cannot|paradox\w*|counterexample|naive\w*)\b|n't\b",
+    r"|tempt\w*|fails?|nonsense|invalid|whether|cannot|paradox\w*|counterexample|naive\w*"
+    r"|approximat\w*|roughly|neglect\w*|(first|second|third|leading|lowest).order|percent|base (two|\d+|§))\b|n't\b",
     re.I,
 )
 _SOLVING = re.compile(
@@ -40,7 +41,7 @@ def _sentence(formula: Formula) -> tuple[str, str]:
 
 
 def denies(formula: Formula) -> bool:
-    """Whether it is said to be false, or to hold in some other arithmetic."""
+    """Whether it is said to be false or approximate, or to hold in some other arithmetic."""
     return any(map(_DENIAL.search, _sentence(formula))) or bool(_OTHER_ARITHMETIC.search(formula.before))
 
 

@@ -72,4 +72,5 @@ def _annotations(audit: Audit, everything: bool) -> Iterator[str]:
 
     for link in _shown(audit, everything):
         level, message = "error" if link.status == "wrong" else "notice", escaped("\n".join(_message(link)))
-        yield f"::{level} file={escaped(link.file.as_posix(), ':,')},line={link.line},title={link.status} link::{message}"
+        file = escaped(link.file.as_posix(), ":,")
+        yield f"::{level} file={file},line={link.line},title={link.status} link::{message}"

@@ -70,7 +70,12 @@ _STRUCTURE = {*"_'!&.;", r"\begin{cases}", r"\end{cases}", *_COMMANDS} | command
 )
 _PHRASES = {
     **{word: word for word in (*KEYWORDS, "otherwise", "is even", "is odd", "is defined")},
-    "if": "when", "when": "when", "else": "otherwise", "even": "is even", "odd": "is odd", "if and only if": "iff",
+    "if": "when",
+    "when": "when",
+    "else": "otherwise",
+    "even": "is even",
+    "odd": "is odd",
+    "if and only if": "iff",
 }
 _UNREAD = {
     "an integral": "int iint iiint oint",
