@@ -1,7 +1,7 @@
 """`workbench enumerate` beside natural loops in C and `lambdify` to NumPy. Needs gcc and a Unix system.
 
 Our times are those of the whole command: start-up, planning and compiling included. C's leave its compiling out.
-Every command runs twice, and the faster run counts.
+Times on one core are processor times; the gain from a second core is by the clock.
 """
 
 import json
@@ -44,7 +44,8 @@ PROPOSITION = Shape(
         "loc(h) = (M*N-(M-a)*(N-b))/2 + lam(M-a,N-b,h-a-b+r,0)",
     ),
 )  # fmt: skip
-OTHERS = [
+# The engine was tuned on these.
+TUNED = [
     Shape("residues", "k", 1, 2 * 10**9, "mod(mod(k,1009)^2 + 3*mod(k,1009) + 7, 1009) != mod(k,13)"),
     Shape("floors", "a,b,c", 1, 1000, "floor(a/c) + floor(b/c) <= floor((a+b)/c)"),
     Shape("minima", "a,b,c,d,e,f,g", 0, 24, "min(a+b, c+d) + min(e,f)*g <= min(a+b+e*g, c+d+f*g)"),
@@ -52,23 +53,34 @@ OTHERS = [
     Shape("cubes", "x,y", 1, 120_000, "4*(x^3 + y^3) >= (x+y)^3", ("y <= x",)),
     Shape("table", "a,b,c", 1, 1200, "a^2 + b^2 + c^2 >= a*b + b*c + c*a", by=("mod(a*b + c^2, 7)",)),
 ]
+# These were written afterwards, and chosen before any of them had been timed.
+LATER = [
+    Shape("ramanujan", "n", 1, 2 * 10**9, "floor(n/3) + floor((n+2)/6) + floor((n+4)/6) = floor(n/2) + floor((n+3)/6)"),
+    Shape("reflection", "m,a", 1, 40_000, "mod(a^2, m) = mod((m-a)^2, m)", ("a < m",)),
+    Shape("schur", "x,y,z", 1, 1200, "x^3*(x-y)*(x-z) + y^3*(y-x)*(y-z) + z^3*(z-x)*(z-y) >= 0"),
+    Shape("mediant", "a,b,c,d", 1, 240, "a/b < (a+c)/(b+d) < c/d", ("a*d < b*c",)),
+    Shape("dice", "a,b,c,d,e", 1, 60, "a+b+c+d+e > 2*max(a,b,c,d,e)", by=("max(a,b,c,d,e) - min(a,b,c,d,e)",)),
+    Shape(
+        "paths", "a,b,c,d,e,f,g", 0, 32,
+        "min(a+d, b+e, a+c+e) + min(f,g) <= max(min(a,b) + f, min(d,e) + g) + abs(a-e)", ("a+b+c <= 32",),
+    ),
+]  # fmt: skip
 
 
 class Timing(NamedTuple):
     seconds: float
+    elapsed: float
     counts: tuple[int, int]
     megabytes: float
 
 
 def timed(command):
-    runs = []
-    for _ in range(2):
-        start = perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-            answer = json.load(process.stdout)
-            peak = os.wait4(process.pid, 0)[2].ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        runs.append(Timing(perf_counter() - start, (answer["points"], answer["violations"]), peak))
-    return min(runs)
+    start = perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        answer, usage = json.load(process.stdout), os.wait4(process.pid, 0)[2]
+    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    counts = answer["points"], answer["violations"]
+    return Timing(usage.ru_utime + usage.ru_stime, perf_counter() - start, counts, peak)
 
 
 def compare(shape, loops):
@@ -89,7 +101,7 @@ def lambdified(shape):
     claim, scope = read_claim(shape.claim, integers=shape.variables, assume=shape.assume)
     formulas = [to_sympy(term) for term in (*claim.hypotheses, claim.goal, *map(scope.parse, shape.by))]
     function = sympy.lambdify([to_sympy(v) for v in scope.variables.values()], formulas, "numpy")
-    sides, block, blocks = [shape.high - shape.low + 1] * len(scope.variables), 1 << 16, 50
+    sides, block, blocks = [shape.high - shape.low + 1] * len(scope.variables), 1 << 16, 20
     start = perf_counter()
     for i in range(blocks):
         columns = np.unravel_index(np.arange(i * block, (i + 1) * block), sides)
@@ -109,6 +121,16 @@ def small_grid():
     return once(12)
 
 
+def tabulate(title, shapes, loops):
+    print(f"{title:20}{'ours, s':>9}{'C, s':>9}{'ratio':>7}{'lambdify, s (scaled up)':>25}")
+    ratios = []
+    for shape in shapes:
+        ours, theirs = compare(shape, loops)
+        ratios.append(theirs.seconds / ours.seconds)
+        print(f"{shape.name:20}{ours.seconds:9.2f}{theirs.seconds:9.2f}{ratios[-1]:7.2f}{lambdified(shape):25.0f}")
+    print(f"  worst ratio {min(ratios):.2f} (target 1), geometric mean {geometric_mean(ratios):.2f} (target 2)")
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         loops, source = Path(folder, "loops"), Path(__file__).with_name("enumeration_loops.c")
@@ -116,16 +138,12 @@ def main():
         ours, theirs = compare(PROPOSITION, loops)
         print(f"Proposition 5.1, {ours.counts[0]:,} points, one core: {ours.seconds:.2f} s, C {theirs.seconds:.2f} s")
         print(f"  {theirs.seconds / ours.seconds:.1f} times as fast (target 2.5, then 5)")
-        print(f"  two cores: {ours.seconds / timed(PROPOSITION.command(2)).seconds:.2f} times one (target 1.8)")
+        print(f"  two cores: {ours.elapsed / timed(PROPOSITION.command(2)).elapsed:.2f} times one (target 1.8)")
         one, two = (timed(PROPOSITION._replace(high=148).command(jobs)) for jobs in (1, 2))
-        print(f"  two cores, {one.counts[0]:,} points: {one.seconds / two.seconds:.2f} times one (target 1.8)")
+        print(f"  two cores, {one.counts[0]:,} points: {one.elapsed / two.elapsed:.2f} times one (target 1.8)")
         print(f"  memory: {ours.megabytes:.0f} MB, then {one.megabytes:.0f} MB on that grid (target: flat, under 300)")
-        timings = [compare(shape, loops) for shape in OTHERS]
-    print(f"{'claim':12}{'ours, s':>9}{'C, s':>9}{'ratio':>7}{'lambdify, s (scaled up)':>25}")
-    ratios = [theirs.seconds / ours.seconds for ours, theirs in timings]
-    for shape, (ours, theirs), ratio in zip(OTHERS, timings, ratios, strict=True):
-        print(f"{shape.name:12}{ours.seconds:9.2f}{theirs.seconds:9.2f}{ratio:7.2f}{lambdified(shape):25.0f}")
-    print(f"  worst ratio {min(ratios):.2f} (target 1), geometric mean {geometric_mean(ratios):.2f} (target 2)")
+        tabulate("claims tuned on", TUNED, loops)
+        tabulate("claims added later", LATER, loops)
     print(f"Proposition 5.1 with M, N <= 12, once imported: {small_grid() * 1000:.0f} ms (target 50)")
 
 

@@ -6,6 +6,7 @@
 
 static long long points, violations;
 static inline int min(int a, int b) { return a < b ? a : b; }
+static inline int max(int a, int b) { return a > b ? a : b; }
 
 static inline int lam8(int I, int J, int K, int K0) {
     if (I + K0 > J + K) return 4 * (K * J - K * K0 + I * K0);
@@ -93,9 +94,77 @@ static void table(int n) {
         fprintf(stderr, "%lld %d %d %d\n", counts[key], example[key][0], example[key][1], example[key][2]);
 }
 
+static void ramanujan(int n) {
+    for (int k = 1; k <= n; k++) {
+        points++;
+        violations += k / 3 + (k + 2) / 6 + (k + 4) / 6 != k / 2 + (k + 3) / 6;
+    }
+}
+
+static void reflection(int n) {
+    for (int m = 1; m <= n; m++)
+    for (int a = 1; a < m; a++) {
+        points++;
+        violations += a * a % m != (m - a) * (m - a) % m;
+    }
+}
+
+static void schur(int n) {
+    for (long long x = 1; x <= n; x++)
+    for (long long y = 1; y <= n; y++)
+    for (long long z = 1; z <= n; z++) {
+        points++;
+        violations += x * x * x * (x - y) * (x - z) + y * y * y * (y - x) * (y - z) + z * z * z * (z - x) * (z - y) < 0;
+    }
+}
+
+static void mediant(int n) {
+    for (int a = 1; a <= n; a++)
+    for (int b = 1; b <= n; b++)
+    for (int c = 1; c <= n; c++)
+    for (int d = 1; d <= n; d++)
+        if (a * d < b * c) {
+            points++;
+            violations += !(a * (b + d) < (a + c) * b && (a + c) * d < c * (b + d));
+        }
+}
+
+static void dice(int n) {
+    long long (*counts)[2] = calloc(n, sizeof *counts);
+    int (*example)[5] = calloc(n, sizeof *example);
+    for (int a = 1; a <= n; a++)
+    for (int b = 1; b <= n; b++)
+    for (int c = 1; c <= n; c++)
+    for (int d = 1; d <= n; d++)
+    for (int e = 1; e <= n; e++) {
+        int top = max(max(max(max(a, b), c), d), e), key = top - min(min(min(min(a, b), c), d), e);
+        if (!counts[key][0]++) memcpy(example[key], (int[]){a, b, c, d, e}, sizeof *example);
+        counts[key][1] += !(a + b + c + d + e > 2 * top);
+    }
+    for (int key = 0; key < n; key++) {
+        points += counts[key][0], violations += counts[key][1];
+        for (int i = 0; i < 5; i++) fprintf(stderr, "%d ", example[key][i]);
+    }
+}
+
+static void paths(int n) {
+    for (int a = 0; a <= n; a++)
+    for (int b = 0; a + b <= n; b++)
+    for (int c = 0; a + b + c <= n; c++)
+    for (int d = 0; d <= n; d++)
+    for (int e = 0; e <= n; e++)
+    for (int f = 0; f <= n; f++)
+    for (int g = 0; g <= n; g++) {
+        points++;
+        violations += !(min(min(a + d, b + e), a + c + e) + min(f, g)
+                        <= max(min(a, b) + f, min(d, e) + g) + abs(a - e));
+    }
+}
+
 int main(int argc, char **argv) {
     if (argc != 3) return 2;
 #define RUN(name) if (!strcmp(argv[1], #name)) name(atoi(argv[2]))
     RUN(proposition); RUN(residues); RUN(floors); RUN(minima); RUN(quadruples); RUN(cubes); RUN(table);
+    RUN(ramanujan); RUN(reflection); RUN(schur); RUN(mediant); RUN(dice); RUN(paths);
     printf("{\"points\": %lld, \"violations\": %lld}\n", points, violations);
 }
