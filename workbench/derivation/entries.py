@@ -220,6 +220,14 @@ class Formulas(Reader):
             raise InputError("log may only stand inside grad(...)")
         return found  # type: ignore[no-any-return]
 
+    def spread(self, terms: Iterable[Term]) -> list[tuple[Term, ...]]:
+        """For each position in the matrices among the terms, what each term has there."""
+        values = [x if isinstance(x := self.value(term), Matrix) else self.scalar(term) for term in terms]
+        if len(shapes := {x[:2] for x in values if isinstance(x, Matrix)} or {(1, 1)}) > 1 or 0 in min(shapes):
+            raise InputError("the matrices that are substituted have to have one shape, and some entries")
+        count = math.prod(shapes.pop())
+        return [tuple(x.entries[i] if isinstance(x, Matrix) else x for x in values) for i in range(count)]
+
     def _gradient(self, term: Term) -> Matrix:
         import sympy
 

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 
 from workbench.display import Displayed
 from workbench.kernel.evaluation import Point
-from workbench.kernel.matrices import Shapes
 from workbench.kernel.terms import Claim, Term
 from workbench.prover.identities import Identity
 from workbench.prover.outcome import Evidence, Verdict
@@ -125,7 +124,7 @@ class Result(Displayed):
     place: str = ""
     ours: bool = False  # it goes beyond the paper
     sizes: str = ""  # if it is a general claim written out at these sizes only; then it is at best `tested`
-    shapes: Shapes | None = None  # if its formulas are about matrices: the rows and columns of each
+    shapes: tuple[tuple[Term, tuple[Term, Term]], ...] | None = None  # if it is about matrices: the shape of each
     working: Working | None = None  # with `shapes`, in place of a witness's entries
 
     @property

@@ -119,7 +119,8 @@ class JudgeWithoutGrid(Judge):
 def stated(draft: Draft, verdict: Verdict) -> Result:
     result = Result(draft.id, draft.title, *draft.claim, verdict, label=draft.label, why=draft.why, place=draft.place)
     result = replace(result, erratum=draft.erratum, repair=draft.repair, expected=draft.expected)
-    return replace(result, ours=draft.ours, sizes=draft.sizes, shapes=draft.reading.shapes if draft.reading else None)
+    shapes = tuple(draft.reading.shapes.items()) if draft.reading else None
+    return replace(result, ours=draft.ours, sizes=draft.sizes, shapes=shapes)
 
 
 def blame(steps: tuple[Step, ...]) -> Iterator[str]:

@@ -67,10 +67,10 @@ def write(citations: Iterable[Citation], judged: Iterable[Judged]) -> dict[str, 
     files: dict[str, bytes] = {}
 
     def filed(id: str, claim: Claim, proof: Judged | None = None) -> dict[str, Any]:
-        shapes = (proof and not proof.filed and proof.result.shapes) or {}
+        shapes = dict(proof.result.shapes) if proof and proof.result.shapes is not None and not proof.filed else None
         record = _record(claim, shapes, proof)
         files[file_of(id)] = _lines(record)
-        return {**readable(claim, shapes), "sha256": digest(record)}
+        return {**readable(claim, shapes or {}), "sha256": digest(record)}
 
     manifest: dict[str, Any] = {"format": FORMAT, "citations": [], "results": []}
     for c in citations:
@@ -84,7 +84,7 @@ def write(citations: Iterable[Citation], judged: Iterable[Judged]) -> dict[str, 
     return files | {MANIFEST: f"{text}\n".encode()}
 
 
-def _record(claim: Claim, shapes: Shapes, proof: Judged | None) -> dict[str, Any]:
+def _record(claim: Claim, shapes: Shapes | None, proof: Judged | None) -> dict[str, Any]:
     table = Table()
 
     def rows(claim: Claim) -> list[int]:
@@ -99,7 +99,7 @@ def _record(claim: Claim, shapes: Shapes, proof: Judged | None) -> dict[str, Any
             row |= {"evidence": check.evidence, "certificate": check.certificate}
         ledger.append({key: value for key, value in row.items() if value})
     record: dict[str, Any] = {"format": FORMAT, "claim": statement}
-    if proof and (shapes or proof.identities):
+    if proof and shapes is not None:
         record["shapes"] = [[table.add(term) for term in (x, *shape)] for x, shape in shapes.items()]
         record["identities"] = [[table.add(formula), cofactors] for formula, cofactors in proof.identities]
     return record | {"terms": table.rows, "ledger": ledger}

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial, reduce
+from itertools import islice
 from typing import Any
 
 from workbench.derivation.drafts import Draft, Line, Reading, Use
@@ -31,7 +33,7 @@ class Expansion:
 
     def __init__(self, written: Draft, reading: Reading, known: Mapping[str, Claim]) -> None:
         self._written, self._known = written, known
-        self._lines: dict[Line, Line] = {}
+        self._lines: dict[Line, list[Line]] = {}
         self._shown: dict[Term, Term] = {}
         with at(written.place):
             fixed = {variable(name, integer=True): number_term(n) for name, n in (reading.at or {}).items()}
@@ -41,50 +43,71 @@ class Expansion:
                 self._values[x] = _symbolic(x.value, size(height), size(width))
             self._reader = Formulas(self._values)
             claim = Claim(tuple(map(self._scalar, written.claim.hypotheses)), self._scalar(written.claim.goal))
-        self.draft = replace(written, claim=claim, lines=list(map(self._line, written.lines)))
+        self.draft = replace(written, claim=claim, lines=[part for line in written.lines for part in self._line(line)])
 
     def _scalar(self, term: Term) -> Term:
         self._shown.setdefault(scalar := self._reader.scalar(term), term)
         return scalar
 
-    def _line(self, line: Line) -> Line:
+    def _line(self, line: Line) -> list[Line]:
+        """One line, unless it is a use at matrices: that is a use at each entry."""
         with at(line.place):
             terms = (TRUE,) if line.kind == "chain" else tuple(map(self._scalar, line.terms))
-            by = line.by and tuple(self._scalar(x) if isinstance(x, Term) else self._earlier(x) for x in line.by)
-            children, use = list(map(self._line, line.children)), line.use and self._use(line.use)
-        self._lines[line] = replace(line, terms=terms, by=by, children=children, use=use)
+            by = line.by and tuple(part for reason in line.by for part in self._reason(reason))
+            children = [part for child in line.children for part in self._line(child)]
+            uses = self._uses(line.use) if line.use else [None]
+        self._lines[line] = [replace(line, terms=terms, by=by, children=children, use=use) for use in uses]
         return self._lines[line]
 
-    def _earlier(self, line: Line) -> Line:
-        if line not in self._lines:
-            raise InputError(f"the step at {line.place} does not come before this one")
-        return self._lines[line]
+    def _reason(self, reason: Line | Term) -> Sequence[Line | Term]:
+        if isinstance(reason, Line) and reason not in self._lines:
+            raise InputError(f"the step at {reason.place} does not come before this one")
+        return self._lines[reason] if isinstance(reason, Line) else [self._scalar(reason)]
 
-    def _use(self, use: Use) -> Use:
+    def _substitution(self, use: Use) -> dict[str, Term]:
         names = [x.value for x in self._known[use.target].variables]
-        values = {name: use.scope.expression(name) for name in names if name not in use.values} | use.values
-        return replace(use, values={name: self._scalar(value) for name, value in values.items()})
+        return {name: use.scope.expression(name) for name in names if name not in use.values} | use.values
+
+    def _uses(self, use: Use) -> Sequence[Use | None]:
+        values = self._substitution(use)
+        return [replace(use, values=dict(zip(values, xs, strict=True))) for xs in self._reader.spread(values.values())]
 
     def shown(self, judged: Judged) -> Judged:
         """The findings in the author's formulas. What is filed for a recheck stays in entries."""
         result, (hypotheses, goal) = judged.result, self._written.claim
         conclusion = Line("conclusion", (goal,), self._written.place)
-        steps = tuple(map(self._step, result.steps, [*self._written.lines, conclusion]))
+        steps = self._steps(result.steps, [*self._written.lines, conclusion]) if result.steps else ()
         working = None if result.witness is None else self._working(result.witness)
         result = replace(result, hypotheses=hypotheses, statement=goal, steps=steps, example=None, working=working)
         return judged._replace(result=result, filed=self.draft.claim)
 
-    def _step(self, step: Step, line: Line) -> Step:
-        values = {x: self._shown.get(value, value) for x, value in step.substitution}
-        terms = line.terms
+    def _steps(self, steps: Iterable[Step], lines: list[Line]) -> tuple[Step, ...]:
+        rest = iter(steps)
+        return tuple(self._step(list(islice(rest, len(self._lines.get(line, [line])))), line) for line in lines)
+
+    def _step(self, parts: list[Step], line: Line) -> Step:
+        worst = weakest(Standing(part.verdict, part.evidence) for part in parts if part.verdict != "cited")
+        step = next((part for part in parts if (part.verdict, part.evidence) == worst), parts[0])
+        terms, values = line.terms, {}
         if line.use:
-            self._shown[step.terms[0]] = goal = substitute(self._known[line.use.target].goal, values)
-            terms = (goal,)
-        reasons = (reason._replace(formula=self._shown.get(reason.formula, reason.formula)) for reason in step.reasons)
+            general, written = self._known[line.use.target], self._substitution(line.use)
+            values = {x: written[x.value] for x in general.variables if written[x.value] is not x}
+            terms = (self._entry_by_entry(general.goal, values),)
+            self._shown |= {part.terms[0]: terms[0] for part in parts}
+        reasons = (x._replace(formula=self._shown.get(x.formula, x.formula)) for part in parts for x in part.reasons)
         failure = [] if step.witness is None else [f"It fails at {point_text(step.witness)}."]
-        step = replace(step, terms=terms, reasons=tuple(reasons), substitution=tuple(values.items()), checks=())
-        children = tuple(map(self._step, step.children, line.children))
-        return replace(step, children=children, witness=None, example=None, notes=(*failure, *step.notes))
+        step = replace(step, terms=terms, reasons=tuple(dict.fromkeys(reasons)), substitution=tuple(values.items()))
+        children = self._steps(step.children, line.children)
+        return replace(step, children=children, checks=(), witness=None, example=None, notes=(*failure, *step.notes))
+
+    def _entry_by_entry(self, formula: Term, values: Mapping[Term, Term]) -> Term:
+        """A formula about numbers, at matrices: its products and quotients are those of entries."""
+        if not formula.args or formula.op == "sum":
+            return substitute(formula, values)
+        args = [self._entry_by_entry(arg, values) for arg in formula.args]
+        if formula.op in ("*", "/") and sum(isinstance(self._reader.value(arg), Matrix) for arg in args) > 1:
+            return reduce(partial(operator, "⊙" if formula.op == "*" else "⊘"), args)
+        return Term(formula.op, *args, value=formula.value)
 
     def _working(self, point: Point) -> Working:
         point = {**dict.fromkeys((x.value for x in self._entries()), 0), **point}  # entries that the claim omits

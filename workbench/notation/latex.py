@@ -109,6 +109,8 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
             return f"{base}^{{{_latex(args[1], 0, bound)}}}", POWER
         case "sqrt":
             return rf"\sqrt{{{_latex(args[0], 0, bound)}}}", POWER
+        case "gap":  # in the certificates of sums
+            return rf"\mathrm{{gap}}{_list(args, bound)}", ATOM
         case "min" | "max":
             return f"\\{op}{_list(args, bound)}", ATOM
         case "if":

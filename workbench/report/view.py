@@ -42,7 +42,7 @@ class Statement:
         self.entry = entry(self.id)
         self._then = ". Then" if self.badge.word in ("proved", "cited") else ". The claim is that"
         self._claim = Claim(stated.hypotheses, stated.statement)
-        self._shapes = (isinstance(stated, Result) and stated.shapes) or {}
+        self._shapes = dict(stated.shapes or () if isinstance(stated, Result) else ())
 
     @property
     def premise(self) -> Text:
@@ -130,7 +130,7 @@ class ResultView(Statement):
         if (
             result.verdict == "proved"
             and result.shapes
-            and any(n.free for shape in result.shapes.values() for n in shape)
+            and any(n.free for shape in self._shapes.values() for n in shape)
         ):
             return (
                 f"Proved for matrices of all sizes, in {steps}: the kernel multiplied out the letters and the blocks."
