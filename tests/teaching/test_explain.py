@@ -96,3 +96,11 @@ def test_new_never_overwrites(command):
 @pytest.mark.parametrize("name", ["", "two words", 'a"b', "workbench"])
 def test_a_bad_name(command, name):
     assert command("new", name)[0] == 2 and not list(Path().iterdir())
+
+
+def test_a_matrix_is_not_given_a_number():
+    paper = Paper("p", integers="n")
+    paper.matrices(A="n × n").result("twice", "A + A = 2A")
+    assert "A be n × n" in " ".join(repr(explain(paper)).split())
+    with pytest.raises(InputError, match="about matrices"):
+        explain(paper, at="A=1,n=1")

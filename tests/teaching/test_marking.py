@@ -218,3 +218,26 @@ def test_the_command(command):
     assert (status, found["grade"]) == (1, "wrong") and found["witness"]["x"] not in ("0", "2")
     with pytest.raises(InputError, match="not the key"):
         mark("ada.txt", "worksheet")
+
+
+def matrix_sheet(**options):
+    paper = Paper("p", integers="n")
+    proof = paper.matrices(A="n × n", B="n × n").result(
+        "square", "(A + B)^T (A + B) = (A + B)^T A + A^T B + B^T B", **options
+    )
+    proof.chain("(A + B)^T (A + B)", "= A^T A + B^T A + A^T B + B^T B", "= (A + B)^T A + A^T B + B^T B")
+    worksheet(paper)
+
+
+@pytest.mark.parametrize("options", [{}, {"at": {"n": 2}, "expect": "tested"}])
+def test_matrices_do_not_commute(options):
+    matrix_sheet(**options)
+    assert each(
+        "A^T (A + B) + B^T (A + B)", "(B + A)^T (B + A) I(n) + O", "(A + B)(A + B)^T", "A^T A + 2 A^T B + B^T B"
+    ) == {
+        "A^T (A + B) + B^T (A + B)": "correct",
+        "(B + A)^T (B + A) I(n) + O": "copied",
+        "(A + B)(A + B)^T": "wrong",
+        "A^T A + 2 A^T B + B^T B": "wrong",
+    }
+    assert "A = [" in marks("A B")[0].comment

@@ -66,7 +66,7 @@ def test_blanks_that_could_not_be_marked_fairly_are_refused():
 def test_a_broken_proof_makes_no_worksheet():
     paper = Paper("p", reals="x")
     paper.lemma("1", "x^2 >= 0").chain("x^2", "= x x + 1", ">= 0")
-    with pytest.raises(InputError, match="steps all hold"):
+    with pytest.raises(InputError, match="all proved"):
         worksheet(paper)
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from workbench.derivation import drafts
-from workbench.derivation.findings import Step, flatten
-from workbench.derivation.planning import Move, Plan
+from workbench.derivation.findings import Result, Step, flatten
+from workbench.derivation.planning import Plan
 from workbench.errors import InputError
 from workbench.kernel.ledger import obligation
 from workbench.kernel.terms import COMPARISONS, FALSE, Claim, Term, subterms
@@ -37,10 +37,12 @@ class Place:
     @property
     def obstacle(self) -> str:
         neighbours = self.exercise.lines[self.position - 1 : self.position + 2 : 2]
-        if tidy(self.solution) in map(tidy, neighbours):
+        if self.exercise.form(self.solution) in map(self.exercise.form, neighbours):
             return "it differs from a neighbour only in order or brackets, so every answer like it would be a copy"
+        if self.step.example is not None or self.exercise.reading:  # which has no cases
+            return ""
         nowhere = Claim(self.exercise.conditions, FALSE)
-        if self.step.example is None and decide(nowhere, USUAL_TIMEOUT, example=False).witness is None:
+        if decide(nowhere, USUAL_TIMEOUT, example=False).witness is None:
             return "no point is known to reach it, so any answer might pass"
         return ""
 
@@ -119,34 +121,45 @@ class Blanks:
 
 
 def _places(choice: Choice, lesson: Lesson) -> Iterator[Place]:
-    draft = choice.library.drafts[choice.id]
-    plan = Plan(replace(draft, lines=_without_reasons(draft.lines)), choice.library.known)
-    steps = {id(move): step for move, step in zip(plan.walk(), flatten(lesson.result.steps), strict=True)}
+    draft, known = choice.library.drafts[choice.id], _known(choice, lesson.result)
     lines = {id(lesson.steps[line.anchor]): line for line in lesson.lines() if line.anchor}
 
-    def visit(moves: list[Move], names: tuple[Term, ...]) -> Iterator[Place]:
-        for move in moves:
-            kind, terms = move.line.kind, move.line.terms
-            if kind == "let":
-                names += tuple(equation.args[0] for equation in terms)
-            elif kind == "chain" or (kind == "fact" and terms[0].op in (*COMPARISONS, "iff")):
-                links = move.children or [move]
-                relations = [link.line.terms[0] for link in links]
+    def visit(steps: Sequence[Step], names: tuple[Term, ...], conditions: tuple[Term, ...]) -> Iterator[Place]:
+        for step in steps:
+            if step.kind == "let":
+                names += tuple(equation.args[0] for equation in step.terms)
+            elif step.kind in ("case", "suppose"):
+                yield from visit(step.children, names, conditions + step.terms)
+            elif step.kind == "chain" or (step.kind == "fact" and step.terms[0].op in (*COMPARISONS, "iff")):
+                links = step.children or (step,)
+                relations = [link.terms[0] for link in links]
                 exercise = Exercise(
                     lines=(relations[0].args[0], *(relation.args[1] for relation in relations)),
                     relations=tuple(relation.op for relation in relations),
                     names=names,
-                    conditions=move.claim.hypotheses,
-                    known=obligation(plan.shortlist(plan.ledger[links[0].entries[-1]]), plan.ledger).hypotheses,
+                    conditions=conditions,
+                    known=known[id(links[0])],
                     blanks={},
+                    reading=draft.reading,
                 )
-                for position, step in enumerate((steps[id(link)] for link in links), 1):
-                    yield Place(lines[id(step)], step, exercise, position)
-            else:
-                yield from visit(move.children, names)
+                yield from (Place(lines[id(link)], link, exercise, i) for i, link in enumerate(links, 1))
 
     calls = (Term("call", *definition.parameters, value=definition) for definition in draft.scope.definitions.values())
-    return visit(plan.moves, (*draft.scope.variables.values(), *calls))
+    return visit(lesson.result.steps, (*draft.scope.variables.values(), *calls), lesson.result.hypotheses)
+
+
+def _known(choice: Choice, result: Result) -> dict[int, tuple[Term, ...]]:
+    """What each fact and link may draw on, by the identity of its step."""
+    draft, steps = choice.library.drafts[choice.id], list(flatten(result.steps))
+    if draft.reading:  # with no cases, that is simply all before it
+        claims = [step for step in steps if step.kind in ("fact", "link", "use")]
+        return {id(step): (*result.hypotheses, *(x.terms[0] for x in claims[:i])) for i, step in enumerate(claims)}
+    plan = Plan(replace(draft, lines=_without_reasons(draft.lines)), choice.library.known)
+    return {
+        id(step): obligation(plan.shortlist(plan.ledger[move.entries[-1]]), plan.ledger).hypotheses
+        for move, step in zip(plan.walk(), steps, strict=True)
+        if step.kind in ("fact", "link")
+    }
 
 
 def _without_reasons(lines: list[drafts.Line]) -> list[drafts.Line]:

@@ -34,12 +34,12 @@ def explain(
     `at` gives each variable a value, as in "M=5, N=4". The walk then takes the cases that apply there.
     """
     choice = choose(targets)
-    if at is not None and choice.about_matrices:
+    draft = choice.library.drafts[choice.id]
+    if at is not None and draft.reading:
         raise InputError(f"{choice.id} is about matrices, and only numbers can be given values")
-    scope = choice.library.drafts[choice.id].scope
     if at is not None and choice.library.drafts[choice.id].reading:
         raise InputError(f"{choice.id} is about matrices, which cannot be given values here")
-    point = None if at is None else _read_point(_pairs(at) if isinstance(at, str) else list(at.items()), scope)
+    point = None if at is None else _read_point(_pairs(at) if isinstance(at, str) else list(at.items()), draft.scope)
     lesson = choice.lesson(progress)
     names = _variables(lesson.result)
     if point is not None and (missing := [name for name in names if name not in point]):

@@ -7,12 +7,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+from workbench.derivation.drafts import Reading
 from workbench.errors import InputError
 from workbench.kernel.storage import Table, load_terms
 from workbench.kernel.terms import Term
 from workbench.notation import Scope
 from workbench.notation.vocabulary import Vocabulary
+from workbench.teaching.copies import tidy
+from workbench.teaching.matrices import ordered
 
 FORMAT = 1
 KEY = "teacher/key.json"
@@ -31,6 +35,7 @@ class Exercise:
     conditions: tuple[Term, ...]  # the hypotheses, and those of the cases around it
     known: tuple[Term, ...]  # those, and the steps before it
     blanks: Mapping[int, int]  # the number of the question, by the position of its line
+    reading: Reading | None = None  # if it is about matrices
 
     @property
     def links(self) -> tuple[Term, ...]:
@@ -41,7 +46,12 @@ class Exercise:
         vocabulary = Vocabulary(implicit=False)
         for term in self.names:
             vocabulary.add(*(term.value.name, term.value) if term.op == "call" else (term.value, term))
+        vocabulary.matrices = self.reading is not None
         return Scope._of(vocabulary)
+
+    def form(self, line: Term) -> Term:
+        """One spelling for the line and for its plainest copies."""
+        return tidy(ordered(line, self.reading.shapes) if self.reading else line)
 
 
 def compose(relations: Sequence[str]) -> str | None:
@@ -56,6 +66,7 @@ def dump_key(id: str, exercises: Iterable[Exercise]) -> bytes:
     stored = [
         {name: list(map(table.add, getattr(exercise, name))) for name in _TERMS}
         | {"relations": exercise.relations, "blanks": list(exercise.blanks.items())}
+        | {"matrices": exercise.reading and _dump_reading(exercise.reading, table)}
         for exercise in exercises
     ]
     return json.dumps({"format": FORMAT, "result": id, "exercises": stored, "terms": table.rows}).encode() + b"\n"
@@ -76,8 +87,19 @@ def load_key(worksheet: Path) -> list[Exercise]:
                 **{name: tuple(terms[row] for row in fields[name]) for name in _TERMS},
                 relations=tuple(fields["relations"]),
                 blanks=dict(fields["blanks"]),
+                reading=fields["matrices"] and _load_reading(fields["matrices"], terms),
             )
             for fields in stored["exercises"]
         ]
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not the key of a worksheet, which comes before the answers ({error})") from None
+
+
+def _dump_reading(reading: Reading, table: Table) -> dict[str, Any]:
+    return {"at": reading.at, "shapes": [list(map(table.add, (x, *shape))) for x, shape in reading.shapes.items()]}
+
+
+def _load_reading(stored: dict[str, Any], terms: Sequence[Term]) -> Reading:
+    return Reading(
+        {terms[x]: (terms[rows], terms[columns]) for x, rows, columns in stored["shapes"]}, stored["at"], None
+    )

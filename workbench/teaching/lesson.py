@@ -46,10 +46,6 @@ class Choice:
     library: Library
     id: str
 
-    @property
-    def about_matrices(self) -> bool:
-        return self.library.drafts[self.id].reading is not None
-
     def lesson(self, progress: Progress) -> Lesson:
         return Lesson(verify(*self.library.papers, self.id, progress=progress), self.id)
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
+from workbench.derivation.drafts import Reading
 from workbench.derivation.opaque import opaque_calls
 from workbench.derivation.points import dump_point
 from workbench.errors import InputError
@@ -21,8 +22,9 @@ from workbench.prover import Outcome, advice, decide
 from workbench.prover.budget import USUAL_TIMEOUT
 from workbench.report import values
 from workbench.teaching.answers import read_answers
-from workbench.teaching.copies import is_copy, says_nothing, tidy
+from workbench.teaching.copies import is_copy, says_nothing
 from workbench.teaching.key import Exercise, compose, load_key
+from workbench.teaching.matrices import Entries, holds_at_all_sizes
 from workbench.teaching.plain import plain
 
 Grade = Literal["correct", "wrong", "copied", "undecided", "unreadable", "missing"]
@@ -118,11 +120,13 @@ class _Marker:
             return replace(found, grade="copied", comment=comment)
         links = {before: Term(before.relation, before.line, answer), after: Term(after.relation, answer, after.line)}
         for neighbour, link in links.items():
-            outcome = _follows(
-                link, self._exercise.conditions, self._exercise.links, self._exercise.known, self._timeout
-            )
+            try:
+                outcome, comment = (self._among_matrices if self._exercise.reading else self._among_numbers)(
+                    answer, neighbour, link
+                )
+            except InputError as error:
+                return replace(found, grade="unreadable", comment=str(error))
             if outcome.witness is not None:
-                comment = _counterexample(answer, neighbour, link, outcome.witness)
                 return replace(found, grade="wrong", comment=comment, witness=outcome.witness)
             if outcome.verdict != "proved":
                 comment = f"The prover can neither confirm nor refute that it fits {neighbour.name or 'the proof'}."
@@ -130,6 +134,26 @@ class _Marker:
         if found.grade == "correct":
             self._standing[position] = answer
         return found
+
+    def _among_numbers(self, answer: Term, neighbour: _Neighbour, link: Term) -> tuple[Outcome, str]:
+        """Whether the link holds, and the comment if it does not."""
+        outcome = _follows(link, self._exercise.conditions, self._exercise.links, self._exercise.known, self._timeout)
+        return outcome, "" if outcome.witness is None else _counterexample(answer, neighbour, link, outcome.witness)
+
+    def _among_matrices(self, answer: Term, neighbour: _Neighbour, link: Term) -> tuple[Outcome, str]:
+        """A line of a proof for all sizes is refuted at one size, but is not proved there."""
+        exercise, reading = self._exercise, cast(Reading, self._exercise.reading)
+        claim = Claim((*exercise.known, *exercise.links), link)
+        if reading.at is None and holds_at_all_sizes(claim, reading):
+            return Outcome("proved"), ""
+        entries = Entries(claim, reading)
+        (hypotheses, goal), count = entries.claim, len(exercise.known)
+        conditions = hypotheses[: len(exercise.conditions)]
+        outcome = _follows(goal, conditions, hypotheses[count:], hypotheses[:count], self._timeout)
+        if outcome.witness is None:
+            return Outcome("unknown") if reading.at is None else outcome, ""
+        place = entries.values(outcome.witness, link if neighbour.name else answer) or "every point"
+        return outcome, f"At {place}, your line does not fit {neighbour.name or 'the rest of the proof'}."
 
     def _before(self, position: int) -> _Neighbour:
         start = max(i for i in self._standing if i < position)
@@ -152,7 +176,7 @@ class _Marker:
             relation, text = _SPELLINGS[leading[0]], text[leading.end() :].strip()
         answer = self._exercise.scope.parse(text)
         whole = not leading and answer.op in _RELATIONS and answer.args[0].boolean == before.boolean
-        if whole and tidy(answer.args[0]) is tidy(before):
+        if whole and self._exercise.form(answer.args[0]) is self._exercise.form(before):
             relation, answer = answer.op, answer.args[1]
         if answer.boolean != before.boolean:
             raise InputError(f"The blank holds {'a statement' if before.boolean else 'a single expression'}.")
@@ -161,14 +185,13 @@ class _Marker:
         return relation, answer
 
     def _copied(self, answer: Term, position: int) -> str:
-        solution = self._exercise.lines[position]
-        authors = tidy(answer) is tidy(solution)
-        for i in sorted(self._standing, key=lambda i: abs(i - position)):
-            line = self._standing[i]
+        answer, solution = map(self._exercise.form, (answer, self._exercise.lines[position]))
+        lines, authors = {i: self._exercise.form(line) for i, line in self._standing.items()}, answer is solution
+        for i in sorted(lines, key=lambda i: abs(i - position)):
             if authors:  # a real step, unless the student has used it already
-                copied = i in self._exercise.blanks and tidy(answer) is tidy(line)
+                copied = i in self._exercise.blanks and answer is lines[i]
             else:
-                copied = is_copy(answer, line, [solution, *(x for x in self._standing.values() if x is not line)])
+                copied = is_copy(answer, lines[i], [solution, *(lines[j] for j in lines if j != i)])
             if copied:
                 name = {-1: "the line before", 1: "the line after"}.get(i - position, "another line of the chain")
                 return f"It only repeats {name}."

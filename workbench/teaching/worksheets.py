@@ -62,13 +62,11 @@ def worksheet(
     `blank` gives the lines by their numbers. With `hints`, a blank keeps its author's sentence of explanation.
     """
     choice = choose(targets)
-    if choice.about_matrices:
-        raise InputError(f"{choice.id} is about matrices, and only answers about numbers can be marked")
     lesson = choice.lesson(progress)
     result = lesson.result
     sound = all(step.verdict in ("proved", "cited") for step in flatten(result.steps))
     if result.verdict not in ("proved", "tested") or not sound:
-        raise InputError(f"{result.id} is {result.verdict}, and a worksheet needs a proof whose steps all hold")
+        raise InputError(f"{result.id} is {result.verdict}, and a worksheet needs a proof whose steps are all proved")
     blanks = Blanks(choice, lesson, blank)
     solved = {place.line.anchor: _question(n, place) for n, place in enumerate(blanks.chosen, 1)}
     asked = {anchor: q._replace(solution=None, hint=q.hint if hints else ()) for anchor, q in solved.items()}
