@@ -11,8 +11,9 @@ from workbench.audit.values import counters
 from workbench.files import publish
 from workbench.kernel.laws import definedness
 from workbench.kernel.terms import TRUE, Term, subterms, variable
-from workbench.notation import NotationError, Scope, to_text
+from workbench.notation import to_text
 from workbench.notation.names import spelled
+from workbench.notation.tokens import is_name
 
 _ORDERS = ({"=", "<", "<="}, {"=", ">", ">="}, {"iff", "implies"})
 
@@ -93,7 +94,7 @@ class _Names:
             plain = ("" if arity else "_").join(
                 re.findall(r"[^\W_]+", name.replace("+", "p").replace("-", "m"))
             ) + "'" * name.count("'")
-            plain = plain if _is_name(plain) else "v"
+            plain = plain if is_name(plain) else "v"
             while spelled(plain) in self._taken:
                 plain += "'"
             self._taken.add(spelled(plain))
@@ -109,10 +110,3 @@ class _Names:
         args = [self._renamed(arg) for arg in term.args]
         value = opaque(self.of(term.value.name, len(args)), len(args)) if term.op == "call" else term.value
         return Term(term.op, *args, value=value)
-
-
-def _is_name(text: str) -> bool:
-    try:
-        return list(Scope(reals=text).variables) == [text]
-    except NotationError:
-        return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from time import monotonic
 
 from workbench.audit import wording
 from workbench.audit.context import Context, Equation, cited
@@ -24,6 +25,7 @@ class Judge:
         self.document, self.timeout = document, timeout
         self.record = Record(document, timeout)
         self.findings: dict[Link, Finding] = {}
+        self._wasted = 0.0  # seconds
 
     def judge(self, progress: Callable[[str, int, int], None]) -> Iterator[Finding]:
         links, terms = self.document.links, self.record.terms
@@ -92,15 +94,25 @@ class Judge:
             return self._confirmed(link, term, "both sides expand alike", "expansion")
         if not always(term, link.constants):
             return None
+        # Links that are true but out of reach use up all their time, so a document gets only so much for them.
+        start, patient = monotonic(), self._wasted < self.timeout * (1 + len(self.document.links) / 1000)
+        finding = self._attempt(link, term, self.timeout if patient else self.timeout / 8)
+        if not finding or finding.status != "confirmed":
+            self._wasted += monotonic() - start
+        return finding
+
+    def _attempt(self, link: Link, term: Term, timeout: float) -> Finding | None:
         transcendental = is_transcendental(term)
-        if transcendental and term.op == "=" and sympy_confirms(term, link.constants, self.timeout):
+        if transcendental and term.op == "=" and sympy_confirms(term, link.constants, timeout):
             return self._confirmed(link, term, _BY_SYMPY, "sympy")
-        outcome = ask_prover(term, (), self.timeout / (8 if transcendental else 1))
+        # What the prover can do with sums and with variable exponents, it does at once.
+        hard = transcendental or any(x.op == "sum" or (x.op == "^" and x.args[1].free) for x in subterms(term))
+        outcome = ask_prover(term, (), min(timeout, self.timeout / 4) if hard else timeout)
         if outcome.verdict == "proved":
             return self._confirmed(link, term, "proved", outcome.evidence)
         if outcome.verdict != "unknown" and not transcendental:
             return Finding("unconfirmed", "holds for most values, but not for all") if term.op == "=" else None
-        if term.op == "=" and not transcendental and sympy_confirms(term, link.constants, self.timeout):
+        if term.op == "=" and not transcendental and sympy_confirms(term, link.constants, timeout):
             return self._confirmed(link, term, _BY_SYMPY, "sympy")
         return Finding("unconfirmed", "true at all sample points, but not proved")
 
