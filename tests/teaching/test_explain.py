@@ -104,3 +104,7 @@ def test_a_matrix_is_not_given_a_number():
     assert "A be n × n" in " ".join(repr(explain(paper)).split())
     with pytest.raises(InputError, match="about matrices"):
         explain(paper, at="A=1,n=1")
+
+
+def test_the_induction_hypothesis_goes_by_its_number():
+    assert "The induction hypothesis. From (1)" in repr(explain("tutorial/odd-numbers"))

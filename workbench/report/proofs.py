@@ -186,7 +186,8 @@ class Layout:
             case "induction":
                 return ("By induction on ", step.terms[0], " from ", step.terms[1], ", assume that")
         words = {"cover": "The cases leave nothing out:", "thus": "In every case,", "conclusion": "Hence"}
-        if step.kind in ("cover", "thus", "conclusion") and step.verdict != "proved":
+        holds = step.verdict == "proved" or (self._result.sizes and step.verdict == "tested")
+        if step.kind in ("cover", "thus", "conclusion") and not holds:
             return "The cases have to leave nothing out:" if step.kind == "cover" else "It remains to show that"
         if step.kind == "conclusion" and len(self._result.steps) == 1:
             return "Directly from the hypotheses," if self._result.hypotheses else "Directly,"
@@ -283,8 +284,8 @@ class Layout:
             sentences.append(f"{_OWED.get(step.kind, '')} {_EVIDENCE[own]}.".strip())
         if step.grid_points and step.witness is None:
             sentences.append(f"Checked at {count(step.grid_points, 'grid point')}.")
-        if self._result.sizes and step.verdict == "proved":
-            sentences.append(f"This is only at {self._result.sizes}.")
+        if self._result.sizes and step.verdict == "tested":
+            sentences.append(f"Checked only at {self._result.sizes}.")
         if self._result.verdict == "vacuous":
             sentences.append("Since nothing meets the hypotheses, that shows nothing.")
         return " ".join(sentences)

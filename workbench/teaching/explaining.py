@@ -17,7 +17,7 @@ from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Term, is_integer
 from workbench.notation import NotationError, Scope, Source, to_text
 from workbench.report.examples import Example
-from workbench.report.proofs import Block, Line
+from workbench.report.proofs import Block, Line, without_guards
 from workbench.report.values import alphabetical
 from workbench.teaching import plain
 from workbench.teaching.lesson import Lesson, choose
@@ -93,7 +93,7 @@ class Explanation:
 
     def _steps(self, steps: tuple[Step, ...], depth: int) -> Iterator[dict[str, Any]]:
         for step in steps:
-            shown = step.terms[2:] if step.kind == "induction" else step.terms
+            shown = (without_guards(step.terms[2]),) if step.kind == "induction" else step.terms
             fields = self._fields(shown[0] if len(shown) == 1 else Term("and", *shown))
             if step.kind == "link":
                 fields["value"] = self._value(step.terms[0].args[1])

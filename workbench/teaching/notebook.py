@@ -10,7 +10,7 @@ from workbench.proving import BASIS, Answer
 from workbench.report import values
 from workbench.report.parts import Badge, Paragraph, step_badge, tag
 from workbench.report.press import Press
-from workbench.report.proofs import _continuation as continuation
+from workbench.report.proofs import continuation
 from workbench.report.prose import Text, clauses, prose, series
 from workbench.teaching.lesson import TEMPLATES
 

@@ -17,7 +17,7 @@ from workbench.files import publish
 from workbench.kernel.terms import TRUE, Term, number
 from workbench.notation import to_text
 from workbench.report.press import Press
-from workbench.report.proofs import Block
+from workbench.report.proofs import Block, continuation
 from workbench.report.prose import Link, Math, Text, latex
 from workbench.teaching import plain
 from workbench.teaching.blanks import Blanks, Place
@@ -92,7 +92,7 @@ def _question(count: int, place: Place) -> Question:
     (relation,) = place.step.terms
     left, stub = relation.args[0], TRUE if relation.args[0].boolean else number(0)
     if place.step.kind == "link":
-        start = latex(Term(relation.op, stub, stub)).removeprefix(latex(stub)).lstrip()
+        start = continuation(Term(relation.op, left, stub)).latex
         start_text = relation.op
     else:
         start = latex(Term(relation.op, left, stub))
