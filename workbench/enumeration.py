@@ -6,14 +6,17 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.errors import InputError
 from workbench.grid import cases
 from workbench.grid.finiteness import Finite
+from workbench.grid.loops import Unbounded
 from workbench.grid.planning import Plan, plan
 from workbench.grid.question import Coordinates, Findings, Question, named
+from workbench.grid.reference import confirm
 from workbench.grid.running import workers
 from workbench.grid.supervision import Progress, supervise
 from workbench.kernel.evaluation import Point, standing
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from workbench.prover.outcome import Verdict
 
 MAX_JOBS = 1024
+RESULT_ID = re.compile(r"[^\W\d][\w.-]+(/[\w.-]+)?")
 
 
 class Row(NamedTuple):
@@ -51,6 +55,7 @@ class Enumeration:
     violations: int
     undecided: int
     witness: Point | None
+    example: Point | None
     columns: tuple[str, ...]
     cases: tuple[Row, ...]
     minimum: Extremum | None
@@ -64,7 +69,8 @@ class Enumeration:
 
     def as_json(self) -> dict[str, Any]:
         plain = ("verdict", "evidence", "points", "violations", "undecided", "seconds", "variables", "notes")
-        fields = {name: getattr(self, name) for name in plain} | {"witness": _exact(self.witness)}
+        fields = {name: getattr(self, name) for name in plain}
+        fields |= {"witness": _exact(self.witness), "example": _exact(self.example)}
         if self.columns:
             fields["by"] = self.columns
             fields["cases"] = [
@@ -111,11 +117,10 @@ def enumerate_claim(
         raise InputError(f"the number of jobs is from 1 to {MAX_JOBS}, not {jobs}")
     if (where is None) != (on_point is None):
         raise InputError("a listing needs both `where` and `on_point`")
-    bundled = isinstance(claim, str) and not define and bool(re.fullmatch(r"[^\W\d][\w.-]+(/[\w.-]+)?", claim))
-    if bundled:
-        stated, scope = _bundled(str(claim), integers, reals, assume)
+    if bundled := isinstance(claim, str) and bool(RESULT_ID.fullmatch(claim)) and not (define and claim.isidentifier()):
+        stated, scope, evaluable = _bundled(str(claim), integers, reals, assume, define)
     else:
-        stated, scope = _read(claim, list(ranges), integers, reals, assume, define)
+        stated, scope, evaluable = *_read(claim, list(ranges), integers, reals, assume, define), lambda term: term
 
     grouped = [_within("--by", scope.parse, source) for source in _several(by)]
     piecewise = [_within("--branches", scope.parse, source) for source in _several(branches)]
@@ -126,7 +131,9 @@ def enumerate_claim(
     used = {v.value: v for term in terms for v in sorted(term.free, key=lambda v: v.value)}
     ranges = _checked(ranges, scope, used)
     names = tuple(name for name in dict.fromkeys([*scope.variables, *used]) if name in used or name in ranges)
-    question = Question(stated, names, (*grouped, *(index for index, _ in branchings)), measure, listing, False)
+    whole = not ranges and not bundled and all(v.op == "int" for v in used.values())
+    keys = tuple(map(evaluable, (*grouped, *(index for index, _ in branchings))))
+    question = Question(stated, names, keys, measure and evaluable(measure), listing and evaluable(listing))
 
     def on_listed(points: list[Coordinates]) -> None:
         for at in points:
@@ -134,19 +141,44 @@ def enumerate_claim(
                 on_point(dict(zip(names, at, strict=True)))
 
     found = Findings()
-    if planned := plan(question, ranges):
+    if planned := _plan(question, ranges):
         with workers(planned, jobs, scheduler) as pool:
             found = supervise(planned, pool, checkpoint, on_listed, on_progress)
+    confirm(question, found)  # against all the hypotheses, those that became loops too
 
     witness = named(names, found.witness)
-    whole = not ranges and not bundled and all(v.op == "int" for v in used.values())
     verdict, note = _judge(stated, planned, found, witness, whole)
+    notes = [note] if note else []
+    if verdict in ("proved", "vacuous") and names and not Scope(integers, reals).variables:
+        notes.append(f"Nothing was declared, so these were taken as integers: {', '.join(names)}.")
+    if measure and found.points and not found.least:
+        notes.append(f"{to_text(measure)} has no extremes: it is undefined at every point.")
     least, greatest = (e and Extremum(e.value, named(names, e.at) or {}) for e in (found.least, found.greatest))
-    columns = (*map(to_text, grouped), *(f"branch of {to_text(term)}" for term in piecewise))
-    rows = tuple(_rows(question, found, [paths for _, paths in branchings]))
-    counts = found.points, found.violations, found.undecided
-    notes = (note,) if note else ()
-    return Enumeration(verdict, names, *counts, witness, columns, rows, least, greatest, perf_counter() - start, notes)
+    return Enumeration(
+        verdict=verdict,
+        variables=names,
+        points=found.points,
+        violations=found.violations,
+        undecided=found.undecided,
+        witness=witness,
+        example=named(names, found.example),
+        columns=(*map(to_text, grouped), *(f"branch of {to_text(term)}" for term in piecewise)),
+        cases=tuple(_rows(question, found, [paths for _, paths in branchings])),
+        minimum=least,
+        maximum=greatest,
+        seconds=perf_counter() - start,
+        notes=tuple(notes),
+    )
+
+
+def _plan(question: Question, ranges: Mapping[str, range]) -> Plan | None:
+    try:
+        return plan(question, ranges)
+    except Unbounded as error:
+        sides = {question.names[v]: error.sides[v] for v in error.culprits()}
+        gaps = ", ".join(f"{name} has no {side}" for name, side in sides.items())
+        remedy = f"Give a range, such as --range {','.join(sides)}=0..100"
+        raise InputError(f"the grid is not seen to be finite: {gaps}. {remedy}") from None
 
 
 def _several(sources: str | Sequence[Source]) -> Sequence[Source]:
@@ -183,14 +215,27 @@ def _read(
 
 
 def _bundled(
-    id: str, integers: str | Iterable[str], reals: str | Iterable[str], assume: str | Sequence[Source]
-) -> tuple[Claim, Scope]:
+    id: str,
+    integers: str | Iterable[str],
+    reals: str | Iterable[str],
+    assume: str | Sequence[Source],
+    define: str | Sequence[str],
+) -> tuple[Claim, Scope, Callable[[Term], Term]]:
+    """The claim, its names, and a function that computes a term's opaque quantities as the claim's are computed."""
     from workbench.derivation.loading import load
 
-    claim, scope = load()[0].claim(id)
-    scope = scope.declare(integers, reals)
-    extra = (_within("--assume", scope.formula, source) for source in _several(assume))
-    return claim._replace(hypotheses=(*claim.hypotheses, *extra)), scope
+    library = load()[0]
+    claim, scope = library.claim(id)
+    scope = reduce(Scope.define, [define] if isinstance(define, str) else define, scope.declare(integers, reals))
+
+    def evaluable(term: Term) -> Term:
+        if (concrete := library.equations.concrete(Claim((), term))) is None:
+            raise InputError(f"{to_text(term)} cannot be evaluated: no citation gives an equation for its quantities")
+        conditions = [condition for condition in concrete.claim.hypotheses if condition not in claim.hypotheses]
+        return cases.only_where(Term("and", *conditions), concrete.claim.goal) if conditions else concrete.claim.goal
+
+    extra = (evaluable(_within("--assume", scope.formula, source)) for source in _several(assume))
+    return claim._replace(hypotheses=(*claim.hypotheses, *extra)), scope, evaluable
 
 
 def _checked(ranges: Mapping[str, range], scope: Scope, used: Mapping[str, Term]) -> dict[str, range]:

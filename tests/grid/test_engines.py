@@ -233,7 +233,7 @@ def test_the_nest_compiles_for_arm_without_a_runtime_library(seed):
     lowering = Lowering("xy", loops := polyhedron.loops((0, 1), polyhedron.box()))
     arm = Processor("aarch64-unknown-linux-gnu", "generic", "+neon")
     module, machine = build(
-        Nest(lowering.program, loops, Layout(1), lowering.question(question), True, arm.register_bits), arm
+        Nest(lowering.program, loops, Layout(1), lowering.question(question), arm.register_bits), arm
     )
     assembly = machine.emit_assembly(module)
     assert "visit:" in assembly

@@ -15,6 +15,7 @@ import pytest
 
 from workbench import InputError, enumerate_claim
 from workbench.cli import main
+from workbench.errors import InternalError
 from workbench.grid import finite, planning, running
 from workbench.kernel.evaluation import evaluate
 from workbench.notation import read_claim
@@ -88,6 +89,8 @@ def test_a_dense_listing_is_cut_smaller_and_stays_in_order():
         (["n^(1/3) >= 0", "--assume", "0 <= n <= 8"], "unknown", 3, 3),
         (["n/n = 1", "--range", "n=-300..300"], "undefined", 1, 601),
         (["n <= 2^63", "--range", "n=2^63-500..2^63+1"], "refuted", 1, 502),
+        (["n < m", "--range", "n=1..5", "--range", "m=5"], "refuted", 1, 5),
+        (["a <= b", "--range", "a,b=1..11", "--assume", "10^5000*a <= (10^5000 + 1)*b"], "tested", 3, 66),
         (["λ_0 < 3", "--range", "λ_0 = 0 .. 3"], "refuted", 1, 4),
     ],
 )
@@ -99,6 +102,32 @@ def test_verdicts(capsys, words, verdict, status, points):
 def test_loops_that_lose_a_point_prove_nothing(monkeypatch):
     monkeypatch.setattr(planning.Polyhedron, "box", lambda self: ((0, 9),))
     assert enumerate_claim("n < 10", assume="0 <= n <= 10").verdict == "tested"
+
+
+@pytest.mark.parametrize("goal", ["n >= 0", "n = n"])
+def test_loops_that_gain_a_point_give_no_verdict(monkeypatch, goal):
+    monkeypatch.setattr(planning, "separate", lambda hypotheses, names: (frozenset({(1, 1), (-1, 9)}), ()))
+    with pytest.raises(InternalError):
+        enumerate_claim(goal, assume="0 <= n <= 9")
+
+
+def test_a_proof_says_what_it_took_for_integers():
+    result = enumerate_claim("x^2 >= x", assume="0 <= x <= 1")
+    assert (result.verdict, result.example) == ("proved", {"x": 0})
+    assert "taken as integers: x" in result.notes[0]
+    assert not enumerate_claim("x^2 >= x", integers="x", assume="0 <= x <= 1").notes
+
+
+def test_a_formula_too_deep_to_compile_is_interpreted(monkeypatch):
+    monkeypatch.setattr(planning, "WORTH_COMPILING", 0)
+    result = enumerate_claim("even(" + " + ".join(f"abs(n - {i})" for i in range(601)) + ")", {"n": range(700)})
+    assert result.violations == sum(sum(abs(n - i) for i in range(601)) % 2 for n in range(700))
+
+
+def test_totals_and_extremes_as_csv(capsys):
+    main(["enumerate", "n < 4", "--range", "n=1..5", "--extremes", "1/n", "--csv"])
+    rows = ["finding,value,n", "points,5,1", "violations,2,4", "minimum,1/5,5", "maximum,1,1"]
+    assert capsys.readouterr().out.splitlines() == rows
 
 
 def test_finite_bounds_are_the_loops():
@@ -117,6 +146,7 @@ def test_finite_bounds_are_the_loops():
     ("words", "message"),
     [
         (["a <= b", "--range", "a=0..5", "--assume", "b >= a"], "b has no upper bound"),
+        (["rlct-nmf/proposition-5.1"], "--range M,N=0..100"),
         (["a > 0", "--range", "a=5..1"], "range of a is empty"),
         (["a > 0", "--range", "a=1-5"], "as in M=1..100"),
         (["a > 0", "--range", "a=1..2.5"], "not a whole number"),
@@ -126,7 +156,7 @@ def test_finite_bounds_are_the_loops():
         (["a > 0", "--range", "a=1..5", "--jobs", "0"], "number of jobs"),
         (["a > 0", "--range", "a=1..5", "--list", "a + 1"], "--list"),
         (["a > 0", "--range", "a=1..5", "--by", "sqrt(a)"], "rational values"),
-        (["a > 0", "--range", "a=1..5", "--csv"], "--csv prints one table"),
+        (["a > 0", "--range", "a=1..5", "--csv", "--json"], "--csv prints one table"),
         (["rlct-nmf/proposition-5.9"], "did you mean"),
     ],
 )
@@ -156,6 +186,21 @@ def test_a_bundled_result_is_tested(capsys):
     fields = answer(capsys, "rlct-nmf/proposition-5.1", "--range", "M,N=1..8")[1]
     assert (fields["verdict"], fields["violations"]) == ("tested", 0)
     assert fields["points"] > 1000
+
+
+def test_the_equality_cases_of_a_bundled_result_are_listed():
+    def stated(M, N, H, H_0, r, a, b):
+        if abs(M - N) > H - r:
+            return (b if M > N else a) == r
+        return 2 * (a - r) <= M - N + H - r + 1 and 2 * (b - r) <= N - M + H - r + 1
+
+    ranges, every, equal = dict.fromkeys("MN", range(1, 7)), [], []
+    enumerate_claim("rlct-nmf/proposition-5.1", ranges, where="M = M", on_point=every.append)
+    asked = {"define": "gap = λ - λ_MF(M, N, H, r)", "extremes": "gap", "by": "gap > 0"}
+    result = enumerate_claim("rlct-nmf/proposition-5.1", ranges, where="gap = 0", on_point=equal.append, **asked)
+    assert equal == [point for point in every if stated(**point)]
+    assert (result.minimum.value, [row.points for row in result.cases]) == (0, [len(equal), len(every) - len(equal)])
+    assert enumerate_claim("rlct-nmf/proposition-5.1", ranges, assume="λ = λ_MF(M, N, H, r)").points == len(equal)
 
 
 def test_a_grid_that_would_take_days_says_so_first(caplog, monkeypatch):

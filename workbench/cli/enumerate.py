@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from workbench.cli.options import add_declarations, declarations, exit_status
 from workbench.cli.progress import progress
-from workbench.enumeration import Enumeration, enumerate_claim, value_text
+from workbench.enumeration import Enumeration, Extremum, enumerate_claim, value_text
 from workbench.errors import InputError
 from workbench.grid.supervision import Progress, duration
 from workbench.kernel.evaluation import Point, evaluate
@@ -30,13 +30,15 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
     parser.add_argument("--checkpoint", metavar="FILE", help="save progress here, and resume if the file exists")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the workers of a Dask scheduler")
-    parser.add_argument("--csv", action="store_true", help="print the listed points or the table as CSV")
+    parser.add_argument(
+        "--csv", action="store_true", help="print the listed points, the table or else the totals as CSV"
+    )
 
 
 def run(arguments: Namespace) -> int:
     tabulated = bool(arguments.by or arguments.branches)
-    if arguments.csv and (arguments.json or tabulated == (arguments.list is not None)):
-        raise InputError("--csv prints one table: give it either --list or --by, and not --json")
+    if arguments.csv and (arguments.json or (tabulated and arguments.list is not None)):
+        raise InputError("--csv prints one table: drop --json, or one of --list and --by")
     listing = _Listing("json" if arguments.json else "csv" if arguments.csv else "text")
     with progress() as show:
 
@@ -66,7 +68,8 @@ def run(arguments: Namespace) -> int:
         print(f"\n], {json.dumps(fields)[1:]}" if listing.started else json.dumps(fields))
     elif arguments.csv:
         if not listing.started:
-            csv.writer(sys.stdout, lineterminator="\n").writerows(_sheet(result) if tabulated else [result.variables])
+            rows = _sheet(result) if tabulated else _totals(result) if arguments.list is None else [result.variables]
+            csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
         print(*_summary(result), sep="\n", file=sys.stderr)
     else:
         print(*_table(result), *_summary(result), sep="\n")
@@ -76,12 +79,13 @@ def run(arguments: Namespace) -> int:
 def _ranges(options: Iterable[str]) -> dict[str, range]:
     ranges: dict[str, range] = {}
     for option in options:
-        if not (match := re.fullmatch(r"([^=]+)=(.+?)\.{2,3}(.+)", option)):
+        if not (match := re.fullmatch(r"([^=]+)=(?:(.+?)\.{2,3}(.+)|(\s*[-−]?\d+\s*))", option)):
             raise InputError(f"--range {option}: expected a name and two ends, as in M=1..100")
+        low, high = (_end(text or match[4], option) for text in match.group(2, 3))
         for name in match[1].replace(",", " ").split():
             if name in ranges:
                 raise InputError(f"{name} has two ranges")
-            ranges[name] = range(_end(match[2], option), _end(match[3], option) + 1)
+            ranges[name] = range(low, high + 1)
     return ranges
 
 
@@ -91,7 +95,8 @@ def _end(text: str, option: str) -> int:
             return int(value)
     except (InputError, ArithmeticError, TypeError):
         pass
-    raise InputError(f"--range {option}: '{text}' is not a whole number; to bound by a variable, use --assume")
+    remedy = "write it as 1000 or 10^3, or use --assume to bound by a variable"
+    raise InputError(f"--range {option}: '{text}' is not a whole number; {remedy}")
 
 
 class _Listing:
@@ -127,6 +132,19 @@ def _sheet(result: Enumeration) -> Iterator[list[object]]:
         yield [*values, row.points, row.violations, *((row.example or {}).get(name, "") for name in result.variables)]
 
 
+def _totals(result: Enumeration) -> Iterator[list[object]]:
+    rows: list[tuple[str, object, Point | None]] = [("points", result.points, result.example)]
+    rows.append(("violations", result.violations, result.witness))
+    rows += [(name, value_text(extremum.value), extremum.at) for name, extremum in _extrema(result)]
+    yield ["finding", "value", *result.variables]
+    for finding, value, point in rows:
+        yield [finding, value, *((point or {}).get(name, "") for name in result.variables)]
+
+
+def _extrema(result: Enumeration) -> list[tuple[str, Extremum]]:
+    return [(name, found) for name, found in (("minimum", result.minimum), ("maximum", result.maximum)) if found]
+
+
 def _table(result: Enumeration) -> Iterator[str]:
     if not result.columns:
         return
@@ -141,14 +159,15 @@ def _table(result: Enumeration) -> Iterator[str]:
 
 
 def _summary(result: Enumeration) -> Iterator[str]:
-    for name, extremum in (("minimum", result.minimum), ("maximum", result.maximum)):
-        if extremum:
-            yield f"{name} {value_text(extremum.value)} at {_place(extremum.at)}"
+    for name, extremum in _extrema(result):
+        yield f"{name} {value_text(extremum.value)} at {_place(extremum.at)}"
     counts = [_counted(result.points, "point"), _counted(result.violations, "violation")]
     counts += [f"{result.undecided:,} undecided"] if result.undecided else []
     yield f"{result.verdict}{' (enumeration)' if result.evidence else ''}: {', '.join(counts)}"
     if result.witness:
         yield f"first violation: {_place(result.witness)}"
+    if result.example and result.verdict == "proved":
+        yield f"first point: {_place(result.example)}"
     yield from result.notes
 
 

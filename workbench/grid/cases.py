@@ -7,12 +7,19 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from workbench.grid.inequalities import OPPOSITES
 from workbench.grid.question import Key
 from workbench.kernel.terms import Term, number, unfold
 
 MAX_ROWS = 1000  # a larger table is not padded with empty cases
 
 Branch = tuple[Term, ...]  # the conditions that lead to it
+
+
+def only_where(condition: Term, term: Term) -> Term:
+    """The term, undefined where the condition fails."""
+    nothing = Term("/", number(0), number(0))
+    return Term("if", condition, term, Term("=", nothing, nothing) if term.boolean else nothing)
 
 
 def branches(term: Term) -> tuple[Term, list[Branch]]:
@@ -22,12 +29,12 @@ def branches(term: Term) -> tuple[Term, list[Branch]]:
     def descend(term: Term, path: Branch) -> Term:
         if term.op == "call" and term.value.body:
             inside = descend(unfold(term, term.value.body), path)
-            return Term("if", Term("defined", term), inside, Term("/", number(0), number(0)))
+            return only_where(Term("defined", term), inside)
         if term.op == "if":
             condition, then, otherwise = term.args
-            return Term(
-                "if", condition, descend(then, (*path, condition)), descend(otherwise, (*path, Term("not", condition)))
-            )
+            opposite = OPPOSITES.get(condition.op)
+            negation = Term(opposite, *condition.args) if opposite else Term("not", condition)
+            return Term("if", condition, descend(then, (*path, condition)), descend(otherwise, (*path, negation)))
         found.append(path)
         return number(len(found) - 1)
 

@@ -39,7 +39,7 @@ class Checkpoint:
             return run
         state = self._read()
         found = Findings(*state["counts"])
-        found.witness = None if state["witness"] is None else tuple(state["witness"])
+        found.witness, found.example = (None if at is None else tuple(at) for at in state["firsts"])
         for key, points, violations, example in state["cases"]:
             values = tuple(rational(x) if isinstance(x, str) else x for x in key)
             found.add_case(values, Case(points, violations, tuple(example)))
@@ -83,7 +83,7 @@ class Checkpoint:
         state = {
             "subject": self._subject,
             "counts": [found.points, found.violations, found.undecided],
-            "witness": found.witness,
+            "firsts": [found.witness, found.example],
             "cases": [
                 [[x if x is None or isinstance(x, bool) else str(x) for x in key], *case]
                 for key, case in found.cases.items()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from workbench.errors import InputError
 from workbench.grid.inequalities import Row, between
+from workbench.grid.loops import Unbounded
 from workbench.grid.planning import Plan, plan
 from workbench.grid.question import Question, Tally
 from workbench.grid.running import complete
@@ -49,7 +50,7 @@ def finite(claim: Claim) -> Finite | None:
         return None
     try:
         return Finite(plan(Question(claim, tuple(v.value for v in claim.variables)), {}))
-    except InputError:
+    except (Unbounded, InputError):
         return None
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice, product
 from math import gcd
 from operator import mul
 from random import Random
 from typing import Literal, NamedTuple
 
-from workbench.grid.inequalities import Row
+from workbench.grid.inequalities import Row, between
 from workbench.grid.question import Coordinates
 
 Box = tuple[tuple[int, int], ...]  # each variable's least and greatest value
@@ -19,9 +20,20 @@ MAX_DERIVED = 60
 
 
 class Unbounded(Exception):
-    def __init__(self, sides: dict[int, str]) -> None:
+    def __init__(self, polyhedron: Polyhedron, sides: dict[int, str]) -> None:
         super().__init__(sides)
+        self.polyhedron = polyhedron
         self.sides = sides  # for each such variable, the bound that it lacks
+
+    def culprits(self) -> list[int]:
+        """Variables whose ranges would bound all the others."""
+        culprits, size = list(self.sides), self.polyhedron.dimension
+        for v in reversed(self.sides):
+            ranges = (row for u in culprits if u != v for row in between(u, -(1 << 64), 1 << 64, size))
+            with suppress(Unbounded):
+                if Polyhedron([*self.polyhedron.shadow(()), *ranges], size).box():
+                    culprits.remove(v)
+        return culprits
 
 
 class Polyhedron:
@@ -51,7 +63,7 @@ class Polyhedron:
             else:
                 sides[v] = "upper bound" if lows else "lower bound" if highs else "bounds"
         if sides:
-            raise Unbounded(sides)
+            raise Unbounded(self, sides)
         return tuple(spans)
 
     def limits(self, v: int, inner: Sequence[int], box: Box) -> tuple[Row, ...]:

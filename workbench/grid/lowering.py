@@ -155,7 +155,7 @@ class Lowering:
                 condition = self._truth(args[0])[0]
                 tops, bottom = self._common([self._number(arg)[0] for arg in args[1:]])
                 return Ratio(p.select(condition, *tops), bottom), self._branch_defined(term)
-            case "sum" | "sqrt":
+            case "sum" | "sqrt" | "gap":
                 raise Unsupported(op)
         value, defined = self._apply(op, [self._number(arg)[0] for arg in args])
         return value, p.every(defined, *map(self._defined, args))

@@ -56,14 +56,7 @@ class Native:
         processor = processor or Processor.host()
         lowering = Lowering(question.names, loops)
         self.question = question
-        self.nest = Nest(
-            lowering.program,
-            loops,
-            layout,
-            lowering.question(question),
-            question.wants_example,
-            processor.register_bits,
-        )
+        self.nest = Nest(lowering.program, loops, layout, lowering.question(question), processor.register_bits)
         self._engine = llvm.create_mcjit_compiler(*build(self.nest, processor))  # owns the code
         self._engine.finalize_object()
         self._visit = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)(
@@ -74,7 +67,7 @@ class Native:
         """None if it was told to stop, or if the box has too many points to list."""
         nest, memory = self.nest, _Memory(self.nest.size)
         memory.write(nest.box, [end for span in box for end in span])
-        for record in nest.records.values():
+        for record in (nest.example, nest.witness, *nest.extremes):
             for slot in record.slots:
                 memory.write(slot.region, [slot.initial] * nest.lanes)
         self._visit(memory.address, ctypes.addressof(stop))
@@ -83,12 +76,10 @@ class Native:
             return None
 
         found, variables = Findings(points, violations), nest.program.variables
-        for name, record in nest.records.items():
-            if name in ("witness", "example"):
-                setattr(found, name, first(self._best(memory, record)))
-            else:
-                for top, bottom, *point in self._best(memory, record):
-                    found.add_value(Extreme(Fraction(top, bottom), tuple(point)))
+        found.example, found.witness = (first(self._best(memory, record)) for record in (nest.example, nest.witness))
+        for record in nest.extremes:
+            for top, bottom, *point in self._best(memory, record):
+                found.add_value(Extreme(Fraction(top, bottom), tuple(point)))
         table = memory.read(nest.table)
         for cell in compress(range(nest.cells), table[::2]):
             violated, *parts = _digits(cell, nest.digits)

@@ -6,12 +6,12 @@ however short or ragged those loops are, and every lane then runs the inner loop
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from math import prod
 from typing import NamedTuple
 
-from workbench.grid.differences import Differences
+from workbench.grid.differences import Differences, dealing_stride
 from workbench.grid.loops import Layout, Loops
 from workbench.grid.lowering import Lowered, Quantity
 from workbench.grid.program import Node, Program, Sum, Unsupported, as_sum, needed
@@ -51,13 +51,12 @@ class Record(NamedTuple):
 
 
 class Nest:
-    def __init__(
-        self, program: Program, loops: Loops, layout: Layout, lowered: Lowered, wants_example: bool, register: int
-    ) -> None:
+    def __init__(self, program: Program, loops: Loops, layout: Layout, lowered: Lowered, register: int) -> None:
         """`register` is the number of bits in a vector register."""
         self.program, self.layout, self.outer, self.lowered = program, layout, layout.outer, lowered
         self.variables = [program.variables[v] for v in loops.order]
-        self.lanes = _lanes(needed([*lowered.roots, *self.variables]), register)
+        self.nodes = needed([*lowered.roots, *self.variables])
+        self.lanes = _lanes(self.nodes, register)
         self.size = 0
         self.bounds = [(program.input(*span), program.input(*span)) for span in loops.box]
         self.spans = [
@@ -67,12 +66,8 @@ class Nest:
         self.box, self.totals = self._region(64, 2 * len(loops.box)), self._region(64, 3)
         self.queues = [self._region(node.bits, QUEUE) for node in self.variables[: self.outer]]
 
-        self.records = {"witness": self._record(lowered.violation)}
-        if wants_example:
-            self.records["example"] = self._record(program.true)
-        if lowered.measure:
-            self.records["least"] = self._record(lowered.measure.defined, lowered.measure, 1)
-            self.records["greatest"] = self._record(lowered.measure.defined, lowered.measure, -1)
+        self.example, self.witness = self._record(), self._record()
+        self.extremes = [self._record(lowered.measure, sign) for sign in (1, -1)] if lowered.measure else []
 
         # A table's cell, like a point's rank in the box, is a number in a mixed radix.
         self.digits = [lowered.violation, *(node for quantity in lowered.by for node in quantity)]
@@ -100,9 +95,10 @@ class Nest:
         held = self.program.input(min(source.low, initial), max(source.high, initial), 1 << len(self.variables) - 1)
         return Slot(source, held, initial, self._region(held.bits, self.lanes))
 
-    def _record(self, flag: Node, measure: Quantity | None = None, sign: int = 1) -> Record:
-        """The first flagged point or, given a measure, the first at which sign * measure is least."""
+    def _record(self, measure: Quantity | None = None, sign: int = 1) -> Record:
+        """The first point offered or, given a measure, the first at which sign * measure is least."""
         p = self.program
+        flag = measure.defined if measure else p.true
         slots = [self._slot(node, node.high + 1) for node in p.variables]
         gaps = [as_sum(slot.held) - as_sum(slot.source) for slot in slots]
         if measure:
@@ -136,8 +132,7 @@ class Nest:
 
     def _outer_loops(self) -> Function:
         f = self._start(lanes=1)
-        queued = f.emit("ptr", "alloca i64")
-        f.store(Value("i64", "0"), queued)
+        queued = f.local(Value("i64", "0"))
         # The last loop queues a whole vector of points at a time, unless some can be spared their inner loops.
         dealt = self.layout.innermost == "dealt"
         filtered = self.outer < len(self.variables) and bool(self._conditions(self.outer))
@@ -166,9 +161,8 @@ class Nest:
 
     def _inner_loops(self) -> Function:
         f = self._start(self.lanes)
-        totals = [f.emit("ptr", "alloca i64") for _ in range(self.totals.length)]
-        for i, total in enumerate(totals):
-            f.store(f.load("i64", _at(f, self.totals, i)), total)
+        totals = [f.local(f.load("i64", _at(f, self.totals, i))) for i in range(self.totals.length)]
+        points, violations, listed = totals
         with f.loop(self.outer) as batches, ExitStack() as stack:
             begin = f.counter(batches, Value("i64", "0"), self.lanes)
             left = f.binary("sub", Value("i64", "%queued"), begin)
@@ -179,18 +173,28 @@ class Nest:
             active = f.compare("slt", _iota(self.lanes, 16), f.splat(single, self.lanes))
             last = len(self.variables)
             long = self.layout.innermost != "short"
-            counted = long and not self._conditions(last)
+            unconditional = self.outer < last and not self._conditions(last)  # the innermost loop skips no point
             for level in range(self.outer, last + 1):
+                if level == last:
+                    note_violations = stack.enter_context(self._notes(f, violations, self.witness))
+                    if unconditional:
+                        self._credit(f, points, self.example, *self._whole_loop(f, active))
+                    else:
+                        note_points = stack.enter_context(self._notes(f, points, self.example))
                 if long and level == last:
-                    active = stack.enter_context(self._long_loop(f, active, totals[0] if counted else None))
+                    active = stack.enter_context(self._long_loop(f, active))
                 elif level > self.outer:
                     active, _ = stack.enter_context(self._loop(f, level, active, 1))
                 for condition in self._conditions(level) if level > self.outer or level == last else ():
                     active = f.binary("and", active, f.value(condition))
                     stack.enter_context(f.when(f.any(active)))
-            if not counted:
-                _increase(f, totals[0], f.population(active))
-            self._observe(f, active, totals)
+            if not unconditional:
+                note_points(active)
+            self._observe(f, active, listed)
+            suspect = f.value(self.lowered.violation)
+            # A long loop may be a few additions and no more, so that even masking is worth a branch around it.
+            with f.when(f.any(suspect)) if long and unconditional else nullcontext():
+                note_violations(f.binary("and", active, suspect))
         for i, total in enumerate(totals):
             f.store(f.load("i64", total), _at(f, self.totals, i))
         return f
@@ -210,43 +214,74 @@ class Nest:
             yield running, left
 
     @contextmanager
-    def _long_loop(self, f: Function, active: Value, points: Value | None) -> Iterator[Value]:
-        """An innermost loop that does all it can before the first round, such as adding its length to `points`."""
+    def _long_loop(self, f: Function, active: Value) -> Iterator[Value]:
+        """An innermost loop that does all it can before the first round."""
         variable, (start, count) = self.variables[-1], self.spans[-1]
         first, stride = f.resize(f.value(start), variable.bits), 1
         rounds = f.select(active, f.value(count), 0)
-        if self.layout.innermost == "dealt":
-            first, stride = f.binary("add", first, _iota(self.lanes, variable.bits)), self.lanes
-            beyond = f.binary("sub", f.binary("sub", rounds, 1), _iota(self.lanes, count.bits))
-            rounds = f.binary("add", f.binary("ashr", beyond, stride.bit_length() - 1), 1)
-        wide = f.resize(rounds, 64)
-        if points:
-            _increase(f, points, f.intrinsic("vector.reduce.add", "i64", wide))
-        most = f.intrinsic("vector.reduce.smax", "i64", wide)
-        with f.loop(len(self.variables), Differences(f, variable, first, stride)) as loop:
-            f.proceed_if(loop, f.compare("sgt", f.counter(loop, most, -1), 0))
-            f.bind(variable, f.counter(loop, first, stride))
-            yield f.compare("sgt", f.counter(loop, rounds, -1), 0)
+        with ExitStack() as stack:
+            if self.layout.innermost == "dealt":
+                stride = dealing_stride(self.nodes, variable, self.lanes)
+                offsets = stack.enter_context(self._passes(f, stride))
+                first = f.binary("add", first, f.resize(offsets, variable.bits))
+                whole, rest = (f.splat(f.binary(op, f.splat(rounds, 1), stride), self.lanes) for op in ("udiv", "urem"))
+                extra = f.compare("slt", f.resize(offsets, count.bits), rest)
+                rounds = f.select(extra, f.binary("add", whole, 1), whole)
+            most = f.intrinsic("vector.reduce.smax", "i64", f.resize(rounds, 64))
+            with f.loop(len(self.variables), Differences(f, self.nodes, variable, first, stride)) as loop:
+                f.proceed_if(loop, f.compare("sgt", f.counter(loop, most, -1), 0))
+                f.bind(variable, f.counter(loop, first, stride))
+                yield f.compare("sgt", f.counter(loop, rounds, -1), 0)
 
-    def _observe(self, f: Function, active: Value, totals: list[Value]) -> None:
+    @contextmanager
+    def _passes(self, f: Function, stride: int) -> Iterator[Value]:
+        """Gives the offsets below `stride`, a vector of them at a time."""
+        with f.loop(self.outer) as loop:
+            offsets = f.counter(loop, _iota(self.lanes, 16), self.lanes)
+            f.proceed_if(loop, f.compare("slt", f.lane(offsets), stride))
+            yield offsets
+
+    @contextmanager
+    def _notes(self, f: Function, total: Value, record: Record) -> Iterator[Callable[[Value], None]]:
+        """Goes around the innermost loop, where each lane only counts the points noted and keeps its least."""
+        variable, count = self.variables[-1], self.spans[-1][1]
+        none, highest = f.constant(0, count.bits), f.constant(variable.high, variable.bits)
+        counts, least = f.local(none), f.local(highest)
+
+        def note(lanes: Value) -> None:
+            n, x = f.load(none.type, counts), f.load(highest.type, least)
+            f.store(f.select(lanes, f.binary("add", n, 1), n), counts)
+            f.store(f.select(lanes, f.intrinsic("smin", x.type, x, f.value(variable)), x), least)
+
+        yield note
+        self._credit(f, total, record, f.load(none.type, counts), f.load(highest.type, least))
+
+    def _whole_loop(self, f: Function, active: Value) -> tuple[Value, Value]:
+        """Each lane's number of points in the innermost loop, and its first value. Dealt lanes all share one loop."""
+        start, count = self.spans[-1]
+        if self.layout.innermost == "dealt":
+            active = f.compare("eq", _iota(self.lanes, 16), 0)
+        return f.select(active, f.value(count), 0), f.resize(f.value(start), self.variables[-1].bits)
+
+    def _credit(self, f: Function, total: Value, record: Record, counts: Value, least: Value) -> None:
+        """Add each lane's count to the total, and offer the record the point at which the last variable is `least`."""
+        lanes = f.compare("sgt", counts, 0)
+        with f.when(f.any(lanes)), f.scope(len(self.variables)):
+            _increase(f, total, f.intrinsic("vector.reduce.add", "i64", f.resize(counts, 64)))
+            f.bind(self.variables[-1], least)
+            self._keep(f, record, lanes)
+
+    def _observe(self, f: Function, active: Value, listed: Value) -> None:
         if self.lowered.by:
             self._tabulate(f, active)
         if self.lowered.listing:
             chosen = f.binary("and", active, f.value(self.lowered.listing))
             with f.when(f.any(chosen)):
-                before = _increase(f, totals[2], f.population(chosen))
+                before = _increase(f, listed, f.population(chosen))
                 end = _at(f, self.listed, f.intrinsic("smin", "i64", before, Value("i64", str(MAX_LISTED))))
                 f.compress(f.value(self.rank, 64), end, chosen)
-        for name, record in self.records.items():
-            with ExitStack() as stack:
-                if name == "witness":
-                    suspect = f.value(self.lowered.violation)
-                    violated = f.binary("and", active, suspect)
-                    # In a long loop, lanes are idle too seldom to be worth masking before the branch.
-                    unmasked = self.layout.innermost != "short" and not self.lowered.conditions
-                    stack.enter_context(f.when(f.any(suspect if unmasked else violated)))
-                    _increase(f, totals[1], f.population(violated))
-                self._keep(f, record, active)
+        for record in self.extremes:
+            self._keep(f, record, active)
 
     def _keep(self, f: Function, record: Record, active: Value) -> None:
         for slot in record.slots:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from workbench.errors import InputError
 from workbench.grid.inequalities import Row, between, separate
-from workbench.grid.loops import Box, Layout, Loops, Polyhedron, Unbounded, span
+from workbench.grid.loops import Box, Layout, Loops, Polyhedron, span
 from workbench.grid.lowering import Lowering
 from workbench.grid.program import Node, Unsupported, needed
 from workbench.grid.question import Findings, Question
@@ -54,7 +54,7 @@ class Plan(NamedTuple):
         if self.route == "native":
             from workbench.grid.native import Native
 
-            with suppress(Unsupported):
+            with suppress(Unsupported, RecursionError):  # the interpreter takes any width and any depth
                 return Native(self.question, self.loops, self.layout)
         from workbench.grid.arrays import Arrays
 
@@ -79,16 +79,10 @@ def constrain(question: Question, ranges: Mapping[str, range]) -> tuple[frozense
 
 
 def plan(question: Question, ranges: Mapping[str, range]) -> Plan | None:
-    """None if there is no point to visit. A variable without a range has to be bounded by the hypotheses."""
+    """None if there is no point to visit. Raises Unbounded unless hypotheses and ranges bound every variable."""
     rows, question = constrain(question, ranges)
     polyhedron = Polyhedron(rows, len(question.names))
-    try:
-        box = polyhedron.box()
-    except Unbounded as error:
-        gaps = ", ".join(f"{question.names[v]} has no {side}" for v, side in error.sides.items())
-        name = question.names[next(iter(error.sides))]
-        raise InputError(f"the grid is not seen to be finite: {gaps}. Give a range: --range {name}=0..100") from None
-    return None if box is None else arrange(question, polyhedron, box)
+    return None if (box := polyhedron.box()) is None else arrange(question, polyhedron, box)
 
 
 def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> Plan:

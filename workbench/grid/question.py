@@ -26,7 +26,6 @@ class Question(NamedTuple):
     by: tuple[Term, ...] = ()  # count the points for each value of these
     measure: Term | None = None  # find its least and greatest values
     listing: Term | None = None  # list the points where it holds
-    wants_example: bool = True
 
 
 class Tally(NamedTuple):

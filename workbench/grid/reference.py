@@ -52,8 +52,11 @@ def examine(question: Question, at: Coordinates) -> Findings:
 
 def confirm(question: Question, found: Findings) -> None:
     """Evaluate afresh the points that an engine singles out."""
-    if found.witness is not None and not examine(question, found.witness).violations:
+    bare = Question(question.claim, question.names)
+    if found.witness is not None and not examine(bare, found.witness).violations:
         raise InternalError(f"the grid finds a violation at {found.witness}, and the kernel does not")
+    if found.example is not None and not examine(bare, found.example).points:
+        raise InternalError(f"the grid finds that {found.example} meets the hypotheses, and the kernel does not")
     for value, at in filter(None, (found.least, found.greatest)):
         if not (exact := examine(question, at).least) or sign(subtract(exact.value, value)):
             raise InternalError(f"the grid and the kernel differ on a value at {at}")

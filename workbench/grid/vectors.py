@@ -168,6 +168,13 @@ class Function:
         index = offset if isinstance(offset, Value) else f"i64 {offset}"
         return self.emit("ptr", f"getelementptr {type}, {base}, {index}")
 
+    def local(self, initial: Value) -> Value:
+        """The address of a new variable, which LLVM will keep in a register."""
+        address = Value("ptr", f"%{self.fresh()}")
+        self._scopes[0].lines.insert(0, f"{address.name} = alloca {initial.type}")
+        self.store(initial, address)
+        return address
+
     def load(self, type: str, address: Value) -> Value:
         return self.emit(type, f"load {type}, {address}, align 1")
 
@@ -193,7 +200,7 @@ class Function:
             return self.constant(node.low, bits)
         if (value := self._known(node, bits)) is None:
             with self._hoisted(node):
-                if (bits == node.bits or node.op != "mod") and (stepped := self._stepped(bits, node)):
+                if stepped := self._stepped(bits, node):
                     value = stepped
                 elif bits == node.bits:
                     value = self.resize(self._compute(node, node.working_bits), bits)
@@ -209,10 +216,13 @@ class Function:
         loop, scopes, modulus = self._loop, self._scopes, None
         if not loop or not loop.differences or len(scopes) != loop.depth:
             return None
-        if node.op == "mod" and not minus and node.args[1].op == "const" and node.args[1].low.bit_count() > 1:
-            if node.args[1].bits > bits or max(bits, node.working_bits) > 64:
+        if node.op == "mod" and not minus and not loop.differences.suits(node):
+            dividend, divisor = node.args
+            if divisor.op != "const" or divisor.low.bit_count() == 1:
                 return None
-            node, modulus = node.args[0], node.args[1].low
+            if not divisor.bits <= node.bits == bits or node.working_bits > 64:
+                return None
+            node, modulus = dividend, divisor.low
         if not all(map(loop.differences.suits, (node, minus or node))):
             return None
         self._scopes = scopes[:-1]
@@ -231,7 +241,7 @@ class Function:
                 return self.compare(relation, gap, 0)
             return self.compare(relation, self.value(a, bits), self.value(b, bits))
         if node.op in ("div", "mod"):
-            return self._divide(node, bits)
+            return self.divide(node, self.value(node.args[0], bits))
         xs = [self.value(arg, 1 if arg.bits == 1 else bits) for arg in node.args]
         match node.op:
             case "min" | "max":
@@ -244,9 +254,10 @@ class Function:
                 return self.binary("xor", xs[0], 1)
         return self.binary(node.op, *xs)
 
-    def _divide(self, node: Node, bits: int) -> Value:
-        dividend, divisor = node.args
-        n, d = self.value(dividend, bits), self.value(divisor, bits)
+    def divide(self, node: Node, n: Value) -> Value:
+        """A div or mod node, where its dividend has the value n."""
+        (dividend, divisor), bits = node.args, _bits(n)
+        d = self.value(divisor, bits)
         if divisor.op == "const" and divisor.low.bit_count() == 1:
             shift = divisor.low.bit_length() - 1
             return self.binary("ashr", n, shift) if node.op == "div" else self.binary("and", n, divisor.low - 1)
@@ -261,9 +272,8 @@ class Function:
         (dividend, divisor), bits = node.args, _bits(n)
         largest = max(-dividend.low, dividend.high)
         steps = (largest // divisor.low).bit_length()
-        if (
-            divisor.op == "const" and bits < 64
-        ):  # LLVM multiplies by a reciprocal, a shorter one if n is seen to be small
+        if divisor.op == "const" and bits < 64:
+            # LLVM multiplies by a reciprocal, a shorter one if n is seen to be small.
             n = self.binary("and", n, (1 << largest.bit_length()) - 1)
             return self.binary("udiv", n, d), self.binary("urem", n, d)
         if divisor.op == "const" or self._level(divisor) < self._level(node):
