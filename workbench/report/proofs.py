@@ -166,12 +166,12 @@ class Layout:
             yield Line(anchor, name, True, first, self._readings([first], setting), lead=prose(chain.why))
         for i, link in enumerate(chain.children):
             relation = link.terms[0]
-            line = self._line(link, setting, _continuation(relation), [relation])
+            line = self._line(link, setting, continuation(relation), [relation])
             lead, left = prose(chain.why) if short and not i else (), first if short else None
             yield replace(line, lead=lead, remark=prose(link.why), left=left, continued=bool(i))
 
     def _single(self, step: Step, setting: _Setting) -> Line:
-        shown = (_without_guards(step.terms[2]),) if step.kind == "induction" else step.terms
+        shown = (without_guards(step.terms[2]),) if step.kind == "induction" else step.terms
         formula = shown[0] if len(shown) == 1 else series(shown, ", ")
         line = self._line(step, setting, ("Put ", formula) if step.kind == "let" else formula, shown)
         if step.kind in ("fact", "let"):
@@ -219,7 +219,10 @@ class Layout:
             anchor, name = f"line-{serial}", name or f"[{serial}]"
         self._taken.add(anchor)
         self.anchors.append((step, anchor))
-        self._references[step.label or step.terms[-1]] = Link(name, self._page, anchor)
+        link = Link(name, self._page, anchor)
+        self._references[step.label or step.terms[-1]] = link
+        if step.kind == "induction":  # its hypothesis is drawn on as a formula, whatever its label
+            self._references[step.terms[-1]] = link
         return anchor, name
 
     def _readings(self, terms: Sequence[Term], setting: _Setting, named: bool = False) -> list[tuple[int, Text]]:
@@ -291,15 +294,15 @@ class Layout:
         return " ".join(sentences)
 
 
-def _without_guards(formula: Term) -> Term:
+def without_guards(formula: Term) -> Term:
     """The kernel's induction hypothesis says of each part that it is defined and true. A reader takes that as read."""
     if formula.op not in ("and", "implies"):
         return formula
     parts = [part for part in formula.args if not (part.op == "defined" and part.args[0] in formula.args)]
-    return _without_guards(parts[0]) if len(parts) == 1 else Term(formula.op, *map(_without_guards, parts))
+    return without_guards(parts[0]) if len(parts) == 1 else Term(formula.op, *map(without_guards, parts))
 
 
-def _continuation(relation: Term) -> Math:
+def continuation(relation: Term) -> Math:
     """A link's relation and right side, with the brackets that it has in the whole."""
     stub = TRUE if relation.args[0].boolean else number(0)
     return Math(latex(Term(relation.op, stub, relation.args[1])).removeprefix(latex(stub)).lstrip())
