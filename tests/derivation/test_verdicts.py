@@ -247,3 +247,9 @@ def test_the_default_grid_shrinks_for_many_variables():
     (result,) = verify(paper).results.values()
     assert (result.verdict, result.grid_points) == ("proved", 7**8)
     assert "from -3 to 3" in result.notes[0]
+
+
+def test_a_chain_in_latex():
+    paper = Paper("p", reals="a, b")
+    paper.lemma("1", r"ab \le \frac{a^2 + b^2}{2}").chain("a b", r"\leq ab + (a - b)^2/2", r"= \frac{a^2 + b^2}{2}")
+    assert verify(paper, grid=2).status == 0

@@ -210,6 +210,11 @@ def test_an_undeclared_sympy_integer_is_an_integer():
     assert prove(n**2 >= n)
 
 
+def test_powers_of_a_denominator_that_cancel_at_once():
+    claim = "r/(r + 1) - (r/(r + 1))^2 + 2*(r/(r + 3) - (r/(r + 3))^2) = r/(r + 1)^2 + 6*r/(r + 3)^2"
+    assert prove(claim, assume=["r + 1 != 0", "r + 3 != 0"]).evidence == "certificate"
+
+
 def test_numbers_beyond_floating_point():
     assert prove("x^4 + y^4 + 10^400 >= x*y*10^200", timeout=1).verdict in ("proved", "unknown")
     assert prove("((7^900 + 1)^9)^(1/9) = 7^900 + 1")

@@ -5,13 +5,16 @@ from collections import Counter
 from random import Random
 
 import pytest
-from random_terms import EVERYTHING, PIECEWISE, SMOOTH, M, N, X, formula, point
+import sympy
+from random_terms import EVERYTHING, PIECEWISE, SMOOTH, M, N, X, expression, formula, point
 
 from workbench.kernel.certificates import check
 from workbench.kernel.evaluation import standing
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Claim
-from workbench.prover import restrict
+from workbench.kernel.terms import Claim, Term
+from workbench.notation import Scope
+from workbench.notation.symbolic import to_sympy
+from workbench.prover import decide, restrict
 from workbench.prover.identities import identities
 from workbench.proving import answer
 
@@ -62,6 +65,17 @@ def test_verdicts_agree_with_brute_force(kind, count=60, timeout=0.5):
             assert standing(claim, outcome.witness) == outcome.verdict.replace("refuted", "false"), claim
     print(kind, dict(verdicts))
     assert min(verdicts["proved"], verdicts["refuted"]) > count // 10
+
+
+def test_identities_of_rational_functions_are_proved_with_certificates(count=40):
+    """SymPy rewrites a random rational function; the two forms agree wherever both are defined."""
+    random, scope = Random(0), Scope(integers="m n", reals="x")
+    for _ in range(count):
+        left = expression(random, 4, [*SMOOTH, "/", "/", "/"], random.choice([(X,), (X, N)]))
+        rewritten = random.choice([sympy.cancel, sympy.factor])(to_sympy(left).doit())
+        if not rewritten.has(sympy.nan, sympy.zoo):
+            goal = Term("=", left, scope.expression(rewritten))
+            assert decide(Claim((Term("defined", goal),), goal), example=False).evidence == "certificate", goal
 
 
 if __name__ == "__main__":

@@ -26,7 +26,9 @@ Reasons: TypeAlias = "Reason | Iterable[Reason] | None"
 
 _SPELLINGS = {"==": "=", "≠": "!=", "≤": "<=", "≦": "<=", "≥": ">=", "≧": ">=", "⇔": "iff", "⟺": "iff", "<=>": "iff"}
 _SPELLINGS |= {"⇒": "implies", "⟹": "implies", "=>": "implies"}
-_RELATION = re.compile(r"\s*(iff\b|implies\b|<=>|=>|[<>=!]=|[<>=≠≤≦≥≧⇔⟺⇒⟹])")
+_SPELLINGS |= {r"\le": "<=", r"\leq": "<=", r"\leqq": "<=", r"\ge": ">=", r"\geq": ">=", r"\geqq": ">="}
+_SPELLINGS |= {r"\ne": "!=", r"\neq": "!=", r"\iff": "iff", r"\implies": "implies"}
+_RELATION = re.compile(r"\s*(\\(?:[lg]eq?q?|neq?|iff|implies)(?![a-zA-Z])|iff\b|implies\b|<=>|=>|[<>=!]=|[<>=≠≤≦≥≧⇔⟺⇒⟹])")
 _LABEL = re.compile(r"\(?[\d.]+[a-z']?\)?")  # no formula looks like this
 
 
@@ -189,6 +191,7 @@ class Block:
         match line:
             case str() if found := _RELATION.match(line):
                 right: Source = line[found.end() :].strip()
+                right = f"${right}$" if found[1].startswith("\\") else right  # then all of the line is LaTeX
             case (str(relation), right) if found := _RELATION.fullmatch(relation.strip()):
                 pass
             case _:

@@ -34,7 +34,7 @@ def _cancel(branch: Branch, poly: Poly, inverses: list[tuple[int, Poly, Fact]]) 
         # With v = -u/c we have d·v = 1, so p = v·(d·p) + (1 - d·v)·p, and d·p has a lower degree in u.
         c = Fraction(equation.poly.offset)
         cofactor = Poly()
-        for _ in range(degree_in(poly, u)):
+        while degree_in(poly, u):
             branch.deduction.budget.spend(len(poly) * len(d) / 50)
             top, v = leading(poly, u), monomial(u).scaled(-1 / c)
             cofactor = cofactor - scale * (poly.scaled(1 / c) + v * top)
