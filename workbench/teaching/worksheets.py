@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.derivation.checker import Progress
-from workbench.derivation.findings import flatten
+from workbench.derivation.drafts import Reading
+from workbench.derivation.findings import Result, flatten
 from workbench.derivation.loading import Target
 from workbench.errors import InputError
 from workbench.files import publish
@@ -64,8 +65,7 @@ def worksheet(
     choice = choose(targets)
     lesson = choice.lesson(progress)
     result = lesson.result
-    sound = all(step.verdict in ("proved", "cited") for step in flatten(result.steps))
-    if result.verdict not in ("proved", "tested") or not sound:
+    if not _sound(result, choice.library.drafts[choice.id].reading):
         raise InputError(f"{result.id} is {result.verdict}, and a worksheet needs a proof whose steps are all proved")
     blanks = Blanks(choice, lesson, blank)
     solved = {place.line.anchor: _question(n, place) for n, place in enumerate(blanks.chosen, 1)}
@@ -86,6 +86,15 @@ def worksheet(
     publish(out, files, job="worksheet")
     notes = tuple(f"The solution to Q{n} is printed elsewhere on the sheet." for n in blanks.giveaways())
     return Worksheet(result.id, Path(out), tuple(place.line.tag for place in blanks.chosen), text, notes)
+
+
+def _sound(result: Result, reading: Reading | None) -> bool:
+    """Marking takes the author's lines for true, so each has to be proved, if only at the result's stated sizes."""
+    steps = list(flatten(result.steps))
+    if result.verdict not in ("proved", "tested") or any(s.verdict not in ("proved", "cited", "tested") for s in steps):
+        return False
+    tested = [step for step in steps if step.verdict == "tested" and step.kind in ("fact", "link")]
+    return reading.instances is None if reading else all(step.checks for step in tested)
 
 
 def _question(count: int, place: Place) -> Question:
