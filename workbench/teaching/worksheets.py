@@ -73,7 +73,7 @@ def worksheet(
     text = "\n".join(_text(lesson, asked)) + "\n"
 
     press = Press("html", TEMPLATES)
-    page = partial(press.page, "worksheet.html", "", result=lesson.view, unlinked=_unlinked)
+    page = partial(press.page, "worksheet.html", "", result=lesson.view, sizes=result.sizes, unlinked=_unlinked)
     files = {
         "student/worksheet.html": page(questions=asked, solved=False),
         "student/worksheet.txt": text.encode(),
@@ -137,4 +137,7 @@ def _text(lesson: Lesson, questions: Mapping[str, Question]) -> Iterator[str]:
                 yield from plain.indented(formula, case.depth, "" if question or not line.numbered else line.tag)
                 yield from plain.indented(question.hint if question else line.remark, case.depth, more=4)
 
-    yield from (lesson.result.title, "", *plain.statement(lesson.view), "", "Proof", *block(lesson.view.proof))
+    yield from (lesson.result.title, "", *plain.statement(lesson.view))
+    if lesson.result.sizes:
+        yield f"Work at {lesson.result.sizes}."
+    yield from ("", "Proof", *block(lesson.view.proof))
