@@ -10,17 +10,24 @@ INDICES = range(1, 5)
 fixed = paper.matrices(U="4 × 3", V="3 × 4")
 fixed.define(f"W = [{'; '.join(', '.join(map(str, row)) for row in W)}]", why="Ours: the truth of the example.")
 
-with fixed.result(
+fixed.define("W_3 = [I(3), O(3, 1)] W", why="Its first three rows.")
+
+fixed.result(
     "example-rank",
-    "W = (I(4) + ones(4, 4)/40)(W - 1/2) and I(4) + ones(4, 4)/40 > 0 and W - 1/2 > 0",
+    "W = [I(3); [1, -1, 1]] W_3 and W_3 [10, -11, 10; 0, 11, -11; -1, 0, 10; 0, 0, 0] = 99 I(3)",
     at={},
     title="An example: its rank is 3",
     ours=True,
-    why="W has rank 3, and a positive factorization of inner dimension 4. The 1/2 is taken from each entry.",
-) as rank:
-    rank.let("W_3 = [I(3), O(3, 1)] W", why="The first three rows.")
-    rank.fact("W = [I(3); [1, -1, 1]] W_3", why="So the rank is at most 3.")
-    rank.fact("W_3 [10, -11, 10; 0, 11, -11; -1, 0, 10; 0, 0, 0] = 99 I(3)", why="And at least 3.")
+    why="The first three rows of W give the fourth, and they have a right inverse.",
+)
+fixed.result(
+    "example-factors",
+    "W = (I(4) + ones(4, 4)/40)(W - ones(4, 4)/2) and I(4) + ones(4, 4)/40 > 0 and W - ones(4, 4)/2 > 0",
+    at={},
+    title="An example: its positive factors",
+    ours=True,
+    why="So the paper's results apply to W. The factors have ranks 4 and 3.",
+)
 
 with paper.result(
     "example-diagonal",

@@ -15,7 +15,7 @@ lemma = paper.lemma(
     "4.4",
     f"λ = λ_loc = R/2 + λ_tilde(M - a, N - b, c, 0) <= {BOUND} and (H_0 = r implies λ = {BOUND})",
     assume=SETTING,
-    label="27",
+    label="27, 28",
     why="The local threshold has a closed form, which is largest when the two ranks of the truth agree.",
 )
 

@@ -222,6 +222,6 @@ with paper.result(
     not hold, the conjecture is true if H = H_0, by Proposition 5.1, and stays open if H > H_0.""",
 ) as fails:
     bounds, removed = fails.use("sharper-bound"), fails.use("lemma-5.1")
-    same = fails.use("same-rectangle", I="M_1", J="N_1", K="H_1", p="s", q="t")
-    closed = fails.fact(f"{SPLIT} = R/2 + ℓ(M_1 - s, N_1 - t, H_1 - s - t)")
+    same = fails.use("same-rectangle", I="M_1", J="N_1", K="H_1", p="s", q="t", by=[*MODEL, EQUALITY])
+    closed = fails.fact(f"{SPLIT} = R/2 + ℓ(M_1 - s, N_1 - t, H_1 - s - t)", by=POSITIVE)
     fails.fact(f"{SPLIT} = {FREE}", by=[closed, same, removed])

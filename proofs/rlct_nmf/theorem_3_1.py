@@ -19,7 +19,7 @@ paper.define(formulas.KNOWN_RANKS_BOUND, why="The bound (130).")
 paper.define(formulas.GENERALIZATION_ERROR, why="The leading term of (7), for a threshold t.")
 paper.define(formulas.FREE_ENERGY, why="What (6) adds to n S_n, for a threshold t. L stands for log n.")
 
-paper.opaque("λ_0(M, N, H)", why="The RLCT when the truth is the zero matrix, under a positive prior.")
+paper.opaque("λ_0(M, N, H)", why="The RLCT when the truth is zero, the prior is positive, and entries can tend to 0.")
 paper.opaque("λ_0_γ(M, N, H, φ_U, φ_V)", why="The same under Gamma priors with shapes φ_U and φ_V.")
 paper.opaque(
     "λ_γ(φ_U, φ_V)", arguments="M, N, H, H_0, r, a, b", label="16-18", why="The model's RLCT under those Gamma priors."

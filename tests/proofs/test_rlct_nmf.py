@@ -4,11 +4,11 @@ import math
 import operator
 import os
 import random
-import re
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
+import numpy
 import pytest
 
 from workbench import recheck
@@ -20,6 +20,7 @@ from workbench.derivation.loading import load
 from workbench.derivation.run import run
 from workbench.files import publish
 from workbench.kernel.terms import TRUE, Claim, Term, number
+from workbench.report.view import Report
 
 THREE = ["rlct-nmf/lemma-4.4", "rlct-nmf/lemma-5.1", "rlct-nmf/proposition-5.1"]
 SIZE = 4
@@ -51,8 +52,25 @@ def local(M, N, H_0, r, a, b):
     return Fraction(M * N - (M - a) * (N - b), 2) + threshold(M - a, N - b, H_0 - a - b + r, 0)
 
 
+def null(M, N, H, φ_U=1, φ_V=1):
+    return H * min(M * φ_U, N * φ_V) * Fraction(1, 2)
+
+
+def whole(M, N, H, H_0, r, a, b):
+    return local(M, N, H, r, a, b) if H_0 else null(M, N, H)
+
+
+# Values of the opaque quantities under which every citation is true: so the citations do not contradict each other.
 OPAQUE = {
-    "λ": lambda M, N, H, H_0, r, a, b: local(M, N, H_0, r, a, b),
+    "λ": whole,
+    "λ_0": null,
+    "λ_0_γ": null,
+    "λ_γ": lambda φ_U, φ_V, M, N, H, H_0, r, a, b: local(M, N, H_0, r, a, b) + null(M, N, H - H_0, φ_U, φ_V),
+    "λ_bar": lambda M, N, H, H_0, r, a, b: local(M, N, H_0, r, a, b) + null(M, N, H - H_0),
+    "λ_free": threshold,
+    "λ_corner": lambda: 1,
+    "G_lead": lambda n, *sizes: whole(*sizes) / n,
+    "F_lead": lambda L, *sizes: whole(*sizes) * L,
     "λ_loc": local,
     "λ_vec": lambda d: Fraction(d, 2),
     "λ_XY": lambda I, J, K: threshold(I, J, K, 0),
@@ -133,12 +151,53 @@ def test_the_three_results_are_proved_three_ways(verified):
     assert {lemma.id, algebra.id} <= set(proposition.uses)
 
 
-def test_every_equation_is_there(verified):
-    (paper,) = verified[0].papers
-    proved = [result for result in paper.results if not result.erratum]
-    parts = [*paper.definitions, *proved, *(step for result in proved for step in flatten(result.steps))]
-    numbers = {int(found[1]) for part in parts if (found := re.fullmatch(r"(\d+)[a-z]?", part.label or ""))}
-    assert numbers >= {*range(76, 112), *range(131, 175)}
+def test_every_equation_has_a_standing_and_only_analysis_is_cited(verified):
+    (paper,) = Report(verified[0]).papers
+    standings = {int(equation.number): equation.badge.word for equation in paper.coverage.equations}
+    assert list(standings) == list(range(1, 175))
+    found = {word: {number for number in standings if standings[number] == word} for word in standings.values()}
+    assert found.keys() == {"proved", "tested", "undefined", "cited", "definition"}
+    assert found["cited"] == {6, 7, 21, 22, 25, 26, 69, *range(71, 77), 78, 121}
+    assert found["undefined"] == {139, 142}
+
+
+def test_only_the_checks_of_ranks_fall_short_of_a_certificate(verified):
+    results = [result for result in verified[0].results.values() if not result.erratum]
+    short = {result.id.partition("/")[2]: result for result in results if result.evidence != "certificate"}
+    assert short.keys() == {"lemma-4.2", "lemma-4.3-dimensions", "splitting-equally"}
+    assert all(result.verdict == "tested" and result.sizes for result in short.values())
+
+
+def test_the_citations_can_all_be_true_together(library):
+    for citation in library.citations.values():
+        found = points(Claim(citation.hypotheses, citation.statement))
+        assert found and not any(fails(citation.statement, point) for point in found), citation.id
+
+
+def test_our_results_are_marked_and_do_not_assume_where_the_minimum_lies(verified):
+    findings = verified[0]
+    for name in ("sharper-bound", "conjecture-5.1-part-1", "conjecture-5.1-part-2", "example-threshold"):
+        result = findings.results[f"rlct-nmf/{name}"]
+        assert result.ours and "rlct-nmf/minimum-over-zeros" not in result.cites
+        assert "rlct-nmf/lemma-4.3-anywhere" in result.cites and findings.citations["rlct-nmf/lemma-4.3-anywhere"].ours
+    assert not any(findings.citations[id].ours for id in findings.results["rlct-nmf/theorem-3.1"].cites)
+
+
+def test_the_later_statements_agree_with_brute_force(library):
+    names = "theorem-3.1 equation-128 equation-130 sharper-bound sharper-than-13 conjecture-5.1-part-2"
+    for claim in (library.drafts[f"rlct-nmf/{name}"].claim for name in names.split()):
+        assert points(claim) and not any(fails(claim.goal, point) for point in points(claim))
+
+
+def test_every_pattern_of_ranks_has_its_instance(library, verified):
+    instances = library.drafts["rlct-nmf/lemma-4.2"].reading.instances()
+    found = set()
+    for U, V in ((numpy.array(x["U_0"]), numpy.array(x["V_0"])) for x in instances):
+        found.add((*U.shape, V.shape[1], *map(numpy.linalg.matrix_rank, (U, V, U @ V))))
+    sizes = product(range(1, 4), range(1, 5), range(1, 4), range(5), range(5), range(5))
+    assert found == {(M, H, N, a, b, r) for M, H, N, a, b, r in sizes if a + b - H <= r <= a <= M and r <= b <= N}
+    for name in ("lemma-4.2", "lemma-4.3-dimensions"):
+        assert verified[0].results[f"rlct-nmf/{name}"].sizes.startswith(f"{len(found)} exact instances")
 
 
 def test_the_statements_and_counts_agree_with_brute_force(library, verified):
@@ -168,7 +227,9 @@ def test_the_certificates_recheck(verified, tmp_path):
     findings, judged = verified
     publish(tmp_path, manifest.write(findings.citations.values(), judged))
     found = recheck(tmp_path)
-    assert found.status == 0 and set(THREE) <= set(found.proved)
+    assert found.status == 0 and set(found.proved) == {
+        id for id, r in findings.results.items() if r.verdict == "proved"
+    }
 
 
 MUTATIONS = {
@@ -221,6 +282,7 @@ def test_a_false_mutant_of_a_step_is_rejected_with_a_witness(library, checker, v
                 assert step.verdict in FAILURES and result.verdict == "unknown"
                 assert all(value(h, step.witness) for h in claim.hypotheses) and fails(claim.goal, step.witness)
                 rejected += 1
+    print(f"{rejected} false mutants rejected")
     assert rejected >= 2
 
 

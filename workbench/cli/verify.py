@@ -82,7 +82,7 @@ def _json(findings: Findings) -> dict[str, Any]:
         return {name: getattr(found, name) for name in names.split()} | {"witness": dump_point(found.witness)}
 
     results = [
-        fields(result, "id erratum repair uses cites")
+        fields(result, "id erratum repair uses cites sizes")
         | {"example": dump_point(result.example)}
         | {
             "steps": [
@@ -109,9 +109,13 @@ def _summary(findings: Findings) -> Iterator[str]:
 def _brief(result: Result) -> str:
     from workbench.derivation.findings import flatten
     from workbench.derivation.points import point_text
+    from workbench.notation import to_text
 
     if result.witness is not None:
-        return f"{'erratum, ' if result.erratum else ''}at {point_text(result.witness)}"
+        point = ", ".join(map(to_text, result.working.given)) if result.working else point_text(result.witness)
+        return f"{'erratum, ' if result.erratum else ''}at {point}"
+    if result.verdict == "tested" and result.sizes:
+        return f"only at {result.sizes}"
     counts = {"step": sum(s.kind != "chain" for s in flatten(result.steps)), "grid point": result.grid_points}
     counts["citation"] = len(result.cites)
     parts = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count]
@@ -126,7 +130,8 @@ def _details(result: Result) -> Iterator[str]:
     yield from result.notes
     steps = [step for step in flatten(result.steps) if step.kind != "chain"]
     failed = [step for step in steps if step.verdict in FAILURES]
-    for step in failed or [step for step in steps if step.verdict in ("tested", "unknown")][:3]:
+    left_open = [step for step in steps if step.verdict == "unknown" or (step.verdict == "tested" and not result.sizes)]
+    for step in failed or left_open[:3]:
         yield f"{step.place}: {step.name} is {step.verdict}: {', '.join(map(to_text, step.terms))}"
         if step.witness is not None:
             yield f"    at {point_text(step.witness)}"

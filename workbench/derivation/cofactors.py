@@ -10,23 +10,28 @@ from typing import Any
 
 from workbench.derivation.drafts import Draft, Line, ProofError, Reading
 from workbench.derivation.findings import Reason, Step
-from workbench.derivation.judging import Judged, Standing, blame, stated, weakest
+from workbench.derivation.judging import Judged, Standing, blame, only_tested, stated, weakest
 from workbench.errors import InternalError
 from workbench.kernel import matrices
-from workbench.kernel.matrices import Combination, Equation, Mismatch, Word
+from workbench.kernel.matrices import Combination, Equation, Mismatch, Shapes, Word
 from workbench.kernel.terms import Term
 
-MAX_MULTIPLES = 2_000  # of given equations, tried for one block of one step
+MAX_MULTIPLES = 400  # of given equations, tried for one block of one step
 
 Multiple = tuple[Word, int, Word]  # a given equation, between two cofactors
 Vector = dict[Any, Fraction]  # by Word or Multiple
 
 
-def cofactors(goal: Equation, given: Mapping[int, Equation]) -> Combination | None:
-    """The goal as a sum of multiples of the given equations, by Gaussian elimination; None if none is found."""
+def cofactors(goal: Equation, given: Mapping[int, Equation], shapes: Shapes) -> Combination | None:
+    """The goal as a sum of multiples of the given equations; None if none is found."""
+    return _solve(goal, _multiples(goal, given, None)) or _solve(goal, _multiples(goal, given, shapes))
+
+
+def _solve(goal: Equation, multiples: Iterator[tuple[Multiple, dict[Word, Fraction]]]) -> Combination | None:
+    """By Gaussian elimination."""
     basis: list[tuple[Word, Vector]] = []
     rest: Vector = {**goal.terms}  # each vector also records the multiples that went into it
-    for multiple, terms in islice(_multiples(goal, given), MAX_MULTIPLES):
+    for multiple, terms in islice(multiples, MAX_MULTIPLES):
         vector: Vector = {**terms, multiple: Fraction(1)}
         for pivot, other in basis:
             vector = _cleared(vector, other, pivot)
@@ -48,15 +53,21 @@ def _cleared(vector: Vector, other: Vector, pivot: Word) -> Vector:
     return {key: c for key in vector | other if (c := vector.get(key, 0) - factor * other.get(key, 0))}
 
 
-def _multiples(goal: Equation, given: Mapping[int, Equation]) -> Iterator[tuple[Multiple, dict[Word, Fraction]]]:
-    """Those that share a word with the goal, then those that share one with them, and so on."""
+def _multiples(
+    goal: Equation, given: Mapping[int, Equation], shapes: Shapes | None
+) -> Iterator[tuple[Multiple, dict[Word, Fraction]]]:
+    """Those that share a word with the goal, then those that share one with them, and so on.
+
+    With `shapes`, an identity matrix is also seen between any two letters, which lets the words grow without end.
+    """
+    ends = matrices.letters(shapes or {})
     words, seen = list(goal.terms), set[Multiple]()
     for word in words:
-        for position, (rows, columns, terms) in given.items():
+        for position, (rows, _, terms) in given.items():
             for part in terms:
                 for i in range(len(word) - len(part) + 1):
                     left, right = word[:i], word[i + len(part) :]
-                    fits = bool(part) or (not word and rows is goal.rows and columns is goal.columns)
+                    fits = part or (shapes is not None and rows is (ends[left[-1]][1] if left else goal.rows))
                     if fits and word[i : i + len(part)] == part and (left, position, right) not in seen:
                         seen.add((left, position, right))
                         product = {(*left, *middle, *right): c for middle, c in terms.items()}
@@ -86,6 +97,8 @@ class _Trial:
         )
         verdict, evidence = weakest(Standing(step.verdict, step.evidence) for step in steps)
         result = replace(stated(draft, verdict), evidence=evidence, steps=steps, notes=tuple(blame(steps)))
+        if draft.sizes:
+            return Judged(only_tested(result))
         if verdict != "proved":
             return Judged(result)
         try:
@@ -111,7 +124,7 @@ class _Trial:
             return replace(step, verdict=verdict, evidence=evidence, children=links)
         goals = self._equations(formula := line.terms[0], line.place)
         given = {i: equation for i, (equation, source, _) in enumerate(self._given) if self._may_use(line, source)}
-        found = [combination for goal in goals if (combination := cofactors(goal, given)) is not None]
+        found = [combination for goal in goals if (combination := cofactors(goal, given, self._shapes)) is not None]
         if len(found) < len(goals):
             note = "It was not found to be a sum of multiples of what is known. A check at some sizes may refute it."
             return replace(step, verdict="unknown", evidence=None, notes=(note,))

@@ -13,6 +13,7 @@ from workbench.prover.identities import Identity
 from workbench.prover.outcome import Evidence, Verdict
 
 FAILURES = ("refuted", "undefined", "vacuous")
+OFF_THE_GRID = "Not checked on the grid: no citation gives an equation for its opaque quantities."
 
 # What `Step.terms` holds for each kind.
 Kind = Literal[
@@ -84,7 +85,7 @@ class Step:
     @property
     def unreached(self) -> bool:
         """Whether this is a case that no grid point reaches."""
-        return self.kind in ("case", "suppose") and not self.grid_points
+        return self.kind in ("case", "suppose") and not self.grid_points and OFF_THE_GRID not in self.notes
 
     def to_sympy(self) -> tuple[Any, ...]:
         from workbench.notation.symbolic import to_sympy

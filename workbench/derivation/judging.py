@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from workbench.derivation.checker import Checker, Decision
 from workbench.derivation.drafts import Draft
-from workbench.derivation.findings import FAILURES, Check, Reason, Result, Step, flatten
+from workbench.derivation.findings import FAILURES, OFF_THE_GRID, Check, Reason, Result, Step, flatten
 from workbench.derivation.library import Library
 from workbench.derivation.planning import Move, Plan
 from workbench.derivation.points import point_text
@@ -62,7 +62,7 @@ class Judge:
     def tally(self, claim: Claim) -> tuple[Tally, tuple[str, ...]]:
         """What the grid finds, and what the reader should know about that."""
         if (concrete := self.library.equations.concrete(claim)) is None:
-            return Tally(), ("Not checked on the grid: no citation gives an equation for its opaque quantities.",)
+            return Tally(), (OFF_THE_GRID,)
         tally, reach = self.checker.tally(concrete.claim)
         notes = [f"To stay quick, its grid ran only from -{reach} to {reach}."] if reach < self.checker.grid else []
         if tally.undecided:
@@ -123,6 +123,17 @@ def stated(draft: Draft, verdict: Verdict) -> Result:
     return replace(result, ours=draft.ours, sizes=draft.sizes, shapes=shapes)
 
 
+def only_tested(result: Result) -> Result:
+    """What was proved at some sizes is less than what the result and its steps stand for."""
+
+    def lowered(step: Step) -> Step:
+        step = replace(step, children=tuple(map(lowered, step.children)))
+        return replace(step, verdict="tested", evidence=None) if step.verdict == "proved" else step
+
+    result = replace(result, steps=tuple(map(lowered, result.steps)))
+    return replace(result, verdict="tested", evidence=None) if result.verdict == "proved" else result
+
+
 def blame(steps: tuple[Step, ...]) -> Iterator[str]:
     """A sentence for each step that fails or, if none does, for the first that is open."""
     open_steps = [s for s in flatten(steps) if s.kind != "chain" and s.verdict not in ("proved", "cited")]
@@ -140,6 +151,10 @@ class Trial:
         self._checks: dict[int, Check] = {}
 
     def run(self) -> Judged:
+        judged = self._run()
+        return Judged(only_tested(judged.result)) if self._plan.draft.sizes else judged
+
+    def _run(self) -> Judged:
         draft, library = self._plan.draft, self._judge.library
         steps = tuple(map(self._step, self._plan.moves))
         verdict, evidence = weakest(self._standings.values())
@@ -162,8 +177,6 @@ class Trial:
         if result.verdict != "proved":
             return Judged(result)
         self._audit()
-        if draft.sizes:  # what was proved is less than what the result stands for
-            return Judged(replace(result, verdict="tested", evidence=None))
         return Judged(result, self._ledger, self._checks)
 
     def _audit(self) -> None:

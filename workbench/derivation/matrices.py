@@ -56,7 +56,7 @@ class Matrices:
         if instances is not None and not (callable(instances) and options.get("sizes")):
             raise ProofError(caller(), "'instances' is a function that yields them, and 'sizes' says which they are")
         if at:
-            options["sizes"] = ", ".join(f"{size} = {n}" for size, n in at.items())
+            options["sizes"] = ", ".join(f"{size} = {n}" for size, n in at.items()) + ", with symbolic entries"
         proof = self._paper.result(name, statement, **options)
         self._read(self._paper.drafts[-1], at, instances)
         return proof

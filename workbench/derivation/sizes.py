@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from workbench.derivation.drafts import Draft, Line, Reading, Use
@@ -19,7 +19,7 @@ from workbench.errors import InputError
 from workbench.kernel.evaluation import Point, Undefined, evaluate
 from workbench.kernel.matrices import operation, operator
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import COMPARISONS, TRUE, Claim, Term, substitute, subterms, variable
+from workbench.kernel.terms import COMPARISONS, TRUE, Claim, Definition, Term, substitute, subterms, unfold, variable
 from workbench.notation import number_term, to_text
 
 
@@ -32,7 +32,8 @@ class Expansion:
     """A result written out in the entries of its matrices, and the way back to what its author wrote."""
 
     def __init__(self, written: Draft, reading: Reading, known: Mapping[str, Claim]) -> None:
-        self._written, self._known = written, known
+        self._written, self._known, self._shapes = written, known, reading.shapes
+        self._sizes = {x for shape in reading.shapes.values() for size in shape for x in size.free}
         self._lines: dict[Line, list[Line]] = {}
         self._shown: dict[Term, Term] = {}
         with at(written.place):
@@ -112,15 +113,21 @@ class Expansion:
     def _working(self, point: Point) -> Working:
         point = {**dict.fromkeys((x.value for x in self._entries()), 0), **point}  # entries that the claim omits
         claim = self._written.claim
-        free = [x for x in claim.variables if x.value in point or x in self._values]
+        free = sorted((x for x in claim.variables if x not in self._sizes), key=lambda x: x not in self._shapes)
         given = tuple(Term("=", x, value) for x in free if (value := self._at(x, point)))
         part = claim.goal
         while part.op == "and" and (false := [x for x in part.args if self._at(x, point) is not TRUE]):
             part = false[0]
         sides = [side for term in subterms(part) if term.op in COMPARISONS for side in term.args]
-        named = [term for term in subterms(*claim.hypotheses, part) if operation(term) == "call" and not term.boolean]
-        found = ((term, self._at(term, point)) for term in dict.fromkeys([*named, *sides]) if term.args)
-        return Working(given, tuple(Term("=", term, value) for term, value in found if value not in (None, term)), part)
+        found, opened = [], set[Definition]()
+        for term in dict.fromkeys([*_named(*claim.hypotheses, part), *sides]):
+            if term.args and (value := self._at(term, point)) not in (None, term):
+                stages = [term, value]
+                if operation(term) == "call" and term.value not in opened:  # so that the lines can be checked alone
+                    opened.add(term.value)
+                    stages.insert(1, unfold(term, term.value.body))
+                found.append(Term("and", *(Term("=", *pair) for pair in pairwise(stages))))
+        return Working(given, tuple(found), part)
 
     def _entries(self) -> Iterator[Term]:
         return (entry for value in self._values.values() if isinstance(value, Matrix) for entry in value.entries)
@@ -134,6 +141,14 @@ class Expansion:
         except (Undefined, Undecided, InputError, KeyError):  # the last two: it has the index of a sum in it
             return None
         return (TRUE if value else None) if term.boolean else number_term(value)
+
+
+def _named(*terms: Term) -> Iterator[Term]:
+    """The defined numbers and matrices in the terms, each after those that its formula has."""
+    for term in subterms(*terms):
+        if operation(term) == "call" and term.value.body:
+            yield from _named(unfold(term, term.value.body))
+            yield from () if term.boolean else (term,)
 
 
 def _symbolic(name: str, height: int, width: int) -> Matrix:

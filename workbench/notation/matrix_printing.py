@@ -1,5 +1,6 @@
 """Operations on matrices, as text and as LaTeX. Each function is given the printer for their arguments."""
 
+import re
 from collections.abc import Callable
 
 from workbench.kernel.matrices import operation
@@ -9,7 +10,7 @@ from workbench.notation.parser import ATOM, POWER, SUM
 Printer = Callable[[Term, int], str]  # in brackets, unless the term binds at least as tightly as the level
 
 _LATEX = {
-    "#:": r"\cdot",
+    "#:": r"{{\cdot}}",
     "#I": "I_{{{0}}}",
     "#norm": r"\lVert {0} \rVert",
     "#ones": r"\mathbf{{1}}_{{{0}, {1}}}",
@@ -33,6 +34,11 @@ def matrix_text(term: Term, write: Printer) -> tuple[str, int]:
     return f"{name}({', '.join(write(x, 0) for x in args)})" if args else name, ATOM
 
 
+def _entry(term: Term, write: Printer) -> str:
+    """A fraction of numerals stays on one line."""
+    return re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", write(term, 0))
+
+
 def matrix_latex(term: Term, write: Printer) -> tuple[str, int]:
     name, args = operation(term), term.args
     match name:
@@ -46,7 +52,7 @@ def matrix_latex(term: Term, write: Printer) -> tuple[str, int]:
             base = write(args[0], 0)
             return f"{base if len(base) == 1 else f'[{base}]'}_{{{write(args[1], 0)}, {write(args[2], 0)}}}", ATOM
         case "#block":
-            rows = r" \\ ".join(" & ".join(write(x, 0) for x in row.args) for row in args)
+            rows = r" \\ ".join(" & ".join(_entry(x, write) for x in row.args) for row in args)
             return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}", ATOM
     parts = [write(x, 0) for x in args]
     if name == "#O":

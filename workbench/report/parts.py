@@ -42,10 +42,8 @@ class Badge:
 
 
 def step_badge(step: Step, result: Result) -> Badge:
-    """A step is not shown as proved if that was only at some sizes, or from hypotheses that nothing meets."""
-    if step.verdict == "proved" and (result.sizes or result.verdict == "vacuous"):
-        return Badge("vacuous" if result.verdict == "vacuous" else "tested")
-    return Badge(step.verdict)
+    """A step is not shown as proved from hypotheses that nothing meets."""
+    return Badge("vacuous" if step.verdict == "proved" and result.verdict == "vacuous" else step.verdict)
 
 
 @dataclass(frozen=True)

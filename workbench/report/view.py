@@ -48,13 +48,13 @@ class Statement:
     def premise(self) -> Text:
         """The sentence that the formula ends."""
         sorts: list[Text] = []
+        shaped = {*self._shapes, *(x for shape in self._shapes.values() for size in shape for x in size.free)}
         for op, one, many in (("int", "an integer", "integers"), ("real", "a real number", "real numbers")):
-            if names := [x for x in self._claim.variables if x.op == op and x not in self._shapes]:
+            if names := [x for x in self._claim.variables if x.op == op and x not in shaped]:
                 names.sort(key=lambda x: values.alphabetical(x.value))
                 sorts.append((series(names, ", "), " be ", many if names[1:] else one))
-        for shape in dict.fromkeys(self._shapes.values()):
-            names = [x for x in self._shapes if self._shapes[x] == shape]
-            sorts.append((series(names, ", "), " be ", Math(r" \times ".join(map(_size, shape)))))
+        for x, shape in self._shapes.items():
+            sorts.append((x, " be ", Math(r" \times ".join(map(_size, shape)))))
         if not self._claim.hypotheses:
             return ("Let ", series(sorts), self._then) if sorts else ()
         opening = ("Let ", series(sorts), " with ") if sorts else "Suppose that "
