@@ -153,3 +153,16 @@ def test_from_sympy():
     for bad in (sympy.Eq(x, x), x == y, x + 0.5, sympy.sin(x), sympy.I * n, sympy.Symbol("z"), x & y, x + sympy.oo):
         with pytest.raises(NotationError):
             SCOPE.parse(bad)
+
+
+@pytest.mark.parametrize(
+    ("written", "printed"),
+    [
+        ("sqrt(2)*sqrt(1/2)", "1"),
+        ("sqrt(2)*sqrt(3) - sqrt(6)", "0"),
+        ("sqrt(8) + sqrt(18)", "5*sqrt(2)"),
+        ("sqrt(6)*sqrt(10)*sqrt(1 + sqrt(2))", "2*sqrt(15)*sqrt(1 + sqrt(2))"),
+    ],
+)
+def test_roots_are_merged(written, printed):
+    assert number_text(evaluate(Scope().expression(written), {})) == printed

@@ -34,13 +34,13 @@ class Scope:
         _declare(self._vocabulary, integers, reals)
 
     @classmethod
-    def _of(cls, vocabulary: Vocabulary) -> Scope:
+    def of(cls, vocabulary: Vocabulary) -> Scope:
         scope = cls()
         scope._vocabulary = vocabulary
         return scope
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Scope._of, (self._vocabulary,)
+        return Scope.of, (self._vocabulary,)
 
     def __repr__(self) -> str:
         return f"<Scope of {', '.join(self._vocabulary.meanings) or 'nothing'}>"
@@ -61,13 +61,13 @@ class Scope:
     def declare(self, integers: Names = (), reals: Names = ()) -> Scope:
         vocabulary = self._vocabulary.copy()
         _declare(vocabulary, integers, reals)
-        return Scope._of(vocabulary)
+        return Scope.of(vocabulary)
 
     def with_matrices(self) -> Scope:
         """The same names, in formulas that may also hold blocks, transposes and the other operations on matrices."""
         vocabulary = self._vocabulary.copy()
         vocabulary.matrices = True
-        return Scope._of(vocabulary)
+        return Scope.of(vocabulary)
 
     def define(self, definition: str, domain: Source | None = None) -> Scope:
         """Add `f(x, y) = body`, perhaps followed by `for condition`, or `name = body`."""
@@ -126,7 +126,7 @@ class Scope:
         if name in vocabulary.meanings:
             raise NotationError(f"'{name}' is used in its own definition", source)
         vocabulary.add(name, definition)
-        return Scope._of(vocabulary)
+        return Scope.of(vocabulary)
 
 
 def read_claim(
@@ -149,7 +149,7 @@ def read_claim(
         with _within(f"hypothesis {count}"):
             hypotheses.append(_read(hypothesis, vocabulary, True))
     with _within("the claim"):
-        return Claim(tuple(hypotheses), _read(goal, vocabulary, True)), Scope._of(vocabulary)
+        return Claim(tuple(hypotheses), _read(goal, vocabulary, True)), Scope.of(vocabulary)
 
 
 def _several(sources: Source | Iterable[Source]) -> Iterable[Source]:

@@ -4,8 +4,8 @@ from collections.abc import Set
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
+from math import isqrt, prod
 
-from workbench.kernel import numbers
 from workbench.kernel.numbers import Number, Surd
 from workbench.kernel.terms import COMPARISONS, Term, number
 from workbench.notation.matrix_printing import matrix_text
@@ -23,24 +23,28 @@ def number_text(x: Number) -> str:
 
 def number_term(x: Number) -> Term:
     """The term that `number_text(x)` reads back to."""
-    summands = [_summand(coefficient, radicands) for coefficient, radicands in _expand(x) if coefficient]
+    summands = [_summand(coefficient, radicands) for radicands, coefficient in _expand(x).items() if coefficient]
     return Term("+", *summands) if summands[1:] else summands[0] if summands else number(0)
 
 
-def _expand(x: Number) -> list[tuple[Fraction, list[Number]]]:
-    """x as a sum of rational multiples of products of square roots."""
+def _expand(x: Number) -> dict[tuple[Number, ...], Fraction]:
+    """The coefficient of each product of square roots in x. Of its radicands, at most the first is an integer."""
     if not isinstance(x, Surd):
-        return [(Fraction(x), [])]
-    scale, radicand = Fraction(1), x.r
-    if not isinstance(radicand, Surd):
-        scale, radicand = Fraction(1, radicand.denominator), radicand.numerator * radicand.denominator
-        for n in range(2, min(numbers.floor(radicand), 100)):  # small squares: it is only for the look
-            while radicand % n**2 == 0:
-                scale, radicand = scale * n, radicand // n**2
-    return _expand(x.a) + [(scale * c, [*radicands, radicand]) for c, radicands in _expand(x.b)]
+        return {(): Fraction(x)}
+    terms = _expand(x.a)
+    for radicands, c in _expand(x.b).items():
+        nested = [r for r in (*radicands, x.r) if isinstance(r, Surd)]
+        square = prod(Fraction(r) for r in (*radicands, x.r) if not isinstance(r, Surd))
+        scale, whole = Fraction(1, square.denominator), square.numerator * square.denominator
+        for n in (isqrt(whole), *range(2, 100)):  # only small squares: it is for the look
+            while n > 1 and whole % n**2 == 0:
+                scale, whole = scale * n, whole // n**2
+        key = (*([whole] if whole > 1 else []), *nested)
+        terms[key] = terms.get(key, 0) + scale * c
+    return terms
 
 
-def _summand(coefficient: Fraction, radicands: list[Number]) -> Term:
+def _summand(coefficient: Fraction, radicands: tuple[Number, ...]) -> Term:
     factors = [Term("sqrt", number_term(radicand)) for radicand in radicands]
     if abs(coefficient.numerator) != 1 or not factors:
         factors.insert(0, number(abs(coefficient.numerator)))

@@ -47,7 +47,7 @@ class Exercise:
         for term in self.names:
             vocabulary.add(*(term.value.name, term.value) if term.op == "call" else (term.value, term))
         vocabulary.matrices = self.reading is not None
-        return Scope._of(vocabulary)
+        return Scope.of(vocabulary)
 
     def form(self, line: Term) -> Term:
         """One spelling for the line and for its plainest copies."""
