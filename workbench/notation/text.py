@@ -39,7 +39,7 @@ def _expand(x: Number) -> dict[tuple[Number, ...], Fraction]:
         for n in (isqrt(whole), *range(2, 100)):  # only small squares: it is for the look
             while n > 1 and whole % n**2 == 0:
                 scale, whole = scale * n, whole // n**2
-        key = (*([whole] if whole > 1 else []), *nested)
+        key: tuple[Number, ...] = (*([whole] if whole > 1 else []), *nested)
         terms[key] = terms.get(key, 0) + scale * c
     return terms
 
