@@ -125,6 +125,9 @@ def enumerate_claim(
     grouped = [_within("--by", scope.parse, source) for source in _several(by)]
     piecewise = [_within("--branches", scope.parse, source) for source in _several(branches)]
     branchings = [cases.branches(term) for term in piecewise]
+    for term, (_, paths) in zip(piecewise, branchings, strict=True):
+        if len(paths) == 1:
+            raise InputError(f"--branches: {to_text(term)} is no `if` or piecewise definition; give --by a condition")
     measure = None if extremes is None else _within("--extremes", scope.expression, extremes)
     listing = None if where is None else _within("--list", scope.formula, where)
     terms = [*stated.hypotheses, stated.goal, *grouped, *piecewise, *filter(None, (measure, listing))]
@@ -271,7 +274,7 @@ def _judge(claim: Claim, plan: Plan | None, found: Findings, witness: Point | No
 
 def _rows(question: Question, found: Findings, branchings: Sequence[Sequence[cases.Branch]]) -> Iterable[Row]:
     plain = len(question.by) - len(branchings)
-    labels = [[to_text(Term("and", *path)) if path else "always" for path in paths] for paths in branchings]
+    labels = [[to_text(Term("and", *path)) for path in paths] for paths in branchings]
     for key in cases.all_keys(question.by, found.cases) if question.by else ():
         chosen = (None if i is None else texts[int(i)] for i, texts in zip(key[plain:], labels, strict=True))
         points, violations, example = found.cases.get(key, (0, 0, None))

@@ -1,5 +1,7 @@
 """Whole runs against plain Python: long loops, ragged bounds and values at the ends of a width."""
 
+import operator
+import re
 from collections import Counter
 from fractions import Fraction
 from itertools import product
@@ -9,7 +11,7 @@ from random import Random
 import pytest
 
 from workbench import enumerate_claim
-from workbench.grid import differences, planning, running
+from workbench.grid import differences, native, planning, running
 
 EDGES = [2**7, 2**15, 2**16, 2**31, 2**32, 2**61, 2**63, 2**64, 2**127]
 SHAPES = [(2500,), (3, 700), (300, 9), (70, 70), (2, 5, 260), (1, 40, 1, 66), (3, 3, 3, 3, 3, 8), (2,) * 9]
@@ -144,3 +146,29 @@ def test_floors_stepped_in_one_long_loop_agree_with_python(seed, monkeypatch):
     bad = [n for n in values if (((n + shift) ** degree - n) // j * ((n * n + 1) % k) + -n // m // k) % 251 >= 125]
     assert (result.points, result.violations) == (len(values), len(bad))
     assert result.witness == ({"n": bad[0]} if bad else None)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_wide_values_are_compared_with_constants_exactly(seed, monkeypatch):
+    monkeypatch.setattr(planning, "WORTH_COMPILING", 0)
+    random, build, programs = Random(seed), native.build, []
+    monkeypatch.setattr(native, "build", lambda nest, cpu: programs.append(nest.text()) or build(nest, cpu))
+    edge = random.choice([1, -1]) * 2 ** random.choice([15, 31, 32, 63, 64, 65, 127, 192]) + random.randint(-12, 12)
+    relation, holds = random.choice(
+        [("<", operator.lt), ("<=", operator.le), (">", operator.gt), (">=", operator.ge), ("!=", operator.ne)]
+    )
+    ranges = {"x": range(-12, 13), "y": range(-6, 7)}
+    bound, points = edge - random.randint(-9, 9), list(product(*ranges.values()))
+    result = enumerate_claim(f"x != y and mod(x*y, y + ({edge})) {relation} {bound}", ranges)
+    assert result.violations == sum(x == y or not holds(x * y % (y + edge), bound) for x, y in points)
+    result = enumerate_claim("x != y", ranges, extremes=f"(2^40*x + y)/(2^30 + x*y + {seed})")
+    assert result.maximum.value == max(Fraction(2**40 * x + y, 2**30 + x * y + seed) for x, y in points)
+    assert not any(re.search(r"x i\d{3}>", program) for program in programs)
+
+
+@pytest.mark.parametrize("bits", [64, 100, 127])
+def test_a_comparison_that_llvm_gets_wrong_in_a_vector_of_one_lane(bits, monkeypatch):
+    monkeypatch.setattr(planning, "WORTH_COMPILING", 0)
+    result = enumerate_claim(f"x != y and mod(x*y, y - 2^{bits}) <= 10 - 2^{bits}", dict.fromkeys("xy", range(-9, 9)))
+    pairs = product(range(-9, 9), repeat=2)
+    assert result.violations == sum(x == y or x * y % (y - 2**bits) > 10 - 2**bits for x, y in pairs)

@@ -147,6 +147,7 @@ def test_finite_bounds_are_the_loops():
     [
         (["a <= b", "--range", "a=0..5", "--assume", "b >= a"], "b has no upper bound"),
         (["rlct-nmf/proposition-5.1"], "--range M,N=0..100"),
+        (["a > 0", "--range", "a=1..5", "--branches", "a + 1"], "no `if` or piecewise"),
         (["a > 0", "--range", "a=5..1"], "range of a is empty"),
         (["a > 0", "--range", "a=1-5"], "as in M=1..100"),
         (["a > 0", "--range", "a=1..2.5"], "not a whole number"),

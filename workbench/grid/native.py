@@ -67,9 +67,9 @@ class Native:
         """None if it was told to stop, or if the box has too many points to list."""
         nest, memory = self.nest, _Memory(self.nest.size)
         memory.write(nest.box, [end for span in box for end in span])
-        for record in (nest.example, nest.witness, *nest.extremes):
+        for record in nest.records:
             for slot in record.slots:
-                memory.write(slot.region, [slot.initial] * nest.lanes)
+                memory.write(slot.region, [slot.initial] * slot.region.length)
         self._visit(memory.address, ctypes.addressof(stop))
         points, violations, listed = memory.read(nest.totals)
         if stop or listed > MAX_LISTED:

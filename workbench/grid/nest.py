@@ -19,6 +19,7 @@ from workbench.grid.question import MAX_LISTED
 from workbench.grid.vectors import Function, Value
 
 QUEUE = 2048  # points of the outer loops
+MAX_LANES = 32
 MAX_CELLS = 1 << 22
 MAX_BITS = 256
 MAX_NODES = 5000  # beyond this, compiling takes longer than it is likely to save
@@ -56,18 +57,17 @@ class Nest:
         self.program, self.layout, self.outer, self.lowered = program, layout, layout.outer, lowered
         self.variables = [program.variables[v] for v in loops.order]
         self.nodes = needed([*lowered.roots, *self.variables])
-        self.lanes = _lanes(self.nodes, register)
-        self.size = 0
         self.bounds = [(program.input(*span), program.input(*span)) for span in loops.box]
         self.spans = [
             program.span(v, rows, *map(as_sum, self.bounds[v]))
             for v, rows in zip(loops.order, loops.limits, strict=True)
         ]
+        self.size = 0
         self.box, self.totals = self._region(64, 2 * len(loops.box)), self._region(64, 3)
         self.queues = [self._region(node.bits, QUEUE) for node in self.variables[: self.outer]]
-
         self.example, self.witness = self._record(), self._record()
         self.extremes = [self._record(lowered.measure, sign) for sign in (1, -1)] if lowered.measure else []
+        self.records = [self.example, self.witness, *self.extremes]
 
         # A table's cell, like a point's rank in the box, is a number in a mixed radix.
         self.digits = [lowered.violation, *(node for quantity in lowered.by for node in quantity)]
@@ -75,6 +75,11 @@ class Nest:
         self.cell, self.rank = self._radix(self.digits), self._radix(program.variables)
         if self.cells > MAX_CELLS or ((lowered.by or lowered.listing) and self.rank.bits > 64):
             raise Unsupported("too many cells or points to number")
+
+        bookkeeping = [node for span in self.spans[self.outer :] for node in span]
+        bookkeeping += [node for record in self.records for node in (record.hopeful, record.better)]
+        bookkeeping += [self.cell, self.rank] if lowered.by else [self.rank] if lowered.listing else []
+        self.lanes = _lanes(self.nodes, needed(bookkeeping), register)
         self.table = self._region(64, 2 * self.cells + 2)  # a count and the first rank; a spare cell takes idle lanes
         self.spilled = self._region(32, self.lanes), self._region(64, self.lanes)
         self.listed = self._region(64, MAX_LISTED + self.lanes if lowered.listing else 0)
@@ -93,7 +98,7 @@ class Nest:
 
     def _slot(self, source: Node, initial: int) -> Slot:
         held = self.program.input(min(source.low, initial), max(source.high, initial), 1 << len(self.variables) - 1)
-        return Slot(source, held, initial, self._region(held.bits, self.lanes))
+        return Slot(source, held, initial, self._region(held.bits, MAX_LANES))
 
     def _record(self, measure: Quantity | None = None, sign: int = 1) -> Record:
         """The first point offered or, given a measure, the first at which sign * measure is least."""
@@ -127,7 +132,7 @@ class Nest:
     def _start(self, lanes: int) -> Function:
         f = Function(lanes)
         for i, node in enumerate(node for pair in self.bounds for node in pair):
-            f.bind(node, f.splat(f.resize(f.load("<1 x i64>", _at(f, self.box, i)), node.bits), lanes))
+            f.bind(node, f.splat(f.resize(f.load("i64", _at(f, self.box, i)), node.bits), lanes))
         return f
 
     def _outer_loops(self) -> Function:
@@ -150,7 +155,7 @@ class Nest:
                     column = f.binary("add", column, _iota(stride, node.bits))
                 f.store(column, _at(f, queue, end))
             if stride > 1:
-                added = f.intrinsic("smin", "i64", f.resize(f.lane(left), 64), added)
+                added = f.intrinsic("smin", "i64", f.resize(left, 64), added)
             f.store(end := f.binary("add", end, added), queued)
             with f.when(f.compare("sgt", end, QUEUE - self.lanes)):
                 f.line(f"call void @drain({MEMORY}, {STOP}, {end})")
@@ -169,8 +174,7 @@ class Nest:
             f.proceed_if(batches, f.compare("sgt", left, 0))
             for node, queue in zip(self.variables, self.queues, strict=False):
                 f.bind(node, f.load(f.vector(node.bits), _at(f, queue, begin)))
-            single = f.emit("<1 x i16>", f"bitcast {f.resize(left, 16)} to <1 x i16>")
-            active = f.compare("slt", _iota(self.lanes, 16), f.splat(single, self.lanes))
+            active = f.compare("slt", _iota(self.lanes, 16), f.splat(f.resize(left, 16), self.lanes))
             last = len(self.variables)
             long = self.layout.innermost != "short"
             unconditional = self.outer < last and not self._conditions(last)  # the innermost loop skips no point
@@ -224,10 +228,11 @@ class Nest:
                 stride = dealing_stride(self.nodes, variable, self.lanes)
                 offsets = stack.enter_context(self._passes(f, stride))
                 first = f.binary("add", first, f.resize(offsets, variable.bits))
-                whole, rest = (f.splat(f.binary(op, f.splat(rounds, 1), stride), self.lanes) for op in ("udiv", "urem"))
+                length = f.first_lane(rounds)
+                whole, rest = (f.splat(f.binary(op, length, stride), self.lanes) for op in ("udiv", "urem"))
                 extra = f.compare("slt", f.resize(offsets, count.bits), rest)
                 rounds = f.select(extra, f.binary("add", whole, 1), whole)
-            most = f.intrinsic("vector.reduce.smax", "i64", f.resize(rounds, 64))
+            most = f.reduce("smax", rounds)
             with f.loop(len(self.variables), Differences(f, self.nodes, variable, first, stride)) as loop:
                 f.proceed_if(loop, f.compare("sgt", f.counter(loop, most, -1), 0))
                 f.bind(variable, f.counter(loop, first, stride))
@@ -238,7 +243,7 @@ class Nest:
         """Gives the offsets below `stride`, a vector of them at a time."""
         with f.loop(self.outer) as loop:
             offsets = f.counter(loop, _iota(self.lanes, 16), self.lanes)
-            f.proceed_if(loop, f.compare("slt", f.lane(offsets), stride))
+            f.proceed_if(loop, f.compare("slt", f.first_lane(offsets), stride))
             yield offsets
 
     @contextmanager
@@ -267,7 +272,7 @@ class Nest:
         """Add each lane's count to the total, and offer the record the point at which the last variable is `least`."""
         lanes = f.compare("sgt", counts, 0)
         with f.when(f.any(lanes)), f.scope(len(self.variables)):
-            _increase(f, total, f.intrinsic("vector.reduce.add", "i64", f.resize(counts, 64)))
+            _increase(f, total, f.reduce("add", counts))
             f.bind(self.variables[-1], least)
             self._keep(f, record, lanes)
 
@@ -307,18 +312,20 @@ class Nest:
                 f.store(rank, first)
 
 
-def _lanes(nodes: Sequence[Node], register: int) -> int:
+def _lanes(nodes: Sequence[Node], bookkeeping: Sequence[Node], register: int) -> int:
     """Enough for two registers of the commonest width: independent instructions keep more of the processor busy."""
     widest = max(node.bits for node in nodes)
     if widest > MAX_BITS or len(nodes) > MAX_NODES or any(n.op == "input" and max(-n.low, n.high) >> 61 for n in nodes):
         raise Unsupported("too large to compile")
-    if widest > 64:
+    if max([widest, *(node.bits for node in bookkeeping)]) > 64:
         return 1
     widths = sorted(node.bits for node in nodes if node.bits > 1 and node.op != "const")
-    return min(32, 2 * register // widths[len(widths) * 3 // 4])
+    return min(MAX_LANES, 2 * register // widths[len(widths) * 3 // 4])
 
 
 def _iota(lanes: int, bits: int) -> Value:
+    if lanes == 1:
+        return Value(f"i{bits}", "0")
     return Value(f"<{lanes} x i{bits}>", f"<{', '.join(f'i{bits} {i}' for i in range(lanes))}>")
 
 

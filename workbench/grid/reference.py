@@ -55,10 +55,12 @@ def confirm(question: Question, found: Findings) -> None:
     bare = Question(question.claim, question.names)
     if found.witness is not None and not examine(bare, found.witness).violations:
         raise InternalError(f"the grid finds a violation at {found.witness}, and the kernel does not")
-    if found.example is not None and not examine(bare, found.example).points:
-        raise InternalError(f"the grid finds that {found.example} meets the hypotheses, and the kernel does not")
+    if found.example is not None:
+        exact = examine(bare, found.example)
+        if (exact.points, exact.violations) != (1, found.witness == found.example):
+            raise InternalError(f"the grid and the kernel differ on the first point, {found.example}")
     for value, at in filter(None, (found.least, found.greatest)):
-        if not (exact := examine(question, at).least) or sign(subtract(exact.value, value)):
+        if not (again := examine(question, at).least) or sign(subtract(again.value, value)):
             raise InternalError(f"the grid and the kernel differ on a value at {at}")
 
 

@@ -42,6 +42,9 @@ class Function:
     """The body of a function in LLVM's text form.
 
     Lanes that are switched off hold arbitrary values, so no instruction here may trap or yield poison.
+
+    A single lane is a plain integer, and only a single lane may be wider than 64 bits. LLVM has no such registers for
+    vectors, and its way around that is not to be trusted: version 22 miscompiles `icmp sle` on `<1 x i128>`.
     """
 
     def __init__(self, lanes: int) -> None:
@@ -119,10 +122,10 @@ class Function:
         return x
 
     def vector(self, bits: int) -> str:
-        return f"<{self.lanes} x i{bits}>"
+        return f"i{bits}" if self.lanes == 1 else f"<{self.lanes} x i{bits}>"
 
     def constant(self, k: int, bits: int) -> Value:
-        return Value(self.vector(bits), f"splat (i{bits} {k})")
+        return self._like(Value(self.vector(bits), "poison"), k)
 
     def binary(self, op: str, x: Value, y: Value | int) -> Value:
         y = self._like(x, y)
@@ -144,11 +147,20 @@ class Function:
         return x if _bits(x) == bits else self.emit(type, f"{extension if bits > _bits(x) else 'trunc'} {x} to {type}")
 
     def splat(self, x: Value, lanes: int) -> Value:
-        """The first lane of x, in each of `lanes` lanes."""
-        return self.emit(f"<{lanes} x i{_bits(x)}>", f"shufflevector {x}, {x}, <{lanes} x i32> zeroinitializer")
+        """A plain integer in each of `lanes` lanes."""
+        if lanes == 1:
+            return x
+        type = f"<{lanes} x {x.type}>"
+        x = self.emit(type, f"insertelement {type} poison, {x}, i32 0")
+        return self.emit(type, f"shufflevector {x}, {x}, <{lanes} x i32> zeroinitializer")
 
-    def lane(self, x: Value) -> Value:
-        return self.emit(f"i{_bits(x)}", f"extractelement {x}, i32 0")
+    def first_lane(self, x: Value) -> Value:
+        return x if self.lanes == 1 else self.emit(f"i{_bits(x)}", f"extractelement {x}, i32 0")
+
+    def reduce(self, op: str, x: Value) -> Value:
+        """The `add` or `smax` of all lanes, in 64 bits."""
+        x = self.resize(x, 64)
+        return x if self.lanes == 1 else self.intrinsic(f"vector.reduce.{op}", "i64", x)
 
     def intrinsic(self, name: str, type: str, *xs: Value) -> Value:
         name += "." + xs[0].type.replace("<", "v").replace(" x ", "").rstrip(">")
@@ -156,7 +168,7 @@ class Function:
         return self.emit(type, f"call {type} @llvm.{name}({', '.join(map(str, xs))})")
 
     def _packed(self, mask: Value) -> Value:
-        return self.emit(f"i{self.lanes}", f"bitcast {mask} to i{self.lanes}")
+        return mask if self.lanes == 1 else self.emit(f"i{self.lanes}", f"bitcast {mask} to i{self.lanes}")
 
     def any(self, mask: Value) -> Value:
         return self.compare("ne", self._packed(mask), 0)
@@ -182,7 +194,10 @@ class Function:
         self.line(f"store {x}, {address}, align 1")
 
     def compress(self, x: Value, address: Value, mask: Value) -> None:
-        """Store the chosen lanes next to one another."""
+        """Store the chosen lanes next to one another. At least one is chosen."""
+        if self.lanes == 1:
+            self.store(x, address)
+            return
         name = f"@llvm.masked.compressstore.v{self.lanes}i{_bits(x)}"
         self.declarations.add(f"declare void {name}({x.type}, ptr, {mask.type})")
         self.line(f"call void {name}({x}, {address}, {mask})")
