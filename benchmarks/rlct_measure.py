@@ -39,9 +39,8 @@ def main():
             errors.append(float("inf") if measured is None else abs(measured / exact - 1))
             times.append(seconds)
             shown = f"{measured:.3f} ± {found['measurement']['standard_error']:.3f}" if measured else "not mixed"
-            print(
-                f"| {str(sizes)[1:-1]} | {found['paper_bound']} | {exact} | {shown} | {errors[-1]:.1%} | {seconds:.1f} |"
-            )
+            cells = str(sizes)[1:-1], found["paper_bound"], exact, shown, f"{errors[-1]:.1%}", f"{seconds:.1f}"
+            print("|", " | ".join(map(str, cells)), "|")
     print(f"\nlargest error: {max(errors):.1%} (target: within 5%)")
     print(f"longest run: {max(times):.1f} s; the first, which compiles: {first:.1f} s (target: under 10 s)")
     print(f"bounds alone: {min(rlct(5, 5, 4, 2)[1] for _ in range(5)):.2f} s")

@@ -2,8 +2,10 @@
 
     python benchmarks/rlct_rank.py [--seed S] [--repeats R]
 
-Every criterion but cross-validation scores the same fits. A truth is faint if its weakest component is smaller, in
-spectral norm, than the noise: then the data hardly tell its rank, and the trial is counted apart.
+Every criterion but cross-validation scores the same fits. `bic` counts the H(M + N − H) dimensions of the model, as
+`workbench rank` does; `bic, H(M+N)` counts the entries of its factors.
+
+A truth is faint if its weakest component is smaller, in spectral norm, than the noise, and clear otherwise.
 """
 
 import argparse
@@ -108,9 +110,9 @@ def main():
     for name, row in [("(trials)", trials), *((name, mistakes[name]) for name in ranking)]:
         print(f"| {name} |", " | ".join(str(row.get(column, "" if row is trials else 0)) for column in columns), "|")
     print(f"\nfewest mistakes: {ranking[0]} (target: the default, {DEFAULT})")
-    for group in ("all", "clear"):
-        ours, theirs = mistakes[DEFAULT][group], mistakes["bic"][group]
-        print(f"{group} trials: {ours} mistakes to BIC's {theirs}, {ours / max(theirs, 1):.2f} (target: at most 0.5)")
+    for group, rival in product(("all", "clear"), ("bic", "bic, H(M+N)")):
+        ours, theirs = mistakes[DEFAULT][group], mistakes[rival][group]
+        print(f"{group} trials, against {rival}: {ours}/{theirs} = {ours / max(theirs, 1):.2f} (target: at most 0.5)")
 
 
 if __name__ == "__main__":

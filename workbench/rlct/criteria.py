@@ -24,35 +24,51 @@ SOURCES = {
 }
 DEFAULT = "gamma"  # the winner of benchmarks/rlct_rank.py
 
-MARGIN = 1.05  # over the gain from noise, which fluctuates
+MARGIN = 1.1  # over the gain from noise, which fluctuates
 LEAST_SHAPE = Fraction(1, 4)  # so that the price of a component still grows as log n, and the choice is consistent
 
 
-def gamma_shapes(M: int, N: int, n: int) -> tuple[Fraction, Fraction]:
-    """Shapes under which a redundant component costs a little more than it can gain by fitting noise.
+def gamma_shapes(M: int, N: int, n: int, rank: int) -> tuple[Fraction, Fraction]:
+    """Shapes under which a component beyond `rank` costs a little more than it can gain by fitting noise.
 
-    By (19) it costs min(M φ_U, N φ_V) (log n)/2. Beside a true component, it gains about half of the largest squared
-    singular value of (M − 1) × (N − 1) standardised noise, (√(M − 1) + √(N − 1))²/2, however large n is.
+    By (19) it costs min(M φ_U, N φ_V) (log n)/2. It gains about half of the largest squared singular value of the
+    standardised noise that the others leave, (√(M − rank) + √(N − rank))²/2, however large n is.
     """
-    weight = MARGIN * (math.sqrt(M - 1) + math.sqrt(N - 1)) ** 2 / math.log(n)
+    weight = MARGIN * (math.sqrt(M - rank) + math.sqrt(N - rank)) ** 2 / math.log(n)
     price = max(Fraction(round(10 * weight), 10), LEAST_SHAPE * min(M, N))
     return price / M, price / N
 
 
 class Criterion:
-    """Scores of the models H = 1, 2, … of an M × N matrix, for the sample size n."""
+    """Scores of the models H = 1, 2, … of an M × N matrix, for the sample size n.
+
+    All models have one Gamma prior, whose shapes are those for the highest rank that has led so far.
+    """
 
     def __init__(self, name: str, M: int, N: int, n: int) -> None:
-        self.name, self.scores = name, list[float]()
-        self._log_n = math.log(n)
-        φ_U, φ_V = gamma_shapes(M, N, n)
-        self._point: dict[str, Exact] = {"M": M, "N": N, "φ_U": φ_U, "φ_V": φ_V}
+        self.name, self.M, self.N, self.n = name, M, N, n
+        self.scores, self._likelihoods, self._leader = list[float](), list[float](), 1
 
     def add(self, log_likelihood: float) -> None:
         """Score the next model, whose maximum log-likelihood this is."""
-        H = len(self.scores) + 1
-        thresholds = [value(THRESHOLDS[self.name], H=H, H_0=H_0, **self._point) for H_0 in range(1, H + 1)]
-        self.scores.append(singular_bic([log_likelihood - float(t) * self._log_n for t in thresholds], self.scores))
+        self._likelihoods.append(log_likelihood)
+        self._score()
+        while self.shapes and self.choice > self._leader:
+            self._leader, self.scores = self.choice, []
+            self._score()
+
+    def _score(self) -> None:
+        point: dict[str, Exact] = {"M": self.M, "N": self.N}
+        if self.shapes:
+            point["φ_U"], point["φ_V"] = self.shapes
+        for H in range(len(self.scores) + 1, len(self._likelihoods) + 1):
+            thresholds = [value(THRESHOLDS[self.name], H=H, H_0=H_0, **point) for H_0 in range(1, H + 1)]
+            L = [self._likelihoods[H - 1] - float(threshold) * math.log(self.n) for threshold in thresholds]
+            self.scores.append(singular_bic(L, self.scores))
+
+    @property
+    def shapes(self) -> tuple[Fraction, Fraction] | None:
+        return gamma_shapes(self.M, self.N, self.n, self._leader) if self.name == "gamma" else None
 
     @property
     def choice(self) -> int:

@@ -16,11 +16,11 @@ from workbench.nmf.data import read_data
 from workbench.nmf.descent import Iterate
 from workbench.nmf.matrices import Array, entries
 from workbench.rlct.bounds import whole
-from workbench.rlct.criteria import DEFAULT, SOURCES, Criterion, gamma_shapes
+from workbench.rlct.criteria import DEFAULT, SOURCES, Criterion
 from workbench.rlct.fitting import fits
 from workbench.rlct.observations import Observations, observe
 
-USUAL_MAX_RANK, MAX_RANK = 30, 200
+USUAL_MAX_RANK, MAX_RANK = 30, 100
 PATIENCE = 3  # ranks past the best, after which the search stops
 DISPERSION = 1.5  # the factor by which the residual variance may differ from the noise's without remark
 
@@ -89,25 +89,23 @@ def choose_rank(
         raise InputError(f"the seed is from 0 to 2^32 - 1, not {seed}")
     observed = observe(read_matrices([data]) if isinstance(data, str | os.PathLike) else data)
     (M, N), n = observed.Y.shape, observed.sample_size
-    sbic, bic, scores = Criterion(threshold, M, N, n), Criterion("bic", M, N, n), list[Score]()
+    sbic, bic, fitted = Criterion(threshold, M, N, n), Criterion("bic", M, N, n), list[Iterate]()
     limit = min(max_rank, M, N)
     with threadpool_limits(1):  # the products are thin, and threads cost more than they save
         for H, fit in enumerate(islice(fits(observed.Y, observed.loss, seed), limit), 1):
+            fitted.append(fit)
             sbic.add(-fit.objective)
             bic.add(-fit.objective)
-            scores.append(Score(H, -fit.objective, sbic.scores[-1], bic.scores[-1]))
-            if sbic.choice == H:
-                chosen = fit
             if progress:
                 progress("ranks fitted", H, limit)
             if max(sbic.choice, bic.choice) + PATIENCE <= H:
                 break
+    scores = [Score(i + 1, -fit.objective, sbic.scores[i], bic.scores[i]) for i, fit in enumerate(fitted)]
     at_limit = sbic.choice == max_rank < min(M, N)
     return Selection(
-        sbic.choice, bic.choice, at_limit, tuple(scores),
-        threshold, gamma_shapes(M, N, n) if threshold == "gamma" else None,
+        sbic.choice, bic.choice, at_limit, tuple(scores), threshold, sbic.shapes,
         (M, N), observed.replicates, observed.noise, n, observed.meaning,
-        tuple(_cautions(observed, chosen, at_limit)),
+        tuple(_cautions(observed, fitted[sbic.choice - 1], at_limit)),
     )  # fmt: skip
 
 
