@@ -1,4 +1,4 @@
-"""Time `workbench verify` on the three results of the RLCT paper, in multiples of importing SymPy.
+"""Time `workbench verify` on three results and on all the bundled proofs, in multiples of importing SymPy.
 
 Run: python benchmarks/verification.py
 """
@@ -16,7 +16,8 @@ from time import perf_counter, sleep
 import workbench
 
 COMMAND = str(Path(sysconfig.get_path("scripts")) / "workbench")
-VERIFY = [COMMAND, "verify", "rlct-nmf/lemma-4.4", "rlct-nmf/lemma-5.1", "rlct-nmf/proposition-5.1"]
+ALL = [COMMAND, "verify", "--no-cache"]
+THREE = [COMMAND, "verify", "rlct-nmf/lemma-4.4", "rlct-nmf/lemma-5.1", "rlct-nmf/proposition-5.1"]
 
 
 def seconds(command: list[str], folder: str, repeats: int) -> float:
@@ -48,16 +49,17 @@ def main() -> None:
         os.environ["WORKBENCH_CACHE"] = str(Path(folder, "cache"))
         unit = seconds([sys.executable, "-c", "import sympy"], folder, 7)
         print(f"{'import sympy':24}{unit:6.2f} s")
-        seconds(VERIFY, folder, 1)  # fills the cache
+        seconds(THREE, folder, 1)  # fills the cache
         for name, command, repeats, target in [
-            ("verify, uncached", [*VERIFY, "--no-cache"], 3, 15),
-            ("verify, cached", VERIFY, 5, 3),
+            ("three results, uncached", [*THREE, "--no-cache"], 3, 15),
+            ("three results, cached", THREE, 5, 3),
+            ("all proofs, uncached", ALL, 3, 40),
             ("--help", [COMMAND, "--help"], 7, 0.5),
-            ("recheck", [COMMAND, "recheck", "reports"], 3, None),
+            ("recheck of all", [COMMAND, "recheck", "reports"], 3, None),
         ]:
             taken = seconds(command, folder, repeats)
             print(f"{name:24}{taken:6.2f} s {taken / unit:6.2f} times", f"(target: at most {target})" if target else "")
-        print(f"{'memory, uncached':24}{megabytes([*VERIFY, '--no-cache'], folder):6.0f} MB (target: under 500)")
+        print(f"{'memory, all uncached':24}{megabytes(ALL, folder):6.0f} MB (target: under 500)")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 """The algebra of "Singularities of Non-negative Matrix Factorization and their application to Bayesian inference"."""
 
 # In this order, because a name means what the last definition before it says.
-from . import setting, theorem_4_1, lemma_4_2, lemma_4_3, lemma_4_4, theorem_3_1, lemma_5_1, proposition_5_1  # noqa: F401, I001
+from . import setting, theorem_3_1, lemma_4_4, lemma_5_1, proposition_5_1, theorem_4_1, lemma_4_2, lemma_4_3  # noqa: F401, I001
 from . import sharper, example, errata, figures  # noqa: F401

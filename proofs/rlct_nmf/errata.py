@@ -30,7 +30,7 @@ with paper.result(
     corner.fact("(1 - u)^2 <= (1 - u v)^2 and (1 - v)^2 <= (1 - u v)^2 <= ((1 - u) + (1 - v))^2", by=between)
 paper.cite(
     "corner-threshold",
-    "λ_corner = λ_vec(2)",
+    "λ_corner = λ_sq(2)",
     title="The RLCT at a corner",
     source=THEORY,
     support="corner",

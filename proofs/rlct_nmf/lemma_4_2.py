@@ -8,22 +8,22 @@ from .setting import paper
 general = paper.matrices(
     A="M × H", X="M × H", D_A="M × H",
     B="H × N", Y="H × N", D_B="H × N",
-    P="M × M", S="N × N", G="H × H", G_inv="H × H", Q_A="H × H", Q_inv="H × H",
+    P="M × M", S="N × N", Γ="H × H", Γ_inv="H × H", Q_A="H × H", Q_inv="H × H",
 )  # fmt: skip
 general.define("𝓛(X, Y) = X B + A Y", label="23", why="The map of Lemma 4.2.")
 
 with general.result(
     "lemma-4.2-coordinates",
-    "P 𝓛(X, Y) S = (P X G_inv) D_B + D_A (Q_inv Y S)",
-    assume=["P A Q_A = D_A", "G B S = D_B", "G_inv G = I(H)", "Q_A Q_inv = I(H)"],
+    "P 𝓛(X, Y) S = (P X Γ_inv) D_B + D_A (Q_inv Y S)",
+    assume=["P A Q_A = D_A", "Γ B S = D_B", "Γ_inv Γ = I(H)", "Q_A Q_inv = I(H)"],
     title="Lemma 4.2: the change of coordinates",
-    why="D_A and D_B are the normal forms of (29). G and Q_A are the paper's R and Q.",
+    why="D_A and D_B are the normal forms of (29). Γ and Q_A are the paper's R and Q.",
 ) as change:
     change.chain(
         "P 𝓛(X, Y) S",
         step("= P X B S + P A Y S", "30"),
-        step("= P X G_inv G B S + P A Q_A Q_inv Y S", "31"),
-        step("= P X G_inv D_B + D_A Q_inv Y S", "32"),
+        step("= P X Γ_inv Γ B S + P A Q_A Q_inv Y S", "31"),
+        step("= P X Γ_inv D_B + D_A Q_inv Y S", "32"),
     )
 
 paper.matrices(

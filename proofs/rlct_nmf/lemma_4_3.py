@@ -34,11 +34,11 @@ with normal.result(
     ranks.fact("r = b - meet(V_0, K_U) and rank(K_U) = H_0 - a", "36, 37", why="Rank and nullity.")
     ranks.let("S_t = extend(K_V, kernel(U_0 V_0))", "S_r = extend([S_t, K_V], I(N))", "S = [S_r, S_t, K_V]")
     ranks.let("E_r = V_0 S_r", "E_t = V_0 S_t", "E_c = extend(E_t, K_U)", "E_s = extend([E_r, E_t, E_c], I(H_0))")
-    ranks.let("G = [E_r, E_t, E_s, E_c]", "P = [U_0 [E_r, E_s], extend(U_0, I(M))]")
-    ranks.fact("rank(G) = H_0 and rank(P) = M and rank(S) = N", "40", why="So the three are invertible.")
+    ranks.let("Γ = [E_r, E_t, E_s, E_c]", "P = [U_0 [E_r, E_s], extend(U_0, I(M))]")
+    ranks.fact("rank(Γ) = H_0 and rank(P) = M and rank(S) = N", "40", why="So the three are invertible.")
     ranks.fact("rank(E_r) = r and rank(E_t) = b - r and rank(E_s) = a - r and rank(E_c) = c", "41")
     ranks.fact("meet([E_r, E_t], V_0) = b and meet([E_t, E_c], K_U) = H_0 - a", "42")
-    ranks.fact("U_0 G = P U_n and V_0 S = G V_n", "43")
+    ranks.fact("U_0 Γ = P U_n and V_0 S = Γ V_n", "43")
     ranks.fact(
         "U_0 [E_r, E_s, E_t, E_c] = P [I(a), O; O, O(M - a, H_0 - a)] and V_n = [I(b), O; O, O(H_0 - b, N - b)]",
         "29",

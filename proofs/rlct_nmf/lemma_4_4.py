@@ -21,7 +21,7 @@ lemma = paper.lemma(
 
 lemma.use("lemma-4.3", "76")
 squares = lemma.use("sum-of-squares", d="R")
-lemma.fact("λ_vec(R) = R/2 = (M N - (M - a)(N - b))/2", "77", by=squares)
+lemma.fact("λ_sq(R) = R/2 = (M N - (M - a)(N - b))/2", "77", by=squares)
 lemma.use("theorem-4.1", "78", I="M - a", J="N - b", K="c")
 local = lemma.fact("λ_loc = R/2 + λ_tilde(M - a, N - b, c, 0)", by=["76", "77", "78"])
 

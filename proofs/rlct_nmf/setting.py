@@ -10,8 +10,8 @@ paper = Paper(
     equations=range(1, 175),
     why="""The truth is an M × N matrix of rank r and non-negative rank H_0, and the model has inner dimension H.
     The ranks a and b are those of the two factors of an interior, positive factorization (U_0, V_0) of the truth.
-    The proofs cover all integers that meet the rank inequalities, whether or not a
-    positive matrix has those ranks.""",
+    No displayed value of the paper is wrong. The proofs cover all integers that meet the rank inequalities, whether
+    or not a positive matrix has those ranks.""",
 )
 
 SIZES = ["M >= 1", "N >= 1"]
@@ -39,7 +39,7 @@ paper.opaque(
     arguments="M, N, H_0, r, a, b",
     why="The RLCT near an interior zero whose factors have inner dimension H_0 and ranks a and b.",
 )
-paper.opaque("λ_vec(d)", why="The RLCT of a sum of d squares of coordinates.")
+paper.opaque("λ_sq(d)", why="The RLCT of a sum of d squares of coordinates.")
 paper.opaque("λ_XY(I, J, K)", why="The RLCT of the squared norm of XY, where X is I × K and Y is K × J.")
 
 paper.cite(
@@ -52,7 +52,7 @@ paper.cite(
 )
 paper.cite(
     "lemma-4.3",
-    "λ_loc = λ_vec(R) + λ_XY(M - a, N - b, c)",
+    "λ_loc = λ_sq(R) + λ_XY(M - a, N - b, c)",
     assume=[*SIZES, *FITS, *RANKS],
     title="Lemma 4.3, with additivity",
     label="25, 26, 69, 71-76",
@@ -64,7 +64,7 @@ paper.cite(
 )
 paper.cite(
     "sum-of-squares",
-    "λ_vec(d) = d/2",
+    "λ_sq(d) = d/2",
     integers="d",
     assume="d >= 0",
     title="The RLCT of a sum of squares",

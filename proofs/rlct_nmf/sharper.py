@@ -45,7 +45,7 @@ paper.cite(
 )
 paper.cite(
     "lemma-4.3-anywhere",
-    "λ_loc(M, N, H, r, a, b) = λ_vec(R) + λ_XY(M - a, N - b, H - a - b + r)",
+    "λ_loc(M, N, H, r, a, b) = λ_sq(R) + λ_XY(M - a, N - b, H - a - b + r)",
     assume=[*SIZES, "0 <= r <= a <= M", "r <= b <= N", "a + b - r <= H"],
     title="Lemma 4.3 holds at any interior zero",
     source="The proof of Lemma 4.3 in the paper",
@@ -70,7 +70,7 @@ split.result(
     "splitting-equally",
     "P_k S_k = I(H_0) and ones(1, H_0) P_k = 1 and 0 < S_k ones(H_0, 1) <= 1 and P_k >= 0 and S_k >= 0",
     instances=lambda: ({"H_0": H_0, "k": k} for H_0 in range(1, 7) for k in range(1, 7)),
-    sizes="H_0 and k up to 6",
+    sizes="H₀ and k up to 6",
     expect="tested",
     title="Splitting into equal parts",
     ours=True,

@@ -99,31 +99,6 @@ paper.cite(
     why="They apply where the Kullback–Leibler divergence is equivalent to the squared error.",
 )
 
-split = paper.matrices(U_0="M × H_0", V_0="H_0 × N", U_1="M × H_0", V_1="H_0 × N", U_2="M × H - H_0", V_2="H - H_0 × N")
-split.define("Φ(U, V) = norm(U V - U_0 V_0)^2", label="112, 113", why="The squared error, summed over the entries.")
-split.result(
-    "equation-114",
-    "[U_1, U_2] [V_1; V_2] - U_0 V_0 = (U_1 V_1 - U_0 V_0) + U_2 V_2",
-    title="The error, in two parts",
-    label="114",
-    why="The first H_0 components are set against the truth, and the others against 0.",
-)
-
-paper.opaque("f(i)", why="Any sequence of real numbers.")
-paper.opaque("g(i)", why="Another.")
-with paper.result(
-    "equation-115",
-    "sum(i, 1, n, (f(i) + g(i))^2) <= 2 sum(i, 1, n, f(i)^2) + 2 sum(i, 1, n, g(i)^2)",
-    integers="n",
-    assume="n >= 0",
-    title="The square of a sum of two parts",
-    label="115",
-    why="In the paper n = M N, and f and g run through the entries of the two parts of (114).",
-) as squares:
-    squares.induction("n")
-    squares.case("n = 0")
-    squares.case("n >= 1").fact("(f(n) + g(n))^2 = 2 f(n)^2 + 2 g(n)^2 - (f(n) - g(n))^2")
-
 with paper.theorem(
     "3.1",
     f"λ <= {MAIN} and (H = H_0 = r implies λ = H_0 (M + N - H_0)/2)",
@@ -202,3 +177,30 @@ with paper.result(
         step(f"= ((H - H_0) min(M, N) + M N - (M - a)(N - b))/2 + {LEFT_OVER}", "130", by=["129", null]),
         f"= {RANKED}",
     )
+
+# What the citations of monotonicity rest on.
+
+split = paper.matrices(U_0="M × H_0", V_0="H_0 × N", U_1="M × H_0", V_1="H_0 × N", U_2="M × H - H_0", V_2="H - H_0 × N")
+split.define("Φ(U, V) = norm(U V - U_0 V_0)^2", label="112, 113", why="The squared error, summed over the entries.")
+split.result(
+    "equation-114",
+    "[U_1, U_2] [V_1; V_2] - U_0 V_0 = (U_1 V_1 - U_0 V_0) + U_2 V_2",
+    title="The error, in two parts",
+    label="114",
+    why="The first H_0 components are set against the truth, and the others against 0.",
+)
+
+paper.opaque("f(i)", why="Any sequence of real numbers.")
+paper.opaque("g(i)", why="Another.")
+with paper.result(
+    "equation-115",
+    "sum(i, 1, n, (f(i) + g(i))^2) <= 2 sum(i, 1, n, f(i)^2) + 2 sum(i, 1, n, g(i)^2)",
+    integers="n",
+    assume="n >= 0",
+    title="The square of a sum of two parts",
+    label="115",
+    why="In the paper n = M N, and f and g run through the entries of the two parts of (114).",
+) as squares:
+    squares.induction("n")
+    squares.case("n = 0")
+    squares.case("n >= 1").fact("(f(n) + g(n))^2 = 2 f(n)^2 + 2 g(n)^2 - (f(n) - g(n))^2")

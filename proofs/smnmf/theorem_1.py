@@ -166,3 +166,13 @@ with matrices.result(
         e=LEAST,
         by=[numerator, denominator, "Y >= 0", f"{LEAST} > 0"],
     )
+
+matrices.result(
+    "normalised",
+    "0 < A ⊘ ones(m, m) A <= 1",
+    assume="A > 0",
+    at=SMALL,
+    expect="tested",
+    title="Normalising bounds A",
+    why="The last step of Theorem 1: once each column is divided by its sum, no entry exceeds 1.",
+)

@@ -197,6 +197,7 @@ def test_an_erratum_has_to_fail_at_its_witness(Q, status, tmp_path):
         ("[P, O; O, O] = O", {}, r"needs O\(m, n\)"),
         ("[P, Q; P] = O", {}, "differ in length"),
         ("A = A", {"at": {"m": 2}}, "n needs a value"),
+        ("P[1, 1] = P_1_1", {"at": {"n": 1}, "reals": "P_1_1"}, "also be the name of an entry"),
         ("P = P", {"at": {"x": 2}}, "integer variable"),
         ("P = P", {"at": {"n": 1000}}, "cannot be 1000 × 1000"),
         ("P = P", {"at": {"n": -1}}, "cannot be -1 × -1"),

@@ -72,7 +72,7 @@ OPAQUE = {
     "G_lead": lambda n, *sizes: whole(*sizes) / n,
     "F_lead": lambda L, *sizes: whole(*sizes) * L,
     "λ_loc": local,
-    "λ_vec": lambda d: Fraction(d, 2),
+    "λ_sq": lambda d: Fraction(d, 2),
     "λ_XY": lambda I, J, K: threshold(I, J, K, 0),
 }
 STRICT = {

@@ -42,6 +42,8 @@ class Expansion:
             self._values: dict[Term, Any] = dict(fixed)
             for x, (height, width) in reading.shapes.items():
                 self._values[x] = _symbolic(x.value, size(height), size(width))
+            if taken := sorted({x.value for x in self._entries()} & written.scope.variables.keys()):
+                raise InputError(f"'{taken[0]}' is a variable, and would also be the name of an entry: rename it")
             self._reader = Formulas(self._values)
             claim = Claim(tuple(map(self._scalar, written.claim.hypotheses)), self._scalar(written.claim.goal))
         self.draft = replace(written, claim=claim, lines=[part for line in written.lines for part in self._line(line)])
