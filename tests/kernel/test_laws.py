@@ -85,6 +85,8 @@ def instance(name, random):
         antidifference = expression(random, 2, leaves=(K, K, N))
         body = Term("+", antidifference, Term("neg", substitute(antidifference, {K: Term("+", K, number(-1))})))
         return [Term("sum", K, part(), part(), random.choice([body, body, K])), antidifference]
+    if name == "summand":
+        return [Term("sum", K, part(), part(), Term("/", N, expression(random, 1, leaves=(K, M)))), part()]
     if name == "value":
         return [expression(random, 2, leaves=(number(3),))]
     return [part() for _ in inspect.signature(LAWS[name]).parameters]

@@ -218,3 +218,9 @@ def test_powers_of_a_denominator_that_cancel_at_once():
 def test_numbers_beyond_floating_point():
     assert prove("x^4 + y^4 + 10^400 >= x*y*10^200", timeout=1).verdict in ("proved", "unknown")
     assert prove("((7^900 + 1)^9)^(1/9) = 7^900 + 1")
+
+
+def test_a_sum_of_quotients_is_defined_if_its_parts_are():
+    scope = Scope(integers="m").opaque("a(i)")
+    hypotheses = tuple(map(scope.formula, ["m >= 1", "sum(i, 1, m - 1, 1/a(i)) >= 0", "a(m) > 0"]))
+    assert decide(Claim(hypotheses, scope.formula("sum(i, 1, m, 1/a(i)) > 0"))).evidence == "certificate"

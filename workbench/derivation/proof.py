@@ -28,7 +28,9 @@ _SPELLINGS = {"==": "=", "≠": "!=", "≤": "<=", "≦": "<=", "≥": ">=", "�
 _SPELLINGS |= {"⇒": "implies", "⟹": "implies", "=>": "implies"}
 _SPELLINGS |= {r"\le": "<=", r"\leq": "<=", r"\leqq": "<=", r"\ge": ">=", r"\geq": ">=", r"\geqq": ">="}
 _SPELLINGS |= {r"\ne": "!=", r"\neq": "!=", r"\iff": "iff", r"\implies": "implies"}
-_RELATION = re.compile(r"\s*(\\(?:[lg]eq?q?|neq?|iff|implies)(?![a-zA-Z])|iff\b|implies\b|<=>|=>|[<>=!]=|[<>=≠≤≦≥≧⇔⟺⇒⟹])")
+_RELATION = re.compile(
+    r"\s*(\\(?:[lg]eq?q?|neq?|iff|implies)(?![a-zA-Z])|iff\b|implies\b|<=>|=>|[<>=!]=|[<>=≠≤≦≥≧⇔⟺⇒⟹])"
+)
 _LABEL = re.compile(r"\(?[\d.]+[a-z']?\)?")  # no formula looks like this
 
 

@@ -139,6 +139,15 @@ def _telescope(total: Term, antidifference: Term) -> Term:
     return _when(_all(definedness(each), _is(Term("+", high, UNIT), ">=", low)), _is(total, "=", rise(low, high)))
 
 
+def _summand(total: Term, j: Term) -> Term:
+    """A sum that is defined has each of its summands defined."""
+    if total.op != "sum":
+        return TRUE
+    k, low, high, body = total.args
+    within = _all(holds(is_integer(j)), _is(low, "<=", j), _is(j, "<=", high))
+    return _when(_all(definedness(total), within), definedness(substitute(body, {k: j})))
+
+
 # Each law holds for any terms whatever.
 LAWS: dict[str, Callable[..., Term]] = {
     "meaning": _meaning,
@@ -146,6 +155,7 @@ LAWS: dict[str, Callable[..., Term]] = {
     "congruence": _congruence,
     "exponent-sum": lambda b, m, n: _product(Term("^", b, Term("+", m, n)), Term("^", b, m), Term("^", b, n)),
     "tower": _tower,
+    "summand": _summand,
     "telescope": _telescope,
     "base-product": lambda a, b, n: _product(Term("^", Term("*", a, b), n), Term("^", a, n), Term("^", b, n)),
 }

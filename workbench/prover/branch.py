@@ -131,6 +131,22 @@ class Branch:
             return None
         return self.equations.get(formula.poly) or self.equations.get(-formula.poly)
 
+    def excludes(self, formula: Formula) -> bool:
+        """Whether single constraints on the same forms rule the formula out. That takes no search."""
+        if not isinstance(formula, Constraint):
+            return (any if formula.kind == "and" else all)(map(self.excludes, formula.parts))
+        form, offset = primitive(formula.poly)
+        if (above := self.bounds.get(-form)) and (above.offset, above.weak and formula.relation != ">") < (
+            -offset,
+            True,
+        ):
+            return True
+        if formula.relation == "=":
+            return self.positive(formula.poly) is not None
+        if formula.relation == ">":
+            return formula.poly in self.equations or -formula.poly in self.equations
+        return False
+
     def intervals(self) -> Iterator[tuple[Poly, int, int]]:
         """Integer forms that are bounded on both sides, with their least and greatest values."""
         for form, below in self.bounds.items():

@@ -1,7 +1,7 @@
 """Taking polynomials apart."""
 
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import chain
 from math import gcd
 from typing import cast
@@ -67,6 +67,7 @@ def isolated(poly: Poly) -> list[int]:
     return [m[0] for m in poly if len(m) == 1 and m[0] not in entangled]
 
 
+@lru_cache(maxsize=4096)
 def primitive(poly: Poly) -> tuple[Poly, Rational]:
     """A positive multiple of a polynomial that is not constant: its coprime integer terms, and its constant."""
     row = cast("dict[Monomial, int]", poly.cleared())

@@ -89,6 +89,9 @@ def _sums(branch: Branch, terms: list[Term]) -> Iterator[Law]:
                     branch.deduction.term(antidifference),
                 ),
             )
+    for gap, other in permutations((term for term in terms if term.op == "gap"), 2):
+        if gap.args[0].args[::3] == other.args[0].args[::3]:  # the same index and summand
+            yield Law("summand", (other.args[0], gap))
     for x, y in permutations(sums, 2):
         if (x.args[0], x.args[3]) == (y.args[0], y.args[3]) and (_shift(branch, x.args[2], y.args[2]) or 0) > 0:
             yield Law("meaning", (x,))

@@ -88,7 +88,7 @@ class _Tableau:
         branch.check()
         branch.refresh_forks()
         for fork in branch.forks:
-            if fork.view == NEVER:
+            if branch.excludes(fork.view):
                 return _take(branch, fork)
         values = branch.simplex.solution()
         # In a linear branch, a disjunction that the current solution meets cannot help to refute it.
