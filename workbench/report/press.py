@@ -14,6 +14,7 @@ from jinja2 import (
     StrictUndefined,
     TemplateNotFound,
     TemplateSyntaxError,
+    pass_context,
 )
 from markupsafe import Markup
 
@@ -61,7 +62,8 @@ class Press:
         self._environment = Environment(
             loader=ChoiceLoader([*own, built_in, PrefixLoader({"default": built_in})]),
             autoescape=True,
-            finalize=lambda value: Markup(self._write(value)),
+            # Asking for the context stops Jinja from turning constants into strings before they get here.
+            finalize=pass_context(lambda _, value: Markup(self._write(value))),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
