@@ -1,6 +1,7 @@
 """Arguments and printing. Each command is a module with `configure(parser)` and `run(arguments) -> exit status`."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -43,7 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would otherwise choke on λ
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    gc.set_threshold(50_000)  # proofs make millions of small tuples, and hardly a cycle
+    gc.set_threshold(200_000, 100)  # proofs make millions of small tuples, and hardly a cycle
+    atexit.register(gc.freeze)  # or Python would look through them all once more as it leaves
     arguments = parser.parse_args(words)
     try:
         return int(arguments.run(arguments))
