@@ -9,6 +9,7 @@ import pytest
 from workbench import Paper, verify
 from workbench.cli import main
 from workbench.derivation import cache, checker
+from workbench.derivation.loading import load
 
 HEAD = 'from workbench import Paper, step\npaper = Paper("p", integers="n")\n'
 GOOD = HEAD + 'lemma = paper.lemma("1", "n^2 + 1 > n")\nlemma.fact("n^2 >= n", "7")\n'
@@ -126,3 +127,10 @@ def test_workers_agree_with_one_process(monkeypatch):
     for k in range(8):
         paper.lemma(str(k), f"n^2 + {k} >= 4n")
     assert verify(paper, jobs=2, cache=False) == verify(paper, jobs=1, cache=False)
+
+
+@pytest.mark.parametrize("paper", ["rlct-nmf", "smnmf", "tutorial"])
+def test_a_bundled_paper_is_loaded_without_the_others(paper):
+    library, ids = load([paper])
+    assert [loaded.id for loaded in library.papers] == [paper]
+    assert sorted(ids) == sorted(load()[0].select([paper]))

@@ -42,7 +42,7 @@ def load(targets: Iterable[Target] = ()) -> tuple[Library, list[str]]:
         else:
             raise InputError(f"{target}: no such file or folder")
     if not papers and not paths:
-        paths = [Path(folder) for folder in import_module("workbench.proofs").__path__]
+        paths = _bundled(names)
     files = dict.fromkeys(file for path in paths for file in _files(path))
     for folder in dict.fromkeys(file.parent for file in files):
         papers += _run(folder, [file for file in files if file.parent == folder])
@@ -51,6 +51,14 @@ def load(targets: Iterable[Target] = ()) -> tuple[Library, list[str]]:
         where = ", ".join(map(str, paths)) or "the paper"
         raise InputError(f"no results in {where}: a proof file keeps a Paper in a top-level variable, and states some")
     return library, library.select(names) if names else library.order
+
+
+def _bundled(names: list[str]) -> list[Path]:
+    """Each bundled paper stands alone in a folder named after it, so ids that say their paper need no other."""
+    root = Path(import_module("workbench.proofs").__path__[0])
+    folders = {folder.name.replace("_", "-"): folder for folder in sorted(root.iterdir()) if folder.is_dir()}
+    asked = {name.partition("/")[0] for name in names}
+    return [folders[paper] for paper in sorted(asked)] if asked and asked <= folders.keys() else [root]
 
 
 def _files(path: Path) -> Iterator[Path]:
