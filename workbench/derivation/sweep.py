@@ -13,19 +13,30 @@ MAX_SLOW_POINTS = 20_000  # or than this if it has roots, sums or variable expon
 
 def default_reach(claim: Claim) -> int:
     limit = MAX_SLOW_POINTS if any(map(_is_slow, _everything(*claim.hypotheses, claim.goal))) else MAX_POINTS
-    return _reach(claim.hypotheses, claim.variables, limit)
+    variables = claim.variables
+    # The steps of a proof open with the same hypotheses, so one look at those mostly answers for all of them.
+    if _fits(_opening(claim), variables, REACH, limit):
+        return REACH
+    return next((reach for reach in range(REACH, 0, -1) if _fits(claim.hypotheses, variables, reach, limit)), 0)
 
 
-@lru_cache(maxsize=256)
-def _reach(hypotheses: tuple[Term, ...], variables: tuple[Term, ...], limit: int) -> int:
-    for reach in range(REACH, 0, -1):
-        if (2 * reach + 1) ** len(variables) <= limit:
-            return reach
-        box = (Term("<=", *pair) for x in variables for pair in ((number(-reach), x), (x, number(reach))))
-        loops = grid.finite(Claim((*box, *hypotheses), TRUE))
-        if loops is not None and loops.size <= limit:
-            return reach
-    return 0
+def _opening(claim: Claim) -> tuple[Term, ...]:
+    """The hypotheses, as far as it takes for them to mention every variable."""
+    unmentioned = set(claim.variables)
+    for count, hypothesis in enumerate(claim.hypotheses, 1):
+        unmentioned -= hypothesis.free
+        if not unmentioned:
+            return claim.hypotheses[:count]
+    return claim.hypotheses
+
+
+@lru_cache(maxsize=1024)
+def _fits(hypotheses: tuple[Term, ...], variables: tuple[Term, ...], reach: int, limit: int) -> bool:
+    if (2 * reach + 1) ** len(variables) <= limit:
+        return True
+    box = (Term("<=", *pair) for x in variables for pair in ((number(-reach), x), (x, number(reach))))
+    loops = grid.finite(Claim((*box, *hypotheses), TRUE))
+    return loops is not None and loops.size <= limit
 
 
 def _everything(*terms: Term) -> Iterator[Term]:
