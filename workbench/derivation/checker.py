@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import gc
-import os
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
+from workbench import processes
 from workbench.derivation.cache import Cache
 from workbench.derivation.findings import Check
 from workbench.derivation.points import dump_point, load_point
@@ -36,7 +35,7 @@ class Checker:
         """A grid of a given size is visited in full; without one, the default shrinks where it would take long."""
         self._grid, self._cache, self._progress = grid, cache, progress
         self.grid = grid or REACH
-        self._jobs = jobs or os.cpu_count() or 1
+        self._jobs = jobs or processes.cores()
         self._decisions: dict[tuple[Claim, bool], Decision] = {}
         self._tallies: dict[Claim, tuple[Tally, int]] = {}
 
@@ -46,7 +45,8 @@ class Checker:
         `owed` gives each obligation the step that it serves. It is dropped if the grid finds that step false.
         """
         pending = [claim for claim in owed if not self._recall(claim, False)]
-        with _pool(min(self._jobs - 1, len(pending) // CLAIMS_A_WORKER)) as pool:
+        workers = min(self._jobs - 1, len(pending) // CLAIMS_A_WORKER)
+        with processes.pool(workers) if workers else nullcontext() as pool:
             futures = {claim: pool.submit(_answer, claim, False) for claim in pending} if pool else {}
             self._survey(stated)
             # The workers take claims from the front; this process joins in from the back.
@@ -55,8 +55,6 @@ class Checker:
                 self._progress("proving", count + ahead, len(pending))
                 future, step = futures.pop(claim, None), owed[claim]
                 mine = future is None or future.cancel()
-                if future and mine:  # when it kills its workers, loky fails even cancelled futures, with a traceback
-                    future.set_exception = lambda error: None
                 if step is None or not self.tally(step)[0].violations:
                     self._keep(claim, False, future.result() if future and not mine else _answer(claim, False))
 
@@ -96,21 +94,6 @@ class Checker:
                 points = dump_point(tally.witness), dump_point(tally.example)
                 self._cache.write(question, claim, [reach, tally.points, tally.violations, *points, tally.undecided])
                 self._tallies[claim] = tally, reach
-
-
-@contextmanager
-def _pool(workers: int) -> Iterator[Any]:
-    """loky starts its workers afresh on every system, and does not run the caller's script again in them."""
-    if workers < 1:
-        yield None
-        return
-    from loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(workers, initializer=gc.set_threshold, initargs=gc.get_threshold())
-    try:
-        yield pool
-    finally:
-        pool.shutdown(kill_workers=True)
 
 
 def _answer(claim: Claim, example: bool) -> dict[str, Any]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import signal
 import time
 from collections import deque
 from collections.abc import Generator, Iterator
@@ -14,6 +12,7 @@ from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
+from workbench import processes
 from workbench.errors import InputError
 from workbench.grid.loops import Box
 from workbench.grid.planning import Engine, Plan
@@ -43,7 +42,7 @@ def workers(plan: Plan, jobs: int | None = None, scheduler: str | None = None) -
     """One for each core unless `jobs` says otherwise, or those of a Dask scheduler."""
     if scheduler is not None:
         return _cluster(scheduler, jobs)
-    jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
+    jobs = jobs or processes.cores()
     bound_by_interpreter = plan.route == "reference" and plan.seconds > WORTH_PROCESSES
     return _processes(jobs) if bound_by_interpreter and jobs > 1 else _threads(jobs)
 
@@ -56,16 +55,8 @@ def _threads(jobs: int) -> Iterator[Workers]:
 
 @contextmanager
 def _processes(jobs: int) -> Iterator[Workers]:
-    from loky import ProcessPoolExecutor
-
-    # Ctrl-C is the parent's to handle. If the parent is killed, the workers time out.
-    executor = ProcessPoolExecutor(
-        jobs, timeout=10, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
-    try:
+    with processes.pool(jobs) as executor:
         yield Workers(executor, jobs, remote=True)
-    finally:
-        executor.shutdown(kill_workers=True)
 
 
 @contextmanager
