@@ -10,6 +10,7 @@ from functools import reduce
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from workbench.derivation.points import dump_point
 from workbench.errors import InputError
 from workbench.grid import cases
 from workbench.grid.finiteness import Finite
@@ -70,16 +71,16 @@ class Enumeration:
     def as_json(self) -> dict[str, Any]:
         plain = ("verdict", "evidence", "points", "violations", "undecided", "seconds", "variables", "notes")
         fields = {name: getattr(self, name) for name in plain}
-        fields |= {"witness": _exact(self.witness), "example": _exact(self.example)}
+        fields |= {"witness": dump_point(self.witness), "example": dump_point(self.example)}
         if self.columns:
             fields["by"] = self.columns
             fields["cases"] = [
-                row._asdict() | {"values": [value_text(x) for x in row.values], "example": _exact(row.example)}
+                row._asdict() | {"values": [value_text(x) for x in row.values], "example": dump_point(row.example)}
                 for row in self.cases
             ]
         for name, extremum in (("minimum", self.minimum), ("maximum", self.maximum)):
             if extremum:
-                fields[name] = {"value": number_text(extremum.value), "at": _exact(extremum.at)}
+                fields[name] = {"value": number_text(extremum.value), "at": dump_point(extremum.at)}
         return fields
 
 
@@ -87,10 +88,6 @@ def value_text(value: Any) -> str:
     if value is None or isinstance(value, bool):
         return "undefined" if value is None else str(value).lower()
     return value if isinstance(value, str) else number_text(value)
-
-
-def _exact(point: Point | None) -> dict[str, str] | None:
-    return None if point is None else {name: number_text(value) for name, value in point.items()}
 
 
 def enumerate_claim(

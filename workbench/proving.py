@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from workbench.claim_files import read_claims
+from workbench.derivation.points import dump_point, point_text
 from workbench.display import Displayed
 from workbench.errors import InputError
-from workbench.kernel.evaluation import Point, evaluate
+from workbench.kernel.evaluation import evaluate
 from workbench.kernel.numbers import Number, Undecided
 from workbench.kernel.terms import FALSE, Claim, Term
 from workbench.notation import Source, number_text, read_claim, to_text
@@ -44,7 +45,7 @@ class Answer(Outcome, Displayed):
 
     def as_json(self) -> dict[str, Any]:
         extras = {
-            "example": _exact(self.example),
+            "example": dump_point(self.example),
             "sides": {to_text(side): number_text(x) for side, x in self.sides.items()} or None,
             "difference": self.difference and to_text(self.difference),
             "undefined": self.undefined and to_text(self.undefined),
@@ -53,12 +54,12 @@ class Answer(Outcome, Displayed):
             "unneeded": None if self.unneeded is None else list(map(to_text, self.unneeded)),
             "notes": list(self.notes) or None,
         }
-        always = {"verdict": self.verdict, "evidence": self.evidence, "witness": _exact(self.witness)}
+        always = {"verdict": self.verdict, "evidence": self.evidence, "witness": dump_point(self.witness)}
         return always | {key: value for key, value in extras.items() if value is not None}
 
     def __repr__(self) -> str:
         heading: str = f"{self.verdict}: {BASIS[self.evidence]}" if self.evidence else self.verdict
-        lines = [f"{heading} at {_listed(self.witness)}" if self.witness else heading]
+        lines = [f"{heading} at {point_text(self.witness)}" if self.witness else heading]
         lines += [f"{to_text(side)} = {number_text(x)}" for side, x in self.sides.items()]
         if self.difference:
             lines.append(f"left - right = {to_text(self.difference)}")
@@ -67,18 +68,10 @@ class Answer(Outcome, Displayed):
         if self.clash:
             lines.append(f"no point meets: {'; '.join(map(to_text, self.clash))}")
         if self.example and self.claim.hypotheses:
-            lines.append(f"the hypotheses hold at {_listed(self.example)}")
+            lines.append(f"the hypotheses hold at {point_text(self.example)}")
         if self.unneeded is not None:
             lines.append(f"not needed: {'; '.join(map(to_text, self.unneeded)) or 'none'}")
         return "\n  ".join([*lines, *self.notes])
-
-
-def _exact(point: Point | None) -> dict[str, str] | None:
-    return None if point is None else {name: number_text(x) for name, x in point.items()}
-
-
-def _listed(point: Point) -> str:
-    return ", ".join(f"{name} = {number_text(x)}" for name, x in point.items())
 
 
 def prove(

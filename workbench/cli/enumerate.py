@@ -14,6 +14,7 @@ from workbench.errors import InputError
 from workbench.grid.supervision import Progress, duration
 from workbench.kernel.evaluation import Point, evaluate
 from workbench.notation import Scope
+from workbench.phrases import count
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -161,7 +162,7 @@ def _table(result: Enumeration) -> Iterator[str]:
 def _summary(result: Enumeration) -> Iterator[str]:
     for name, extremum in _extrema(result):
         yield f"{name} {value_text(extremum.value)} at {_place(extremum.at)}"
-    counts = [_counted(result.points, "point"), _counted(result.violations, "violation")]
+    counts = [count(result.points, "point"), count(result.violations, "violation")]
     counts += [f"{result.undecided:,} undecided"] if result.undecided else []
     yield f"{result.verdict}{' (enumeration)' if result.evidence else ''}: {', '.join(counts)}"
     if result.witness:
@@ -169,7 +170,3 @@ def _summary(result: Enumeration) -> Iterator[str]:
     if result.example and result.verdict == "proved":
         yield f"first point: {_place(result.example)}"
     yield from result.notes
-
-
-def _counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.cli.progress import progress
 from workbench.errors import InputError
+from workbench.phrases import count
 
 if TYPE_CHECKING:
     from workbench.derivation.findings import Findings, Result, Step
@@ -103,7 +104,7 @@ def _summary(findings: Findings) -> Iterator[str]:
     counts = Counter("errata" if r.erratum and not r.status else r.verdict for r in results)
     if counts["errata"] == 1:
         counts["erratum"] = counts.pop("errata")
-    yield ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    yield ", ".join(f"{n} {verdict}" for verdict, n in counts.items())
 
 
 def _brief(result: Result) -> str:
@@ -118,7 +119,7 @@ def _brief(result: Result) -> str:
         return f"only at {result.sizes}"
     counts = {"step": sum(s.kind != "chain" for s in flatten(result.steps)), "grid point": result.grid_points}
     counts["citation"] = len(result.cites)
-    parts = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count]
+    parts = [count(n, noun) for noun, n in counts.items() if n]
     return ", ".join(filter(None, [result.evidence, *parts]))
 
 

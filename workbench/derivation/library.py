@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
@@ -14,6 +13,7 @@ from workbench.errors import InputError
 from workbench.kernel.ledger import cited
 from workbench.kernel.terms import Claim, Definition
 from workbench.notation import Scope
+from workbench.phrases import hint
 
 
 class Library:
@@ -34,10 +34,10 @@ class Library:
             own = [draft.id for draft in paper.drafts if not draft.erratum]
             for figure, place in paper.figures:
                 if (id := figure.result) and id not in own:
-                    raise ProofError(place, f"this paper has no result '{id}'{_hint(id, own)}")
+                    raise ProofError(place, f"this paper has no result '{id}'{hint(id, own)}")
             for support, place in paper.supports:
                 if support not in self.drafts or self.drafts[support].erratum:
-                    raise ProofError(place, f"the support '{support}' is no result{_hint(support, self.drafts)}")
+                    raise ProofError(place, f"the support '{support}' is no result{hint(support, self.drafts)}")
         self.uses = {id: self._uses(draft) for id, draft in self.drafts.items()}
         try:
             self.order = [id for id in TopologicalSorter(self.uses).static_order() if id in self.drafts]
@@ -62,7 +62,7 @@ class Library:
         """The results that a name stands for: an id, an id without its paper, or a paper."""
         if found := [id for id in self.drafts if name in (id, *id.split("/"))]:
             return found
-        raise InputError(f"'{name}' is no file, folder or result{_hint(name, self.drafts)}")
+        raise InputError(f"'{name}' is no file, folder or result{hint(name, self.drafts)}")
 
     def claim(self, name: str) -> tuple[Claim, Scope]:
         """A result's claim, with its opaque functions replaced by their cited equations, and its names."""
@@ -78,7 +78,7 @@ class Library:
     def _uses(self, draft: Draft) -> dict[str, str]:
         """The ids that the proof brings in, and where."""
         if draft.repair and (draft.repair not in self.drafts or self.drafts[draft.repair].erratum):
-            raise ProofError(draft.place, f"the repair '{draft.repair}' is no result{_hint(draft.repair, self.known)}")
+            raise ProofError(draft.place, f"the repair '{draft.repair}' is no result{hint(draft.repair, self.known)}")
         for name in (key.partition("(")[0] for key in draft.witness or () if "(" in key):
             for id, c in self.citations.items():  # there is no telling whether a chosen value agrees with them all
                 if any(call.value.name == name for call in opaque_calls(*c.hypotheses, c.statement)):
@@ -90,7 +90,7 @@ class Library:
                     kind = "an erratum" if self.drafts[id].erratum else "about matrices"
                     raise ProofError(line.place, f"{id} is {kind}, which nothing may use")
                 if id not in self.known:
-                    raise ProofError(line.place, f"there is no result or citation '{id}'{_hint(id, self.known)}")
+                    raise ProofError(line.place, f"there is no result or citation '{id}'{hint(id, self.known)}")
                 uses[id] = line.place
         return uses
 
@@ -103,7 +103,3 @@ def _refuse_namesakes(papers: Sequence[Paper]) -> None:
         if earlier != [definition, owner]:
             remedy = f"rename one or, if they are the same quantity, declare both alike with of='{earlier[1]}'"
             raise ProofError(place, f"'{definition.name}' is also opaque at {there}: {remedy}")
-
-
-def _hint(name: str, ids: Iterable[str]) -> str:
-    return "".join(f"; did you mean '{near}'?" for near in get_close_matches(name, list(ids), 1))

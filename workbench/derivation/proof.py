@@ -6,7 +6,6 @@ import inspect
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias, TypeVar
 
@@ -16,6 +15,7 @@ from workbench.errors import InputError
 from workbench.kernel.laws import induction
 from workbench.kernel.terms import Definition, Term, unfold
 from workbench.notation import Scope
+from workbench.phrases import hint
 
 if TYPE_CHECKING:
     from workbench.notation import Source
@@ -235,8 +235,7 @@ class Block:
             return self._scope.formula(reason)
         except InputError:
             if name and (_LABEL.fullmatch(name) or not re.search(r"[<>=≤≥≠]|\w\(", name)):
-                hint = "".join(f"; did you mean '{near}'?" for near in get_close_matches(name, self._labels, 1))
-                raise InputError(f"no earlier step is labelled '{name}'{hint}") from None
+                raise InputError(f"no earlier step is labelled '{name}'{hint(name, self._labels)}") from None
             raise
 
 

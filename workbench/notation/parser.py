@@ -274,7 +274,7 @@ class Parser:
         return self._node(name, "sum", binder, low, high, substitute(body, {marker: binder}))
 
     def binder_name(self, name: str, free: set[str]) -> str:
-        """The name as written, or primed if a definition has brought in another variable of that name."""
+        """The name as written, or primed if it would capture another variable, such as a hidden argument."""
         if name in free:
             while name in free or name in self.written or self.vocabulary.find(name):
                 name += "'"

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from workbench.derivation.findings import Result, Step
+from workbench.phrases import count
 from workbench.report.parts import VERDICTS, Badge, step_badge
-from workbench.report.prose import Link, count
+from workbench.report.prose import Link
 
 LONGEST_RANGE = 1_000
 

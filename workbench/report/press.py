@@ -20,9 +20,10 @@ from markupsafe import Markup
 
 from workbench.errors import InputError
 from workbench.kernel.terms import Term
+from workbench.phrases import count
 from workbench.report.drawing import Drawing
 from workbench.report.formats import FORMATS, relative
-from workbench.report.prose import SYMBOL, Link, Math, Symbol, count, display, latex, prose, series
+from workbench.report.prose import SYMBOL, Link, Math, Symbol, display, latex, prose, series
 
 TEMPLATES = Path(__file__).parent / "templates"
 

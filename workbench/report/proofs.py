@@ -9,10 +9,11 @@ from itertools import count as counter
 from workbench.derivation.findings import FAILURES, Reason, Result, Step, flatten
 from workbench.kernel.evaluation import Point
 from workbench.kernel.terms import TRUE, Claim, Term, number, substitute
+from workbench.phrases import count
 from workbench.report import values
 from workbench.report.examples import Example, example
 from workbench.report.parts import Badge, Directory, Paragraph, equation_anchor, step_badge, tag
-from workbench.report.prose import Link, Math, Text, clauses, count, display, glyphs, latex, prose, series, some
+from workbench.report.prose import Link, Math, Text, clauses, display, glyphs, latex, prose, series, some
 from workbench.report.reasons import argument
 
 SHORT = 16  # symbols: a chain whose first line is longer than this gives it a line of its own

@@ -86,10 +86,6 @@ def clauses(formulas: Iterable[Term]) -> Text:
     return series(dict.fromkeys(parts))
 
 
-def count(n: int, noun: str, plural: str = "") -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
-
-
 @lru_cache(maxsize=1 << 14)
 def glyphs(formula: str) -> int:
     """Roughly how many symbols wide a formula is."""

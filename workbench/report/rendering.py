@@ -44,7 +44,7 @@ def _typeset(findings: Findings, formats: list[str], templates: str | os.PathLik
 
 
 def _digest(findings: Findings, formats: list[str]) -> str:
-    """Of all that the report depends on: every field of the findings, and this package's code and templates."""
+    """Of all that the report depends on: every field of the findings, and the code and templates that set them."""
     table = Table()
 
     def plain(value: object) -> object:
@@ -55,6 +55,6 @@ def _digest(findings: Findings, formats: list[str]) -> str:
     digest = sha256(json.dumps([formats, findings], default=plain).encode())
     digest.update(json.dumps(table.rows).encode())
     package = Path(__file__).parent
-    for file in sorted([*package.glob("*.py"), *package.glob("templates/**/*.*")]):
+    for file in sorted([package.parent / "phrases.py", *package.glob("*.py"), *package.glob("templates/**/*.*")]):
         digest.update(sha256(file.read_bytes()).digest())
     return digest.hexdigest()

@@ -10,6 +10,7 @@ from functools import cached_property
 from workbench.derivation.findings import Citation, Defined, Figure, Findings, Paper, Result, flatten
 from workbench.kernel.terms import TRUE, Claim, Term, subterms
 from workbench.notation.text import chain_links
+from workbench.phrases import count
 from workbench.report import values
 from workbench.report.coverage import Coverage, Entry, standing
 from workbench.report.drawing import Drawing
@@ -17,7 +18,7 @@ from workbench.report.figures import FigureView, figure_view
 from workbench.report.graph import Node, graph
 from workbench.report.parts import VERDICTS, Badge, Directory, Paragraph, entry, paper_page, tag
 from workbench.report.proofs import Block, Layout
-from workbench.report.prose import Link, Math, Text, clauses, count, glyphs, latex, prose, series
+from workbench.report.prose import Link, Math, Text, clauses, glyphs, latex, prose, series
 
 OUR_READING = "our reading, unrefereed"
 ONE_LINE = 50  # symbols

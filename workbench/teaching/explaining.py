@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from workbench.derivation.checker import Progress
@@ -16,6 +15,7 @@ from workbench.kernel.evaluation import Point, Undefined, evaluate
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Term, is_integer
 from workbench.notation import NotationError, Scope, Source, to_text
+from workbench.phrases import hint
 from workbench.report.examples import Example
 from workbench.report.proofs import Block, Line, without_guards
 from workbench.report.values import alphabetical
@@ -206,8 +206,8 @@ def _read_point(pairs: list[tuple[str, Source]], scope: Scope) -> Point:
         except NotationError:
             variable = None
         if variable is None or variable.op not in ("int", "real"):
-            hint = "".join(f"; did you mean '{near}'?" for near in get_close_matches(name, scope.variables, 1))
-            raise InputError(f"'{name}' is not one of the variables {', '.join(scope.variables)}{hint}")
+            known = scope.variables
+            raise InputError(f"'{name}' is not one of the variables {', '.join(known)}{hint(name, known)}")
         if variable.value in point:
             raise InputError(f"{name} is given two values")
         try:
