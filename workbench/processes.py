@@ -43,6 +43,6 @@ def _begin(*thresholds: int) -> None:
 
 
 def _leave_cancelled(future: Any) -> None:
-    """When it kills its workers, loky fails even cancelled futures: that ends its thread before the killing."""
+    """When it kills its workers, loky fails even cancelled futures, and prints the traceback of that."""
     if future.cancelled():
         future.set_exception = lambda error: None
