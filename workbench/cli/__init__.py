@@ -32,7 +32,14 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     # With a space before it, argparse takes a formula such as -x^2<=0 for a value, and not for an option.
     words = [re.sub(r"^(?=-[^-].)", " ", word) for word in (sys.argv[1:] if argv is None else argv)]
-    parser = argparse.ArgumentParser(prog="workbench", description="Check the algebra in mathematical papers.")
+    if words[:1] in ([], ["help"]):
+        words = [*words[1:2], "--help"]
+    parser = argparse.ArgumentParser(
+        prog="workbench",
+        description="Check the algebra in mathematical papers.",
+        epilog="To begin: workbench new first. For a command's options: workbench COMMAND --help.",
+    )
+    parser.add_argument("--version", action="version", version=_version() if "--version" in words else "")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
@@ -46,7 +53,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     gc.set_threshold(200_000, 100)  # proofs make millions of small tuples, and hardly a cycle
     atexit.register(gc.freeze)  # or Python would look through them all once more as it leaves
-    arguments = parser.parse_args(words)
+    arguments, left_over = parser.parse_known_args(words)
+    if left_over:
+        commands.choices.get(words[0], parser).error(_unrecognized(left_over))
     try:
         return int(arguments.run(arguments))
     except BrokenPipeError:  # the reader has what it wanted; keep the flush at exit quiet
@@ -63,3 +72,16 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         print(f"{traceback.format_exc()}internal error: there is no verdict; please report this", file=sys.stderr)
         return 70
+
+
+def _version() -> str:
+    from importlib.metadata import version  # slow to import
+
+    return f"proof-workbench {version('proof-workbench')}"
+
+
+def _unrecognized(words: Sequence[str]) -> str:
+    message = f"unrecognized arguments: {' '.join(word.strip() for word in words)}"
+    if any(word.startswith("--") for word in words):
+        return message
+    return f"{message}\nA value with spaces in it needs quotes around it, and a list is written with commas: a,b"
