@@ -241,3 +241,23 @@ def test_matrices_do_not_commute(options):
         "A^T A + 2 A^T B + B^T B": "wrong",
     }
     assert "A = [" in marks("A B")[0].comment
+
+
+def test_letters_written_together_are_a_product():
+    sheet("(x + y)^2 - x^2", "= x^2 + 2x y + y^2 - x^2", "= y(2x + y)")
+    assert each("2xy + yy", "y^2 + 2yx", "xy² + y^2", "2xz + y^2", "x2 + xy", "1/xy", "2^xy", "2^-xy", "√xy") == {
+        **dict.fromkeys(["2xy + yy", "y^2 + 2yx"], "correct"),
+        "xy² + y^2": "wrong",
+        **dict.fromkeys(["2xz + y^2", "x2 + xy", "1/xy", "2^xy", "2^-xy", "√xy"], "unreadable"),
+    }
+    assert marks("xy^2")[0].answer == "x*y^2"
+
+
+def test_a_folder_of_answers(command):
+    sheet("x^2 + 6x + 5", "= x^2 + 6x + 9 - 4", "= (x + 3)^2 - 4")
+    Path("class").mkdir()
+    assert command("mark", "worksheet", "class")[0] == 2
+    for name, text in {"ada.txt": "Q1: (x + 1)(x + 5)", "bo.txt": "Q1: x", ".DS_Store": "\0"}.items():
+        Path("class", name).write_text(text)
+    status, output = command("mark", "worksheet", "class", "--json")
+    assert (status, [json.loads(line)["score"] for line in output.splitlines()]) == (1, [1, 0])

@@ -9,6 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.errors import InputError
+from workbench.kernel.terms import Term
+from workbench.notation import NotationError, Scope, names
+from workbench.notation.tokens import tokenise
 
 MAX_BYTES = 200_000
 
@@ -76,6 +79,25 @@ def parse_answers(text: str, questions: Collection[int], source: str) -> Answers
         elif answer and answer not in answers.given.setdefault(entry.number, []):
             answers.given[entry.number].append(answer)
     return answers
+
+
+def read_formula(text: str, scope: Scope) -> Term:
+    """Students write `2xy` for `2 x y`. The sheet fixes every name, so that has no other meaning."""
+    try:
+        return scope.parse(text)
+    except NotationError:
+        if "\\" in text or "$" in text:  # in LaTeX, each letter is a name already
+            raise
+    known, tokens = {*scope.variables, *scope.definitions}, tokenise(text)
+    for position, token in reversed(list(enumerate(tokens))):
+        word = token.text
+        if token.kind != "name" or word in known or word in names.FUNCTIONS or names.is_foreign(word):
+            continue
+        before = next((x.text for x in reversed(tokens[:position]) if x.text not in ("+", "-")), "")
+        factors = (names.other_reading(word, known) or word).split("*")
+        if before not in ("^", "√") and known.issuperset(factors):  # 2^xy and √xy can be read in two ways
+            text = text[: token.start] + " ".join(factors) + text[token.end :]
+    return scope.parse(text)
 
 
 @dataclass

@@ -21,7 +21,7 @@ from workbench.notation.tokens import SYMBOLS
 from workbench.prover import Outcome, advice, decide
 from workbench.prover.budget import USUAL_TIMEOUT
 from workbench.report import values
-from workbench.teaching.answers import read_answers
+from workbench.teaching.answers import read_answers, read_formula
 from workbench.teaching.copies import is_copy, says_nothing
 from workbench.teaching.key import Exercise, compose, load_key
 from workbench.teaching.matrices import Entries, holds_at_all_sizes
@@ -174,7 +174,7 @@ class _Marker:
         printed = relation = self._exercise.relations[position - 1]
         if leading := _LEADING.match(text):
             relation, text = _SPELLINGS[leading[0]], text[leading.end() :].strip()
-        answer = self._exercise.scope.parse(text)
+        answer = read_formula(text, self._exercise.scope)
         whole = not leading and answer.op in _RELATIONS and answer.args[0].boolean == before.boolean
         if whole and self._exercise.form(answer.args[0]) is self._exercise.form(before):
             relation, answer = answer.op, answer.args[1]
