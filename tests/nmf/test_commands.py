@@ -76,3 +76,11 @@ def test_square_images_are_told_from_other_data():
     images = np.kron(load_digits().images[:50], np.ones((2, 2))).reshape(50, -1)
     assert square_shape(images) == (16, 16)
     assert square_shape(np.random.default_rng(0).permutation(images, axis=1)) is None
+
+
+def test_defaults_that_shape_the_result_are_named(groups, capsys):
+    np.savez("in.npz", X=groups[0], y=groups[1])
+    for options, named in (([], True), (["--rank", "2", "--lambda-samples", "0"], False)):
+        assert main(["factorize", "in.npz", *options]) == 0
+        output = capsys.readouterr().out
+        assert ("number of different labels" in output, "Plain NMF" in output) == (named, named)

@@ -132,3 +132,44 @@ def test_a_folder_of_images(tmp_path):
     Image.new("RGB", (5, 3)).save(tmp_path / "s10/2.jpg")
     with pytest.raises(InputError, match=r"2\.jpg is 5 × 3"):
         read_data(tmp_path)
+
+
+def shops(titles, row):
+    return "\n".join(
+        [titles, *(row.format(i=i + 1, id=7001 + 3 * i, a=i * i % 5, sum=i * i % 5 + 2) for i in range(9))]
+    )
+
+
+@pytest.mark.parametrize(
+    ("titles", "row", "first"),
+    [
+        ("Shop ID,a,b", "{id},{a},2", "7001"),
+        ("a,b,customerId", "{a},2,{id}", "7001"),
+        ("ID,Shop,a,b", "{i},shop {i},{a},2", "shop 1"),
+        ("Shop,shop_id,a,b", "shop {i},{id},{a},2", "shop 1"),
+        ("Shop,acid,total", "shop {i},{a},2", "shop 1"),
+    ],
+)
+def test_numbers_that_name_the_rows_are_no_feature(tmp_path, titles, row, first):
+    data = table(tmp_path, shops(titles, row))
+    assert (data.sample_names[0], data.labels) == (first, None)
+    assert data.matrix.tolist() == [[i * i % 5, 2] for i in range(9)]
+
+
+@pytest.mark.parametrize(
+    ("titles", "row", "message"),
+    [
+        ("Year,a,b", "200{i},{a},2", r"column 1 \('Year'\) counts up"),
+        ("a,b,Grand Total", "{a},2,{sum}", "column 3 .* is the total"),
+        ("Shop,row_sum,a,b", "shop {i},{sum},{a},2", "column 2 .* is the total"),
+    ],
+)
+def test_margins_are_not_taken_for_features(tmp_path, titles, row, message):
+    with pytest.raises(InputError, match=message):
+        table(tmp_path, shops(titles, row))
+
+
+def test_a_workbook_is_told_how_to_become_a_table(tmp_path):
+    (tmp_path / "sales.xlsx").write_bytes(b"PK")
+    with pytest.raises(InputError, match="CSV UTF-8"):
+        read_data(tmp_path / "sales.xlsx")

@@ -11,10 +11,10 @@ from workbench.cli.progress import progress
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "folder", nargs="?", metavar="FOLDER", help="of labelled data sets, or one such set (the digits)"
+        "folder", nargs="?", metavar="FOLDER", help="of labelled data sets, or one such set (default: the digits)"
     )
-    parser.add_argument("--seeds", type=int, default=5, metavar="N", help="runs of each method (%(default)s)")
-    parser.add_argument("--out", default="experiments", metavar="DIR", help="for the report (%(default)s)")
+    parser.add_argument("--seeds", type=int, default=5, metavar="N", help="runs of each method (default: %(default)s)")
+    parser.add_argument("--out", default="experiments", metavar="DIR", help="for the report (default: %(default)s)")
 
 
 def run(arguments: Namespace) -> int:

@@ -27,9 +27,19 @@ ESTIMATOR = (
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", nargs="?", metavar="DATA", help="CSV, TSV, .npy, .npz, .mat, .mtx or a folder of images (the digits)")
-    add("--rank", type=int, metavar="K", help="the number of components (the number of classes)")
-    add("--out", default="factorization", metavar="DIR", help="for the factors, labels and report (%(default)s)")
+    add(
+        "data",
+        nargs="?",
+        metavar="DATA",
+        help="CSV, TSV, .npy, .npz, .mat, .mtx or a folder of images (default: scikit-learn's digits)",
+    )
+    add("--rank", type=int, metavar="K", help="the number of components (default: the number of classes)")
+    add(
+        "--out",
+        default="factorization",
+        metavar="DIR",
+        help="for the factors, labels and report (default: %(default)s)",
+    )
 
     add = parser.add_argument_group("the data").add_argument
     add("--labels", metavar="NAME", help="a column, a variable or a file of true labels, to judge the clusters by")
@@ -42,25 +52,41 @@ def configure(parser: ArgumentParser) -> None:
     add("--column-major", action="store_true", help="the pixels run down the columns, as MATLAB stores them")
 
     add = parser.add_argument_group("the fit", argument_default=SUPPRESS).add_argument
-    add("--loss", choices=["euclidean", "kl"], help="(euclidean)")
-    add("--solver", choices=["monotone", "paper"], help="(monotone)")
-    add("--init", choices=["auto", "spectral", "svd", "random"], help="(auto)")
-    add("--lambda-samples", type=float, metavar="WEIGHT", help="of the sample graph; 0 turns it off (from the data)")
-    add("--lambda-features", type=float, metavar="WEIGHT", help="of the feature graph; 0 turns it off (0.1)")
-    add("--neighbors", dest="n_neighbors", type=int, metavar="N", help="in both graphs (from the data's size)")
-    add("--clusters", dest="n_clusters", type=int, metavar="N", help="(the rank)")
-    add("--max-iter", type=int, metavar="N", help="(1000)")
+    add("--loss", choices=["euclidean", "kl"], help="squared error or Kullback-Leibler divergence (default: euclidean)")
+    add(
+        "--solver",
+        choices=["monotone", "paper"],
+        help="paper: the published update rules, which can fail (default: monotone)",
+    )
+    add(
+        "--init",
+        choices=["auto", "spectral", "svd", "random"],
+        help="the start (default: spectral with the sample graph, svd without)",
+    )
+    add(
+        "--lambda-samples",
+        type=float,
+        metavar="WEIGHT",
+        help="of the sample graph; 0 turns it off (default: from the data)",
+    )
+    add("--lambda-features", type=float, metavar="WEIGHT", help="of the feature graph; 0 turns it off (default: 0.1)")
+    add("--neighbors", dest="n_neighbors", type=int, metavar="N", help="in both graphs (default: from the data's size)")
+    add("--clusters", dest="n_clusters", type=int, metavar="N", help="how many to find (default: the rank)")
+    add("--max-iter", type=int, metavar="N", help="the most iterations (default: 1000)")
     add("--tol", type=float, help="the relative progress of an iteration at which the fit ends")
-    add("--seed", type=_seed, default=0, help="(%(default)s)")
+    add("--seed", type=_seed, default=0, help="of the start and the clustering (default: %(default)s)")
 
 
 def run(arguments: Namespace) -> int:
-    from workbench.factorization import factorize
     from workbench.nmf.data import read_data
-    from workbench.nmf.scaling import looks_like_text
 
     given = vars(arguments)
     data = read_data(arguments.data, **{key: given[key] for key in ("labels", "key", "header", "decimal", "transpose")})
+
+    # A mistake in the file does not wait for scikit-learn and Numba to load.
+    from workbench.factorization import factorize
+    from workbench.nmf.scaling import looks_like_text
+
     options = {key: given[key] for key in (*ESTIMATOR, "out", "scale", "image_shape", "column_major") if key in given}
     with progress() as show, warnings.catch_warnings(record=True) as caught:
         found = factorize(data, arguments.rank, progress=show, random_state=arguments.seed, **options)
@@ -72,6 +98,10 @@ def run(arguments: Namespace) -> int:
         print(json.dumps(_fields(found)))
     else:
         _describe(found)
+        if arguments.rank is None:
+            print("The rank is the number of different labels. --rank sets another.")
+        if found.model.lambda_samples_ and "lambda_samples" not in given:
+            print("The defaults give up some fit for clustering. Plain NMF: --lambda-samples 0 --lambda-features 0")
         print(f"Wrote the factors, the labels and {Path(arguments.out) / 'index.html'}")
     return 0
 

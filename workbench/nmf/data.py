@@ -94,6 +94,8 @@ def _read(path: Path, labels: str | None, key: str | None, header: bool | None, 
         return Dataset(path.stem, *read_table(path, labels, header, decimal))
     if path.name.lower().endswith(ARRAYS):
         return _choose(path, _variables(path), key, labels)
+    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
+        raise InputError(f"{path} is a workbook: save its sheet as 'CSV UTF-8', and give that file")
     raise InputError(f"{path}: expected a folder of images, or a file that ends in {', '.join(TABLES + ARRAYS)}")
 
 

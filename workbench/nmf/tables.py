@@ -16,6 +16,9 @@ from workbench.nmf.matrices import Array
 
 LABEL_NAMES = ("label", "labels", "class", "target")
 INDEX_NAMES = ("", "id", "index", "name", "sample", "sample id", "sample_id", "unnamed: 0")
+IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z](ID|Id)")  # as a title: "id", "Shop ID", "shop_id", "shopId"
+TOTAL = re.compile(r"(?<![a-z])(totals?|sum)(?![a-z])", re.IGNORECASE)
+TELLING = 8  # rows, before it means anything that a column's cells all differ or count up
 MISSING = ("", "na", "n/a", "#n/a", "null", "none", "-", "?")
 NUMBER = re.compile(r"[-+−]?([.,]?\d[\d.,'’\s]*(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 # A number whose thousands are grouped, by its decimal mark.
@@ -44,10 +47,12 @@ def read_table(path: Path, labels: str | None, header: bool | None, decimal: str
     if not rows:
         raise InputError(f"{path} has a header, but no numbers under it")
     columns = list(zip(*(row.cells for row in rows), strict=True))
-    index, truth = _roles(path, columns, titles, labels)
+    identifiers = _identifiers(columns, titles)
+    index, truth = _roles(path, columns, titles, labels, identifiers)
     if index is not None and columns[index][-1].lower().rstrip(":") in ("total", "totals", "sum", "grand total"):
         raise InputError(f"{path}: line {rows[-1].line} looks like a row of totals; remove it, or rename the sample")
-    kept = [j for j in range(len(columns)) if j not in (index, truth) and (any(columns[j]) or (titles and titles[j]))]
+    aside = {index, truth, *identifiers}
+    kept = [j for j in range(len(columns)) if j not in aside and (any(columns[j]) or (titles and titles[j]))]
     decimal = decimal or _decimal_mark(path, rows, kept, separator)
     matrix = np.empty((len(rows), len(kept)))
     for i, (line, cells) in enumerate(rows):
@@ -55,9 +60,9 @@ def read_table(path: Path, labels: str | None, header: bool | None, decimal: str
             try:
                 matrix[i, position] = _number(cells[j], decimal)
             except ValueError:
-                column = f"column {j + 1}" + (f" ('{titles[j]}')" if titles else "")
                 cause = f"'{cells[j][:40]}' is not a finite number" if cells[j] else "the cell is empty"
-                raise InputError(f"{path}: line {line}, {column}: {cause}") from None
+                raise InputError(f"{path}: line {line}, {_column(j, titles)}: {cause}") from None
+    _refuse_margins(path, matrix, kept, titles)
     if truth is not None and "" in columns[truth]:
         raise InputError(f"{path}: line {rows[columns[truth].index('')].line} has no label")
     return Table(
@@ -66,6 +71,24 @@ def read_table(path: Path, labels: str | None, header: bool | None, decimal: str
         None if index is None else list(columns[index]),
         None if titles is None else [titles[j] for j in kept],
     )
+
+
+def _column(j: int, titles: Sequence[str] | None) -> str:
+    return f"column {j + 1}" + (f" ('{titles[j]}')" if titles else "")
+
+
+def _refuse_margins(path: Path, matrix: Array, kept: Sequence[int], titles: Sequence[str] | None) -> None:
+    """Years or totals beside the data would outweigh them, and nothing in the result would show it."""
+    if len(matrix) >= TELLING and kept[1:] and kept[0] == 0 and (np.diff(matrix[:, 0]) == 1).all():
+        raise InputError(
+            f"{path}: {_column(0, titles)} counts up by one, so it may number the rows. "
+            "If it does, title it 'id' or remove it. If it is a feature, move it to the right."
+        )
+    for column, j in zip(matrix.T, kept, strict=True):
+        # A table of word counts may count the word "total". The tolerance is for cells that were saved rounded.
+        titled = titles and TOTAL.search(titles[j])
+        if titled and column.any() and np.allclose(matrix.sum(axis=1) - column, column, rtol=0.02, atol=0):
+            raise InputError(f"{path}: {_column(j, titles)} is the total of the others; remove it, or rename it")
 
 
 def read_labels(path: Path, count: int) -> Array:
@@ -168,8 +191,22 @@ def _is_counting(cells: Sequence[str], least: int) -> bool:
     ]
 
 
+def _all_differ(cells: Sequence[str]) -> bool:
+    return len(set(cells)) == len(cells)
+
+
+def _identifiers(columns: Sequence[Sequence[str]], titles: Sequence[str] | None) -> list[int]:
+    """The columns of numbers that name the rows."""
+    titled = [j for j, title in enumerate(titles or ()) if IDENTIFIER.fullmatch(title)]
+    return [j for j in titled if _all_differ(columns[j]) and not _is_text(columns[j])]
+
+
 def _roles(
-    path: Path, columns: Sequence[Sequence[str]], titles: Sequence[str] | None, labels: str | None
+    path: Path,
+    columns: Sequence[Sequence[str]],
+    titles: Sequence[str] | None,
+    labels: str | None,
+    identifiers: list[int],
 ) -> tuple[int | None, int | None]:
     """The column of row names and the column of labels."""
     keys = [title.lower() for title in titles or ()]
@@ -185,15 +222,17 @@ def _roles(
     if truth is None and repeating:
         truth = repeating[-1]
     titled = [j for j, key in enumerate(keys) if key in INDEX_NAMES and (j == 0 or j in texts)]
-    numbered = [j for j, key in enumerate(keys) if key == "id" and len(set(columns[j])) == len(columns[j])]
-    index = next((j for j in titled + texts + numbered if j != truth), None)
+    # Beside a number for each row, words that never repeat are its name, and no label.
+    names = [
+        j for j in texts if set(titled) <= set(identifiers) and len(columns[j]) >= TELLING and _all_differ(columns[j])
+    ]
+    index = next((j for j in names + titled + texts + identifiers if j != truth), None)
     others = [j for j in texts if j not in (index, truth)]
     if truth is None and others:
         truth = others.pop()
     if others:
-        title = f" ('{titles[others[0]]}')" if titles else ""
         raise InputError(
-            f"{path}: column {others[0] + 1}{title} holds text. "
+            f"{path}: {_column(others[0], titles)} holds text. "
             "Beside the numbers there can be one column of names and one of labels: remove the others."
         )
     return index, truth
