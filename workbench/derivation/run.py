@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 from workbench.derivation import findings
 from workbench.derivation.checker import Checker
 from workbench.derivation.cofactors import at_all_sizes
+from workbench.derivation.instances import at_instances
 from workbench.derivation.judging import Judge, Judged, JudgeWithoutGrid, Trial
 from workbench.derivation.library import Library
 from workbench.derivation.matrices import narrowed
 from workbench.derivation.opaque import Equations
 from workbench.derivation.planning import Plan
-from workbench.derivation.sizes import Expansion, at_instances
+from workbench.derivation.sizes import Expansion
 from workbench.kernel.ledger import obligation
 from workbench.kernel.terms import Claim
 
