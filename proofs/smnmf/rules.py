@@ -17,8 +17,8 @@ with matrices.result(
     title="The Kullback–Leibler rules",
     why="Each is a step against the gradient, of a length that turns it into a multiplication.",
 ) as kl:
-    kl.fact("grad(F_KL, X) = D_X - R^T A", by=["L = L^T", "A X^T > 0"])
-    kl.fact("grad(F_KL, A) = D_A - R X", by=["M = M^T", "A X^T > 0"])
+    kl.fact("grad(F_KL, X) = D_X - R^T A", by=["L = L^T", "Y > 0", "A X^T > 0"])
+    kl.fact("grad(F_KL, A) = D_A - R X", by=["M = M^T", "Y > 0", "A X^T > 0"])
     kl.fact("f(A, X) = X ⊙ R^T A ⊘ D_X", "39", by=["A X^T > 0", "D_X > 0"])
     kl.fact("g(A, X) = A ⊙ R X ⊘ D_A", "40", by=["A X^T > 0", "D_A > 0"])
 

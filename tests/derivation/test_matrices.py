@@ -151,6 +151,37 @@ def test_symbolic_entries(statement, verdict):
     assert judged(statement, at={"m": 2, "n": 3}).verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("statement", "assume", "verdict"),
+    [
+        ("tr(P ⊘ I(n)) = tr(P)", [], "undefined"),
+        ("(P ⊘ Q)[1, 1] Q[1, 1] = P[1, 1]", "Q[1, 1] > 0", "undefined"),
+        ("(P ⊘ Q)[1, 1] Q[1, 1] = P[1, 1]", "Q > 0", "tested"),
+        ("grad(total(P ⊘ P), P) = 0", [], "undefined"),
+        ("grad(total(log(P)), P) = 1 ⊘ P", "P < 0", "undefined"),
+        ("grad(total(log(P)), P) = 1 ⊘ P", "P > 0", "tested"),
+        ("grad(sqrt(P[1, 1])^2, P)[1, 1] = 1", [], "undefined"),
+    ],
+)
+def test_no_operation_hides_an_undefined_entry(statement, assume, verdict):
+    assert judged(statement, assume=assume, at={"n": 2}).verdict == verdict
+
+
+def test_a_jump_has_no_gradient():
+    with pytest.raises(InputError, match="grad takes arithmetic"):
+        judged("grad(if(P[1, 1] > 0, 1, 0), P) = 0", at={"n": 1})
+
+
+@pytest.mark.parametrize("size", ["-1", "1/2", "1/0", "x", "P"])
+def test_what_is_no_size_is_refused(size):
+    with pytest.raises(InputError, match="a size is a whole number"):
+        judged(f"I({size}) = I({size})")
+
+
+def test_hypotheses_that_only_empty_matrices_meet_prove_nothing():
+    assert judged("P = Q", assume=["P = I(n)", "P = 2 I(n)"]).verdict == "vacuous"
+
+
 def test_contradictory_hypotheses_are_found():
     assert judged("P = Q", assume=["P > 0", "tr(P) < 0"], at={"n": 2}).verdict == "vacuous"
 

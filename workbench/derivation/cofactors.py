@@ -14,7 +14,8 @@ from workbench.derivation.judging import Judged, Standing, blame, only_tested, s
 from workbench.errors import InternalError
 from workbench.kernel import matrices
 from workbench.kernel.matrices import Combination, Equation, Mismatch, Shapes, Word
-from workbench.kernel.terms import Term
+from workbench.kernel.terms import Term, number
+from workbench.notation import to_text
 
 MAX_MULTIPLES = 400  # of given equations, tried for one block of one step
 
@@ -101,11 +102,20 @@ class _Trial:
             return Judged(only_tested(result))
         if verdict != "proved":
             return Judged(result)
+        if emptied := self._emptied():
+            note = f"Its hypotheses hold only if {to_text(emptied)} = 0."
+            return Judged(replace(result, verdict="vacuous", evidence=None, notes=(note,)))
         try:
             matrices.check(draft.claim, self._shapes, self._proof)
         except Mismatch as error:
             raise InternalError(f"{draft.id}: the kernel rejects the cofactors: {error}") from error
         return Judged(result, identities=self._proof)
+
+    def _emptied(self) -> Term | None:
+        """A size at which the hypotheses make the identity zero, and which therefore has to be 0."""
+        given = {i: equation for i, (equation, _, _) in enumerate(self._given)}
+        sizes = dict.fromkeys(x.rows for x in given.values() if () in x.terms and x.rows is not number(0))
+        return next((n for n in sizes if cofactors(Equation(n, n, {(): Fraction(1)}), given, self._shapes)), None)
 
     def _equations(self, formula: Term, place: str) -> list[Equation]:
         try:

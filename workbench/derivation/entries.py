@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple
@@ -64,6 +64,10 @@ class Reader(ABC):
     def special(self, term: Term) -> Any:
         raise InputError(f"{to_text(term)} has no value here")
 
+    def needing(self, entry: Any, whole: Matrix) -> Any:
+        """An entry that is taken from the matrix, and so has a value only if all of that has."""
+        return entry
+
     def value(self, term: Term) -> Any:
         """A Matrix, or else a single entry."""
         if term not in self._known:
@@ -121,7 +125,7 @@ class Reader(ABC):
             case "#tr":
                 if (x := self._matrix(args[0])).height != x.width:
                     raise _misfit(term, [x])
-                return self._sum(x.at(i, i) for i in range(x.height))
+                return self.needing(self._sum(x.at(i, i) for i in range(x.height)), x)
             case "#total":
                 return self._sum(self._matrix(args[0]).entries)
             case "#norm":
@@ -174,7 +178,7 @@ class Reader(ABC):
             if not set(picked[-1]) <= set(range(count)):
                 raise InputError(f"{to_text(term)} lies outside a {x.height} × {x.width} matrix")
         rows, columns = picked
-        part = Matrix.of(len(rows), len(columns), lambda i, j: x.at(rows[i], columns[j]))
+        part = Matrix.of(len(rows), len(columns), lambda i, j: self.needing(x.at(rows[i], columns[j]), x))
         return part if "#:" in map(operation, term.args[1:]) else part.entries[0]
 
     def _block(self, term: Term) -> Matrix:
@@ -201,6 +205,9 @@ class Formulas(Reader):
         if op == "#log":
             return matrices.operator("log", *entries)
         return entries[0] if len(entries) == 1 and op in ("+", "and", "min", "max") else Term(op, *entries)
+
+    def needing(self, entry: Term, whole: Matrix) -> Term:
+        return _only_if([Term("defined", x) for x in whole.entries if x is not entry and any(_kinks(x))], entry)
 
     def size(self, term: Term) -> int:
         if not isinstance(found := self.value(term), Term) or found.free:
@@ -236,9 +243,31 @@ class Formulas(Reader):
         function, x = self.value(term.args[0]), self._matrix(term.args[1])
         if isinstance(function, Matrix) or not all(entry.op == "real" for entry in x.entries):
             raise InputError(f"{to_text(term)}: grad takes a number, and a matrix variable")
+        smooth = [condition for part in _kinks(function) for condition in _smooth(part)]
         scope = Scope(*([v.value for v in function.free if v.op == sort] for sort in ("int", "real")))
         symbolic = to_sympy(function).replace(sympy.Function("#log", real=True), sympy.log).doit()
-        return x._replace(entries=tuple(scope.expression(symbolic.diff(to_sympy(entry))) for entry in x.entries))
+        slopes = (scope.expression(symbolic.diff(to_sympy(entry))) for entry in x.entries)
+        return x._replace(entries=tuple(_only_if(smooth, slope) for slope in slopes))
+
+
+def _kinks(term: Term) -> Iterator[Term]:
+    """The parts that keep it from being a polynomial, and so may lack a value or a derivative."""
+    for part in subterms(term):
+        by_numeral = part.op in ("/", "^") and (n := part.args[1]).op == "num" and n.value and n.value.denominator == 1
+        if part.op not in ("num", "int", "real", "+", "*", "neg") and not by_numeral:
+            yield part
+
+
+def _smooth(part: Term) -> Iterator[Term]:
+    """Where it has a derivative. SymPy cancels as it builds, and so forgets."""
+    if operation(part) not in ("/", "^", "sqrt", "#log"):
+        raise InputError(f"grad takes arithmetic, roots and log, and not {to_text(part)}")
+    yield Term("!=", part.args[1], number(0)) if part.op == "/" else Term(">", part.args[0], number(0))
+
+
+def _only_if(conditions: Sequence[Term], entry: Term) -> Term:
+    """The entry, with no value where a condition fails."""
+    return Term("if", Term("and", *conditions), entry, Term("/", number(0), number(0))) if conditions else entry
 
 
 _EXACT: dict[str, Callable[..., Any]] = {

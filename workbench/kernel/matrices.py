@@ -11,8 +11,9 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
 
+from workbench.kernel.evaluation import standing
 from workbench.kernel.storage import rational
-from workbench.kernel.terms import TRUE, Claim, Definition, Term, unfold, variable
+from workbench.kernel.terms import TRUE, Claim, Definition, Term, is_integer, number, unfold, variable
 
 Shapes = Mapping[Term, tuple[Term, Term]]
 Word = tuple[str, ...]  # letters such as "A" and "A^T"; the empty word is an identity matrix
@@ -102,6 +103,14 @@ def _end(size: Term, word: Iterable[str], ends: Mapping[str, tuple[Term, Term]])
     return size
 
 
+def _size(size: Term) -> Term:
+    """Or else no values would make it a size, and the claim would speak of nothing."""
+    whole = Claim((), Term("and", is_integer(size), Term(">=", size, number(0))))
+    if any(x.op != "int" for x in size.free) or (not size.free and standing(whole, {}) != "true"):
+        raise Mismatch("a size is a whole number, at least 0, or a formula in integer variables")
+    return size
+
+
 def _collect(terms: Iterable[tuple[Any, Fraction]]) -> dict[Any, Fraction]:
     total: Any = Counter()
     for key, c in terms:
@@ -112,13 +121,13 @@ def _collect(terms: Iterable[tuple[Any, Fraction]]) -> dict[Any, Fraction]:
 def _expand(term: Term, shapes: Shapes) -> Blocks:
     match operation(term), term.args:
         case "real", _ if term in shapes:
-            return Blocks(shapes[term][:1], shapes[term][1:], {(0, 0, (term.value,)): Fraction(1)})
+            return Blocks((_size(shapes[term][0]),), (_size(shapes[term][1]),), {(0, 0, (term.value,)): Fraction(1)})
         case "call", _ if term.value.body and term.value.domain is TRUE:
             return _expand(unfold(term, term.value.body), shapes)
         case "#I", [size]:
-            return Blocks((size,), (size,), {(0, 0, ()): Fraction(1)})
+            return Blocks((_size(size),), (size,), {(0, 0, ()): Fraction(1)})
         case "#O", [height, width]:
-            return Blocks((height,), (width,), {})
+            return Blocks((_size(height),), (_size(width),), {})
         case "neg", [x]:
             return _scaled(_expand(x, shapes), Fraction(-1))
         case "/", [x, n] if n.op == "num" and n.value:
