@@ -164,7 +164,12 @@ class LatexParser(Parser):
         self._open(bracket)
         order = self.term(boolean=False)
         self._close("]")
-        return self._node(token, "^", self._argument(), Term("/", number(1), order))
+        x, exponent = self._argument(), Term("/", number(1), order)
+        root = self._node(token, "^", x, exponent)
+        if x.op == "num" or order.op != "num" or order.value % 2 != 1:
+            return root
+        below = Term("neg", Term("^", Term("neg", x), exponent))  # unlike a power, an odd root takes a negative number
+        return self._node(token, "if", Term("<", x, number(0)), below, root)
 
     def _sum(self, token: Token) -> Term:
         high = self._argument() if self.accept("^") else None
