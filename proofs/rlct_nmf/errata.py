@@ -71,8 +71,8 @@ paper.erratum(
     assume=[*SIZES, *RANKS, "M > a and N > b and c > 0"],
     witness={"M": 2, "N": 2, "H_0": 3, "r": 1, "a": 1, "b": 1},
     repair="lemma-4.4",
-    title="(79) needs H_0 ≤ min(M, N)",
-    why="It is said to hold always, but needs H_0 ≤ min(M, N), which Section 3 states and the lemma does not.",
+    title="(79) without H_0 ≤ min(M, N)",
+    why="No error: Section 3 states H_0 ≤ min(M, N), though the lemma does not. The witness shows that it is needed.",
 )
 paper.erratum(
     "erratum-105",
@@ -80,8 +80,8 @@ paper.erratum(
     assume=[*SIZES, *RANKS, "a <= M", "b <= N", "M = a or N = b or c = 0"],
     witness={"M": 1, "N": 1, "H_0": 2, "r": 1, "a": 1, "b": 1},
     repair="lemma-4.4",
-    title="(105) needs H_0 ≤ min(M, N)",
-    why="Shrinking both factors lowers a product only while they are not negative, so this too relies on Section 3.",
+    title="(105) without H_0 ≤ min(M, N)",
+    why="No error either. Shrinking both factors lowers a product only if they stay at least 0, as Section 3 ensures.",
 )
 paper.erratum(
     "erratum-139-domain",
@@ -111,7 +111,7 @@ paper.erratum(
     repair="lemma-5.1",
     title="Lemma 5.1 leaves r ≤ min(M, N) unsaid",
     label="139",
-    why="This holds of any rank, but the lemma's one hypothesis does not imply it.",
+    why="No error: it holds of any rank. But the lemma's one hypothesis does not imply it, so the repair states it.",
 )
 paper.erratum(
     "erratum-142",
@@ -121,7 +121,7 @@ paper.erratum(
     repair="proposition-5.1",
     title="(142) drops the tilde of (78)",
     label="142",
-    why="The witness asks for λ_MF(0, 1, 0, 0), which has a size of 0. With the tilde, that term is 0.",
+    why="The witness asks for λ_MF(0, 1, 0, 0), which has a size of 0. With the tilde that term is 0, and (142) holds.",
 )
 paper.erratum(
     "erratum-148",
@@ -130,7 +130,7 @@ paper.erratum(
     witness={"H": 1, "r": 0, "a": 1, "b": 1},
     repair="proposition-5.1",
     title="A non sequitur before (148)",
-    why="The paper offers this as a restatement of a + b − 2r ≥ 0. It follows from (147), and not from that.",
+    why="The claim is true where it stands, by (147). But it is drawn from a + b − 2r ≥ 0, which does not give it.",
 )
 paper.erratum(
     "erratum-conjecture-part-1",
@@ -139,7 +139,8 @@ paper.erratum(
     witness={"M": 2, "N": 2, "H": 2},
     repair="conjecture-5.1-zero-matrix",
     title="Part 1 of Conjecture 5.1 fails at the zero matrix",
-    why="The paper quotes the conjecture and does not assert it. Here H_0 = r = 0; for every other truth part 1 holds.",
+    why="""The paper quotes the conjecture and does not assert it, and its source may exclude H_0 = r = 0. For a truth
+    with positive, interior factors, part 1 follows from our sharper bound, which is unrefereed.""",
 )
 paper.erratum(
     "erratum-conjecture-part-2",
@@ -147,6 +148,6 @@ paper.erratum(
     assume=[*MODEL, "H_0 > r"],
     witness={"M": 4, "N": 4, "H": 4, "H_0": 4, "r": 3, "a": 4, "b": 3},
     repair="conjecture-5.1-part-2",
-    title="Part 2 of Conjecture 5.1 fails",
-    why="The paper says so too, but gives no matrix. These are the ranks of the 4 × 4 example W below.",
+    title="Part 2 of Conjecture 5.1 fails, as the paper says",
+    why="This is the paper's own finding, but it gives no matrix. These are the ranks of the 4 × 4 example W below.",
 )

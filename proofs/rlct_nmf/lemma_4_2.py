@@ -43,7 +43,7 @@ paper.result(
     "a b + a(N - b) + (M - a) b = M N - (M - a)(N - b) = M b + a N - a b = R",
     title="Lemma 4.2: the dimension of the image",
     label="34",
-    why="The entries of the three other blocks. They are also the components of z in (52).",
+    why="The count in (34): the entries of the three other blocks. They are also the components of z in (52).",
 )
 
 paper.matrices(U_0="M × H_0", V_0="H_0 × N").result(
@@ -53,6 +53,6 @@ paper.matrices(U_0="M × H_0", V_0="H_0 × N").result(
     instances=factors,
     sizes=PATTERNS,
     expect="tested",
-    label="24, 46",
+    label="24, 34, 46",
     why="This is the matrix of the map (X, Y) ↦ X V_0 + U_0 Y, with the entries of X and Y taken row by row.",
 )

@@ -32,6 +32,11 @@ with normal.result(
     ranks.fact("0 <= r <= min(a, b) and r <= H_0 and max(a, b) <= H_0", "35")
     ranks.let("K_U = kernel(U_0)", "K_V = kernel(V_0)")
     ranks.fact("r = b - meet(V_0, K_U) and rank(K_U) = H_0 - a", "36, 37", why="Rank and nullity.")
+    ranks.fact(
+        "rank(U_0 V_0) >= rank(U_0) + rank(V_0) - H_0", "38, 145", why="Later results assume this of a, b and r."
+    )
+    ranks.fact("rank(U_0 V_0) <= rank(U_0) <= H_0 and rank(U_0 V_0) <= rank(V_0) <= H_0", "107, 108", why="And this.")
+    ranks.fact("c = rank(K_U) - meet(V_0, K_U)", "39")
     ranks.let("S_t = extend(K_V, kernel(U_0 V_0))", "S_r = extend([S_t, K_V], I(N))", "S = [S_r, S_t, K_V]")
     ranks.let("E_r = V_0 S_r", "E_t = V_0 S_t", "E_c = extend(E_t, K_U)", "E_s = extend([E_r, E_t, E_c], I(H_0))")
     ranks.let("Γ = [E_r, E_t, E_s, E_c]", "P = [U_0 [E_r, E_s], extend(U_0, I(M))]")
@@ -79,9 +84,11 @@ blocks.define("U = [U_A; U_B]", label="47, 48")
 blocks.define("V = [V_L, V_R]", label="47, 49")
 for block in ("F_11 = U_A V_L - W_11", "F_12 = U_A V_R", "F_21 = U_B V_L"):
     blocks.define(block, label="52")
-blocks.define("S iff F_11 = O and F_12 = O and F_21 = O", label="53", why="The point lies on the submanifold z = 0.")
-blocks.define("P_K = I(H_0) - R_A U_A", why="The projection onto the kernel K of U_A.")
+ON_S = ["F_11 = O", "F_12 = O", "F_21 = O"]
+blocks.define(f"S iff {' and '.join(ON_S)}", label="53", why="The point lies on the submanifold z = 0.")
+blocks.define("P_K = I(H_0) - R_A U_A", label="57", why="With U_A R_A = I, it projects onto the kernel K of U_A.")
 blocks.define("B = [V_L T, E]", label="59")
+blocks.define("L_B = [ρ; π]", label="60", why="It is chosen to be a left inverse of B.")
 
 blocks.result(
     "lemma-4.3-blocks",
@@ -93,15 +100,15 @@ blocks.result(
 with blocks.result(
     "lemma-4.3-product",
     "U_B V_R = (U_B E)(π V_R)",
-    assume=["S", "U_A R_A = I(a)", "[ρ; π] B = [I(b - r), O; O, I(c)]", "P_K = B [C_1; C_2]"],
+    assume=[*ON_S, "U_A R_A = I(a)", "L_B B = [I(b - r), O; O, I(c)]", "P_K = B [C_1; C_2]"],
     title="Lemma 4.3: the last block is a product",
     label="65, 70",
     why="""On S, the last block of the error is X Y with X = U_B E and Y = π V_R. The hypotheses are the choices (57)
     and (60), and (58) in the form that the columns of B span K.""",
 ) as last:
     last.fact("U_A V_L = W_11 and U_A V_R = O and U_B V_L = O", "54")
-    last.fact("U_A P_K = O and P_K P_K = P_K", "57", why="A right inverse gives a projection onto K.")
-    last.fact("ρ V_L T = I(b - r) and ρ E = O", "60")
+    last.fact("U_A P_K = O and P_K P_K = P_K", why="A right inverse gives a projection onto K.")
+    last.fact("ρ V_L T = I(b - r) and ρ E = O")
     last.fact("π V_L T = O and π E = I(c)", "61")
     last.fact("ρ P_K = C_1 and π P_K = C_2")
     last.fact("P_K = V_L T ρ P_K + E π P_K", "62", why="Each v in K is P_K v.")

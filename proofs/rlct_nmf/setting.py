@@ -10,8 +10,10 @@ paper = Paper(
     equations=range(1, 175),
     why="""The truth is an M × N matrix of rank r and non-negative rank H_0, and the model has inner dimension H.
     The ranks a and b are those of the two factors of an interior, positive factorization (U_0, V_0) of the truth.
-    No displayed value of the paper is wrong. The proofs cover all integers that meet the rank inequalities, whether
-    or not a positive matrix has those ranks.""",
+    They depend on that factorization, which the paper takes where the local threshold is least.
+    No displayed value of the paper is wrong: the errata are gaps in wording and in domains, and a conjecture that it
+    quotes. The proofs cover all integers that meet the rank inequalities, whether or not a positive matrix has those
+    ranks.""",
 )
 
 SIZES = ["M >= 1", "N >= 1"]
@@ -23,7 +25,7 @@ THEORY = "Singular learning theory, the paper's reference [23]"
 NORMAL_FORM = ["lemma-4.2", "lemma-4.3-coordinates", "lemma-4.3-blocks", "lemma-4.3-product", "lemma-4.3-dimensions"]
 
 paper.define(formulas.MATRIX_FACTORIZATION, why="The formula of Theorem 4.1, on the domain of Definition 4.1.")
-paper.define(formulas.WITH_EMPTY_MATRICES, label="78", why="An empty product adds nothing to the threshold.")
+paper.define(formulas.WITH_EMPTY_MATRICES, label="78", why="The paper's λ_MF with a tilde: 0 for an empty product.")
 paper.define("R = M N - (M - a)(N - b)", why="The number of directions in which the product moves to first order.")
 paper.define("c = H_0 - a - b + r", why="The inner dimension of the product that is left over.")
 
@@ -31,24 +33,26 @@ paper.opaque(
     "λ",
     arguments="M, N, H, H_0, r, a, b",
     label="8-12",
-    why="""The real log canonical threshold (RLCT) of the model, under a positive prior: −λ is the largest pole of
-    its zeta function. Here (U_0, V_0) is an interior, positive factorization of the truth.""",
+    why="""The real log canonical threshold (RLCT) of the model, under a positive, bounded prior: −λ is the
+    largest pole of its zeta function. The ranks a and b only record which factorization (U_0, V_0) was chosen.""",
 )
 paper.opaque(
     "λ_loc",
     arguments="M, N, H_0, r, a, b",
     why="The RLCT near an interior zero whose factors have inner dimension H_0 and ranks a and b.",
 )
-paper.opaque("λ_sq(d)", why="The RLCT of a sum of d squares of coordinates.")
+paper.opaque("λ_sq(d)", why="The RLCT of a sum of d squares of coordinates. In (76) its subscript is “vec”.")
 paper.opaque("λ_XY(I, J, K)", why="The RLCT of the squared norm of XY, where X is I × K and Y is K × J.")
 
 paper.cite(
     "minimum-over-zeros",
     "λ = λ_loc",
     assume=SETTING,
-    source="Singular learning theory, as used in the proof of Lemma 4.4",
-    why="""The RLCT is the least of the local ones, and (U_0, V_0) was chosen where that is reached. A result that
-    rests on this holds for the ranks a and b at such a zero, which the paper assumes to be interior.""",
+    title="The minimum over zeros, assumed interior",
+    source="Singular learning theory, and the choice of (U₀, V₀) before Lemma 4.1",
+    why="""The RLCT is the least of the local ones. That an interior zero attains it is an assumption of the paper and
+    no theorem, and a and b have to be the ranks there. At any other interior zero only λ ≤ λ_loc holds, which is all
+    that the upper bounds need.""",
 )
 paper.cite(
     "lemma-4.3",

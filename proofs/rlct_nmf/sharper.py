@@ -4,7 +4,7 @@ from workbench.derivation.proof import step
 from workbench.rlct import formulas
 
 from .setting import FITS, MODEL, NORMAL_FORM, SIZES, THEORY, paper
-from .theorem_3_1 import MAIN
+from .theorem_3_1 import MAIN, SHAPES
 
 SPLIT = "λ_split(M, N, H, H_0, r, a, b)"
 FREE, FREE_AT_H_0 = "λ_MF(M, N, H, r)", "λ_MF(M, N, H, H_0)"
@@ -29,8 +29,19 @@ paper.cite(
     "λ >= λ_free(M, N, H, r)",
     assume=MODEL,
     title="A smaller domain has no smaller RLCT",
-    source=THEORY,
-    why="The non-negative factors are among all factors, so their zeta integral converges wherever that one does.",
+    source="A comparison of the integrals (12) and (20)",
+    ours=True,
+    why="The non-negative factors are among all factors, and the prior is bounded: so (12) converges where (20) does.",
+)
+paper.cite(
+    "smaller-domain-gamma",
+    "λ_γ(φ_U, φ_V) >= λ_free(M, N, H, r)",
+    reals="φ_U, φ_V",
+    assume=[*MODEL, "φ_U >= 1", "φ_V >= 1"],
+    title="A smaller domain, under Gamma priors",
+    source="A comparison of the integrals (12) and (20)",
+    ours=True,
+    why="A Gamma density is bounded if its shape is at least 1.",
 )
 paper.cite(
     "split-zero",
@@ -40,8 +51,19 @@ paper.cite(
     source=f"{THEORY}, for the minimum over zeros",
     support=["splitting", "splitting-equally"],
     ours=True,
-    why="""Repeat the first column of U_0, and share the first row of V_0 equally among the copies. If the entries
-    range over an interval [0, C], that is an interior zero of inner dimension H, with the same ranks.""",
+    why="""Write the first true component as a sum of H − H_0 + 1 equal ones, by scaling down its row of V_0. If the
+    entries range over an interval [0, C], that is an interior zero of inner dimension H, with the same ranks.""",
+)
+paper.cite(
+    "split-zero-gamma",
+    "λ_γ(φ_U, φ_V) <= λ_loc(M, N, H, r, a, b)",
+    reals="φ_U, φ_V",
+    assume=[*POSITIVE, *SHAPES],
+    title="The split zero, under Gamma priors",
+    source=f"{THEORY}, for the minimum over zeros",
+    support=["splitting", "splitting-equally"],
+    ours=True,
+    why="No entry of the split zero is 0, so near it a Gamma density of any shape is positive and bounded.",
 )
 paper.cite(
     "lemma-4.3-anywhere",
@@ -188,6 +210,29 @@ with paper.result(
         step(f"= {FREE_AT_H_0}", by=removed),
     )
 
+with paper.result(
+    "sharper-bound-gamma",
+    f"λ_γ(φ_U, φ_V) <= {SPLIT} <= {FREE_AT_H_0} and (φ_U >= 1 and φ_V >= 1 implies {FREE} <= λ_γ(φ_U, φ_V))",
+    reals="φ_U, φ_V",
+    assume=[*POSITIVE, *SHAPES],
+    title="The sharper bound, under Gamma priors",
+    ours=True,
+    why="""The upper bound holds for all shapes, beside (19), which is lower for small ones when H > H_0. If both shapes
+    are at least 1, so does the lower bound, and then the two meet when H_0 = r.""",
+) as gamma:
+    above = [
+        gamma.use("split-zero-gamma"),
+        gamma.use("lemma-4.3-anywhere"),
+        gamma.use("sum-of-squares", d="R"),
+        gamma.use("theorem-4.1", I="M - a", J="N - b", K="H - a - b + r"),
+    ]
+    local = gamma.fact("λ_γ(φ_U, φ_V) <= R/2 + ℓ(M - a, N - b, H - a - b + r)", by=above)
+    gamma.fact(f"λ_γ(φ_U, φ_V) <= {SPLIT}", by=[local, *POSITIVE])
+    gamma.use("sharper-bound")
+    with gamma.suppose("φ_U >= 1 and φ_V >= 1") as bounded:
+        below = bounded.use("smaller-domain-gamma"), bounded.use("theorem-4.1-any-rank")
+        bounded.fact(f"{FREE} <= λ_γ(φ_U, φ_V)", by=below)
+
 paper.result(
     "conjecture-5.1-part-1",
     f"λ = {FREE}",
@@ -218,8 +263,8 @@ with paper.result(
     assume=[*POSITIVE, "H_0 > r", EQUALITY],
     title="Where part 2 of Conjecture 5.1 fails",
     ours=True,
-    why="""The conditions (131) to (133) give equality for every H ≥ H_0, and all large H meet them. Where they do
-    not hold, the conjecture is true if H = H_0, by Proposition 5.1, and stays open if H > H_0.""",
+    why="""The conditions (131) to (133) give equality for every H ≥ H_0, and all large H meet them. Where they fail
+    at an interior zero of least threshold, the conjecture is true if H = H_0, by Proposition 5.1. The rest is open.""",
 ) as fails:
     bounds, removed = fails.use("sharper-bound"), fails.use("lemma-5.1")
     same = fails.use("same-rectangle", I="M_1", J="N_1", K="H_1", p="s", q="t", by=[*MODEL, EQUALITY])

@@ -19,7 +19,7 @@ paper.define(formulas.KNOWN_RANKS_BOUND, why="The bound (130).")
 paper.define(formulas.GENERALIZATION_ERROR, why="The leading term of (7), for a threshold t.")
 paper.define(formulas.FREE_ENERGY, why="What (6) adds to n S_n, for a threshold t. L stands for log n.")
 
-paper.opaque("λ_0(M, N, H)", why="The RLCT when the truth is zero, the prior is positive, and entries can tend to 0.")
+paper.opaque("λ_0(M, N, H)", why="The RLCT when the truth is zero, the prior is positive, and entries range from 0 up.")
 paper.opaque("λ_0_γ(M, N, H, φ_U, φ_V)", why="The same under Gamma priors with shapes φ_U and φ_V.")
 paper.opaque(
     "λ_γ(φ_U, φ_V)", arguments="M, N, H, H_0, r, a, b", label="16-18", why="The model's RLCT under those Gamma priors."
@@ -104,7 +104,8 @@ with paper.theorem(
     f"λ <= {MAIN} and (H = H_0 = r implies λ = H_0 (M + N - H_0)/2)",
     assume=MODEL,
     label="13",
-    why="The truth has to have a positive factorization in the interior of the domain: see the errata.",
+    why="""The truth has to have a positive factorization in the interior of the domain: see the errata. If H > H_0,
+    the range of the entries also has to contain an interval [0, ε), for Lemma 4.1.""",
 ) as theorem:
     above, parts = theorem.use("monotonicity"), theorem.use("additivity")
     exact = theorem.use("lemma-4.4", H="H_0")

@@ -55,9 +55,9 @@ matrices.erratum(
         **TWO_FEATURES,
     },
     repair="theorem-3",
-    title="Theorem 3: the result is not unique",
-    why="""The proof ends in a unique separation. Two fixed points can have different products, so that can only mean
-    unique for a given start.""",
+    title="Theorem 3: the result depends on the start",
+    why="""The proof ends in a unique separation, with no condition. Earlier it grants that there are several fixed
+    points, so it may well mean unique for a given start. This refutes only the other reading.""",
 )
 matrices.erratum(
     "erratum-55",
@@ -77,7 +77,7 @@ matrices.erratum(
     assume=[*FIXED, "λ_X = 0", "λ_A = 0"],
     witness={**RANK_TWO, "λ_X": 0, "λ_A": 0},
     repair="fixed-points",
-    title="(50) and (51) have other solutions than 1",
+    title="(50) and (51) have solutions other than 1",
     why="(50) is n equations in m unknowns, and usually n < m. A fixed point need not fit the data exactly.",
 )
 for number, zero, other in (("53", "λ_A", "λ_X"), ("54", "λ_X", "λ_A")):
@@ -89,7 +89,8 @@ for number, zero, other in (("53", "λ_A", "λ_X"), ("54", "λ_X", "λ_A")):
         repair="theorem-3",
         title=f"({number}): neither line holds",
         label=number,
-        why=f"With {zero} = 0, one line has all ratios equal to 1, and the other has them all above 1.",
+        why=f"""The implications are right, but the text takes their premises as given: with {zero} = 0, all ratios are
+        1 by one line, and above 1 by the other.""",
     )
 matrices.erratum(
     "erratum-no-fixed-point",
@@ -108,7 +109,7 @@ paper.erratum(
     witness={"n": 1, "r": 1},
     repair="equation-52",
     title="After (52): n ≥ r does not give a free variable",
-    why="Infinitely many solutions need one of the n − r free variables. If A has full column rank, there is none.",
+    why="A slip for n > r. If A has full column rank, no variable is free, and there is at most one solution.",
 )
 
 EXACT = {"Y": [["3/2", "3/2"], ["3/2", "3/2"]], "A": HALVES, "X": [[1, 2], [1, 2]], **TWO_FEATURES}

@@ -5,12 +5,12 @@ from workbench.derivation.paper import Paper
 paper = Paper(
     "smnmf",
     "Non-negative Matrix Factorization with Symmetric Manifold Regularization",
-    source="Yang et al., doi:10.1007/s11063-019-10111-y. The appendix only.",
+    source="Yang et al., doi:10.1007/s11063-019-10111-y. The appendix only: the main text may have more hypotheses.",
     integers="m, N, n",
     reals="λ_X, λ_A, ε",
     equations=range(27, 56),
-    why="""Only the abstract and the appendix were available. The method and the statements of the theorems are
-    reconstructed from their proofs, and the main text may state hypotheses that are missing here. The data Y are
+    why="""Only the abstract and the appendix were available. We inferred the method and the theorems from
+    the proofs, so a condition in the rest of the paper could rule out some of our counterexamples. The data Y are
     approximated by the product of A and the transpose of X. L and M are the Laplacians of the sample graph and of the
     feature graph. A number beside a matrix stands in each of its entries, comparisons hold entry by entry, ⊙ and ⊘
     multiply and divide entry by entry, and Σ adds up all entries.""",

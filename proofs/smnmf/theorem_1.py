@@ -60,6 +60,7 @@ with paper.theorem(
     f"0 <= {TERMS}/D <= {TOTAL}/ε",
     reals="x, D",
     assume=["m >= 0", "x >= 0", "faults(m, x) = 0", "D >= ε > 0"],
+    title="Theorem 1: the upper bound on X",
     label="29",
     why="""For matrices of any size: the next value of an entry x of X, whose denominator is D, is at most the sum of
     its sample's data over ε. The product has to be positive, and the denominators at least ε. The proof's lower

@@ -52,7 +52,9 @@ with matrices.result(
     ],
     at=SMALL,
     expect="tested",
-    why="""Repaired: the bound has the greatest column sum S of Y, l is √N times the greatest norm of a row of L, and
+    title="Theorem 2, repaired",
+    ours=True,
+    why="""Here the bound has the greatest column sum S of Y, l is √N times the greatest norm of a row of L, and
     the numerators are kept at ε or above. Every entry of the next X is at most C, so its columns again have norms of
     at most √N C, which is the bound of (34).""",
 ) as theorem:  # fmt: skip

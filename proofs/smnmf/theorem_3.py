@@ -54,7 +54,7 @@ with matrices.result(
     expect="tested",
     title="What holds in place of Theorem 3",
     ours=True,
-    why="""Neither convergence nor uniqueness can be repaired. At a positive fixed point, which solves (41) and (42),
+    why="""We have no condition for convergence. At a positive fixed point, which solves (41) and (42),
     the product falls short of Y in total, by twice either penalty, but never in every entry.""",
 ) as theorem:
     mass = theorem.fact("total(X ⊙ R^T A) = total(Y) = total(A ⊙ R X)", by="A X^T > 0")

@@ -60,12 +60,17 @@ def whole(M, N, H, H_0, r, a, b):
     return local(M, N, H, r, a, b) if H_0 else null(M, N, H)
 
 
+def gamma(φ_U, φ_V, M, N, H, H_0, r, a, b):
+    vanishing = local(M, N, H_0, r, a, b) + null(M, N, H - H_0, φ_U, φ_V)
+    return min(vanishing, local(M, N, H, r, a, b)) if H_0 else vanishing
+
+
 # Values of the opaque quantities under which every citation is true: so the citations do not contradict each other.
 OPAQUE = {
     "λ": whole,
     "λ_0": null,
     "λ_0_γ": null,
-    "λ_γ": lambda φ_U, φ_V, M, N, H, H_0, r, a, b: local(M, N, H_0, r, a, b) + null(M, N, H - H_0, φ_U, φ_V),
+    "λ_γ": gamma,
     "λ_bar": lambda M, N, H, H_0, r, a, b: local(M, N, H_0, r, a, b) + null(M, N, H - H_0),
     "λ_free": threshold,
     "λ_corner": lambda: 1,
@@ -159,6 +164,8 @@ def test_every_equation_has_a_standing_and_only_analysis_is_cited(verified):
     assert found.keys() == {"proved", "tested", "undefined", "cited", "definition"}
     assert found["cited"] == {6, 7, 21, 22, 25, 26, 69, *range(71, 77), 78, 121}
     assert found["undefined"] == {139, 142}
+    # What speaks of the ranks of matrices is not proved by arithmetic on the letters that name them.
+    assert found["tested"] >= {24, *range(34, 44), 46, 107, 108, 145}
 
 
 def test_only_the_checks_of_ranks_fall_short_of_a_certificate(verified):
@@ -176,7 +183,8 @@ def test_the_citations_can_all_be_true_together(library):
 
 def test_our_results_are_marked_and_do_not_assume_where_the_minimum_lies(verified):
     findings = verified[0]
-    for name in ("sharper-bound", "conjecture-5.1-part-1", "conjecture-5.1-part-2", "example-threshold"):
+    names = "sharper-bound sharper-bound-gamma conjecture-5.1-part-1 conjecture-5.1-part-2 example-threshold"
+    for name in names.split():
         result = findings.results[f"rlct-nmf/{name}"]
         assert result.ours and "rlct-nmf/minimum-over-zeros" not in result.cites
         assert "rlct-nmf/lemma-4.3-anywhere" in result.cites and findings.citations["rlct-nmf/lemma-4.3-anywhere"].ours
@@ -184,7 +192,9 @@ def test_our_results_are_marked_and_do_not_assume_where_the_minimum_lies(verifie
 
 
 def test_the_later_statements_agree_with_brute_force(library):
-    names = "theorem-3.1 equation-128 equation-130 sharper-bound sharper-than-13 conjecture-5.1-part-2"
+    names = (
+        "theorem-3.1 equation-128 equation-130 sharper-bound sharper-bound-gamma sharper-than-13 conjecture-5.1-part-2"
+    )
     for claim in (library.drafts[f"rlct-nmf/{name}"].claim for name in names.split()):
         assert points(claim) and not any(fails(claim.goal, point) for point in points(claim))
 
