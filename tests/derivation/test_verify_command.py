@@ -43,6 +43,10 @@ def test_json_and_exit_status(capsys):
         ("lemma.fact('n = n', '7')", "proof.py:5: duplicate label '7', first used at proof.py:4"),
         ("lemma.fact('n = n', by='8')", "proof.py:5: no earlier step is labelled '8'"),
         ("lemma.chain('n',\n step('= n'),\n step('n + 1'))", "proof.py:7: a step of a chain starts with"),
+        ("step('= n + 1')", "proof.py:5: this step is in no chain"),
+        ("with lemma:\n step('= n + 1'), step('= n')", "proof.py:6: this step is in no chain"),
+        (r"lemma.fact('\frac{n}{1} = n')", "proof.py:5: Python took this backslash for an escape"),
+        (r"lemma.fact('2 \times n \\le 2n')", "proof.py:5: Python took this backslash for an escape"),
         ("lemma.thus('n = n')", "proof.py:5: 'thus' has to come straight after"),
         ("with lemma.case('n > 0'):\n lemma.fact('n > 0')", "proof.py:6: this step is inside the case at proof.py:5"),
         ("lemma.use('lemma-11')", "proof.py:5: there is no result or citation 'p/lemma-11'; did you mean 'p/lemma-1'?"),
@@ -134,3 +138,13 @@ def test_a_bundled_paper_is_loaded_without_the_others(paper):
     library, ids = load([paper])
     assert [loaded.id for loaded in library.papers] == [paper]
     assert sorted(ids) == sorted(load()[0].select([paper]))
+
+
+def test_a_broken_step_shows_its_values(capsys):
+    assert run(GOOD.replace("n^2 >= n", "(n + 1)^2 = n^2 + 1")) == 1
+    assert "at n = 1, where it reads 4 = 2" in capsys.readouterr().out
+
+
+def test_an_id_without_its_file(capsys):
+    assert main(["verify", "p/lemma-1"]) == 2
+    assert "comes after its file" in capsys.readouterr().err

@@ -127,6 +127,7 @@ def _details(result: Result) -> Iterator[str]:
     from workbench.derivation.findings import FAILURES, flatten
     from workbench.derivation.points import point_text
     from workbench.notation import to_text
+    from workbench.report.values import value
 
     yield from result.notes
     steps = [step for step in flatten(result.steps) if step.kind != "chain"]
@@ -135,7 +136,12 @@ def _details(result: Result) -> Iterator[str]:
     for step in failed or left_open[:3]:
         yield f"{step.place}: {step.name} is {step.verdict}: {', '.join(map(to_text, step.terms))}"
         if step.witness is not None:
-            yield f"    at {point_text(step.witness)}"
+            values = (
+                value(step.terms[0], step.witness)
+                if step.kind in ("fact", "link") and step.verdict == "refuted"
+                else None
+            )
+            yield f"    at {point_text(step.witness)}" + (f", where it reads {to_text(values)}" if values else "")
         yield from (f"    {note}" for note in step.notes)
     for step in steps:
         if step.unreached and result.verdict != "vacuous":

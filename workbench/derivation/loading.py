@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import sys
 import traceback
@@ -41,7 +42,7 @@ def load(targets: Iterable[Target] = ()) -> tuple[Library, list[str]]:
             names.append(target)
         else:
             raise InputError(f"{target}: no such file or folder")
-    if not papers and not paths:
+    if bundled := not papers and not paths:
         paths = _bundled(names)
     files = dict.fromkeys(file for path in paths for file in _files(path))
     for folder in dict.fromkeys(file.parent for file in files):
@@ -50,7 +51,12 @@ def load(targets: Iterable[Target] = ()) -> tuple[Library, list[str]]:
     if not library.drafts:
         where = ", ".join(map(str, paths)) or "the paper"
         raise InputError(f"no results in {where}: a proof file keeps a Paper in a top-level variable, and states some")
-    return library, library.select(names) if names else library.order
+    try:
+        return library, library.select(names) if names else library.order
+    except InputError as error:
+        if not bundled:
+            raise
+        raise InputError(f"{error}\nThe id of a result of your own comes after its file: paper.py lemma-1") from None
 
 
 def _bundled(names: list[str]) -> list[Path]:
@@ -81,7 +87,18 @@ class _Fresh(SourceFileLoader):
     """Python trusts bytecode while a file keeps its size and its second, and a mended sign can keep both."""
 
     def get_code(self, fullname: str) -> CodeType:
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+        tree = ast.parse(self.get_data(self.path), self.path)
+        _refuse_stray_steps(tree, self.path)
+        return compile(tree, self.path, "exec", dont_inherit=True)
+
+
+def _refuse_stray_steps(tree: ast.Module, path: str) -> None:
+    """Outside a chain nothing checks a `step`, and its author would take "proved" to cover it."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(ast.Call(ast.Name("step")) | ast.Tuple([ast.Call(ast.Name("step")), *_])):
+                remedy = "give it to proof.chain(first, step(...), ...), or write proof.fact(...)"
+                raise ProofError(place(path, node.lineno), f"this step is in no chain: {remedy}")
 
 
 def _run(folder: Path, files: list[Path]) -> list[Paper]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | Term | int | Fraction | Basic"
 Names: TypeAlias = str | Iterable[str]
+
+_ESCAPED = re.compile("\frac|\begin|\big|\bar|\bmod|\alpha|\times|\tfrac|\text|\right|\rfloor|\rceil|\rvert")  # not raw
 
 
 class Scope:
@@ -174,6 +177,8 @@ def _shallow(source: str | None) -> Iterator[None]:
 
 
 def _parser(source: str, vocabulary: Vocabulary) -> Parser:
+    if escape := _ESCAPED.search(source):
+        raise NotationError('Python took this backslash for an escape: write LaTeX as r"..."', source, escape.start())
     if vocabulary.matrices:
         return MatrixParser(source, vocabulary)
     if "\\" not in source and "$" not in source:
