@@ -75,3 +75,15 @@ def test_an_edited_proof_file_is_not_overwritten(run, tmp_path):
     (tmp_path / "chains.py").write_text("# my work")
     assert run(PAPER, "--emit", "chains.py")[0] == 2
     assert (tmp_path / "chains.py").read_text() == "# my work"
+
+
+def test_what_was_not_checked_is_said(tmp_path, capsys):
+    for text, note in (("No formulas.", "nothing was checked"), (PAPER, "--all lists them")):
+        (tmp_path / "a.tex").write_text(text, encoding="utf-8")
+        assert main(["audit", str(tmp_path / "a.tex")]) == 0
+        assert note in capsys.readouterr().err
+
+
+def test_a_defined_function_reaches_the_proof_file(run):
+    assert run(r"Let $F(x) = x^2$. Then \[ F(a+1) - F(a) = 2a + 1 \]", "--emit", "proof.py")[0] == 0
+    assert [result.verdict for result in verify("proof.py").results.values()] == ["proved"]

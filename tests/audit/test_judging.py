@@ -198,3 +198,25 @@ def test_verdicts_agree_with_exact_evaluation(audited):
     assert 30 < len(confirmed) < 110
     for equation in confirmed:
         assert all(standing(Claim((), equation), random_terms.point(random)) != "false" for _ in range(30)), equation
+
+
+@pytest.mark.parametrize(
+    ("definition", "use", "status"),
+    [
+        ("Let $F(x) = x^2 + tx$.", "F(x+h) - F(x) = 2xh + h^2 + th", "confirmed"),
+        ("Let $F(x) = x^2 + tx$.", "F(x+h) - F(x) = 2xh - h^2 + th", "wrong"),
+        ("Define $F(x, y) = x - 2y$ for all real numbers.", "F(y, x) + F(F(0, 1), 0) = y - 2x - 2", "confirmed"),
+        ("Let $F(x) = x^2$ for $x > 0$.", "F(-x) + F(x) = 2x^2", "unconfirmed"),
+        (r"Let \[ F(x) = x^2 \quad \text{for } x > 0. \]", "F(-x) + F(x) = 2x^2", "unconfirmed"),
+        (r"Let \[ F(x) = x^2, \quad x > 0. \]", "F(-x) + F(x) = 2x^2", "unconfirmed"),
+        (r"For $x > 0$, define $F(x) = x^2$.", "F(-x) + F(x) = 2x^2", "unconfirmed"),
+        ("Setting $F(x) = 2x$ gives a root.", "F(a) + F(b) = 2a + 2b", "unconfirmed"),
+        ("Let $F(x) = 2x$. But now $F(x) = 3x$.", "F(a) + F(b) = 2a + 2b", "unconfirmed"),
+        ("Let $F(a) = 2p$.", "F(a) + F(b) = 4p", "unconfirmed"),
+        ("Let $F(x, x) = 2x$.", "F(a, b) + 1 = 2b + 1", "unconfirmed"),
+        ("Let $F(x) = x + k$.", r"\sum_{k=1}^{2} F(0) = 3", "unconfirmed"),
+        ("Let $F(x) = x + F(x - 1)$.", "F(a) - F(a - 1) = a", "unconfirmed"),
+    ],
+)
+def test_a_function_that_the_text_defines(audited, definition, use, status):
+    assert audited(rf"{definition} Then \[ {use} \]")[-1].status == status

@@ -11,7 +11,7 @@ from workbench.audit.links import Link
 from workbench.audit.reading import is_known
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Term, substitute
+from workbench.kernel.terms import Definition, Term, substitute, subterms
 from workbench.notation import NotationError, to_text
 from workbench.notation.limits import Gauge
 from workbench.prover import advice
@@ -63,7 +63,10 @@ class Context:
         self._equations, self._timeout = equations, timeout
         self._definitions: dict[Term, list[Equation]] = defaultdict(list)
         self._differences: dict[Term, Term | None] = {}
+        self._functions: dict[Definition, list[Equation]] = defaultdict(list)
         for link, term in equations:
+            if term.args[0].op == "call" and all(argument.op in ("real", "int") for argument in term.args[0].args):
+                self._functions[term.args[0].value].append(Equation(link, term))
             for name, body in (term.args, term.args[::-1]):
                 if name.op in ("real", "int") and name not in body.free:
                     self._definitions[name].append(Equation(link, Term("=", name, body)))
@@ -86,12 +89,19 @@ class Context:
         """The term with the definitions written out that the text gives as such, earlier in the same section."""
 
         def choose(name: Term) -> Equation | None:
-            for equation in self._candidates(name, link)[:1]:
+            function = name.op == "call"
+            found = (
+                self._around(self._functions.get(name.value, ()), link, BEFORE)
+                if function
+                else self._candidates(name, link)
+            )
+            for equation in found[:1]:
                 other, (left, body) = equation.link, equation.term.args
                 first = other.written and other.written.args[0].value == left.value and not other.previous
                 recent = other.place.section == link.place.section and 0 < link.place.count - equation.order <= BEFORE
-                if first and recent and body.free and not is_symbol(body):
-                    return equation if other.relation.symbol == ":=" or wording.defines(other.place.formula) else None
+                worded = (wording.defines_function if function else wording.defines)(other.place.formula)
+                if first and recent and body.free and not is_symbol(body) and (other.relation.symbol == ":=" or worded):
+                    return _instance(equation, name) if function else equation
             return None
 
         return _written_out(term, choose)
@@ -147,12 +157,44 @@ def _factors(term: Term | None) -> Iterator[Term]:
         yield term
 
 
+def _names(term: Term) -> list[Term]:
+    """What a definition could stand for: the variables, and then the calls that no sum has a part in."""
+    summed = set(subterms(*(part for part in subterms(term) if part.op == "sum")))
+    calls = [part for part in subterms(term) if part.op == "call" and not is_known(part) and part not in summed]
+    return [*sorted(term.free, key=lambda v: v.value), *calls]
+
+
+def _instance(definition: Equation, call: Term) -> Equation | None:
+    """What `f(x) = ...` says of this call, if it gives f a formula for all arguments."""
+    link, (head, body) = definition.link, definition.term.args
+    distinct = len(head.free) == len(head.args) and head.free <= body.free
+    recursive = any(part.op == "call" and part.value == head.value for part in subterms(body))
+    restricted = link.start in link.chain.hedged or wording.is_restricted(link.place.formula)
+    if not distinct or recursive or restricted or any(x.op == "int" for x in head.args):
+        return None
+    return Equation(link, Term("=", call, substitute(body, dict(zip(head.args, call.args, strict=True)))))
+
+
+def rewritten(term: Term, equation: Equation) -> Term:
+    """With the equation's right side in place of its left, which is a name or a call. Calls in sums are left alone."""
+    name, body = equation.term.args
+    if name.op != "call":
+        return substitute(term, {name: body})
+    done = {name: body}
+    for part in subterms(term):
+        if part not in done:
+            done[part] = (
+                part if part.op == "sum" else Term(part.op, *map(done.__getitem__, part.args), value=part.value)
+            )
+    return done[term]
+
+
 def _written_out(term: Term, choose: Callable[[Term], Equation | None]) -> tuple[Term, list[Equation]]:
     used, seen = list[Equation](), set[Term]()
-    while len(used) < MAX_DEFINITIONS and (names := sorted(term.free - seen, key=lambda v: v.value)):
+    while len(used) < MAX_DEFINITIONS and (names := [x for x in _names(term) if x not in seen]):
         if (equation := choose(names[0])) and not any(x.term.args[0] in equation.term.args[1].free for x in used):
             try:
-                term = Gauge().check(substitute(term, {names[0]: equation.term.args[1]}))
+                term = Gauge().check(rewritten(term, equation))
             except NotationError:
                 break
             used.append(equation)

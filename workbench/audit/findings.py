@@ -61,7 +61,10 @@ class Finding:
 class Audit:
     path: Path
     links: tuple[Finding, ...]
-    notes: tuple[str, ...]  # about files that were not read
+    notes: tuple[str, ...]  # about what was not read
+
+    def __repr__(self) -> str:
+        return f"<Audit of {self.path}, {self.summary}>"
 
     @property
     def counts(self) -> dict[Status, int]:

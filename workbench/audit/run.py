@@ -24,4 +24,6 @@ def audit_file(
     """
     Budget.of(timeout)  # refuses a bad one before any work is done
     document = Document(Path(path), timeout)
-    return Audit(Path(path), tuple(Judge(document, timeout).judge(progress)), tuple(document.notes))
+    links = tuple(Judge(document, timeout).judge(progress))
+    empty = [] if links else [f"{path}: no equation or inequality was found, so nothing was checked"]
+    return Audit(Path(path), links, (*document.notes, *empty))

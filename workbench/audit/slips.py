@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from workbench.audit import excuses, suspicion
-from workbench.audit.context import Context, Equation, cited, difference, is_symbol, symbols
+from workbench.audit.context import Context, Equation, cited, difference, is_symbol, rewritten, symbols
 from workbench.audit.findings import Finding
 from workbench.audit.links import Document, Link
 from workbench.audit.repairs import Mender, Repair
 from workbench.audit.values import NoValue, Sample, Value, always, digits, smaller, trials, value
 from workbench.kernel.evaluation import Point
-from workbench.kernel.terms import Term, substitute
+from workbench.kernel.terms import Term
 from workbench.notation import number_text
 
 
@@ -49,7 +49,7 @@ class Inquiry:
     def _expand(self, term: Term) -> Term:
         term = self.link.place.declarations.expand(term)
         for equation in self.used:
-            term = substitute(term, {equation.term.args[0]: equation.term.args[1]})
+            term = rewritten(term, equation)
         return term
 
     def finding(self) -> Finding | None:

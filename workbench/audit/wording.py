@@ -32,6 +32,11 @@ _CONSEQUENCE = re.compile(
 _DEFINING = re.compile(
     r"\b(let|set|setting|put|putting|define|defining|denote|write|writing|where)\b([\s,:§]|and)*$", re.I
 )
+_SETTING = re.compile(r"(set|put)", re.I)
+_RESTRICTION = re.compile(
+    r"[\s,(]*(for(?! (all|any|every|each) (real|\$[a-z](\$|\s*\\in\s*\\mathbb\s*\{?R)))"
+    r"|if|when\w*|on|in|unless|at|near)\b"
+)
 
 
 def _sentence(formula: Formula) -> tuple[str, str]:
@@ -61,3 +66,15 @@ def is_condition(formula: Formula) -> bool:
 
 def defines(formula: Formula) -> bool:
     return bool(_DEFINING.search(_sentence(formula)[0]))
+
+
+def defines_function(formula: Formula) -> bool:
+    """To "set f(x) = 2x" is as often to solve for x."""
+    found = _DEFINING.search(_sentence(formula)[0])
+    return bool(found and not _SETTING.match(found[1]))
+
+
+def is_restricted(formula: Formula) -> bool:
+    """Whether words such as "for x > 0" stand before or after it."""
+    before, after = _sentence(formula)
+    return bool(_RESTRICTION.match(after) or _RESTRICTION.match(before.lower()))

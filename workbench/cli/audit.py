@@ -11,6 +11,10 @@ from workbench.cli.progress import progress
 from workbench.errors import InputError
 
 _WIDTH = 200  # of a side, in characters
+_UNCONFIRMED = (
+    "note: an unconfirmed link may still be wrong; --all lists them. To have one checked, declare what it needs\n"
+    "      in a comment such as  % workbench: reals x, t; assume t >= 0"
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,7 +40,9 @@ def run(arguments: Namespace) -> int:
     else:
         for line in (_annotations if arguments.github else _listing)(audit, arguments.all):
             print(line)
-        print(audit.summary)
+        print(audit.summary, flush=True)
+        if audit.counts["unconfirmed"] and not (arguments.all or arguments.github):
+            print(_UNCONFIRMED, file=sys.stderr)
     if arguments.out:
         from workbench.audit.page import write_report
 
