@@ -10,10 +10,10 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.files import publish
-from workbench.nmf.data import Dataset, read_data
+from workbench.nmf.data import Dataset, as_dataset, read_data
 from workbench.nmf.estimator import SMNMF
 from workbench.nmf.images import square_shape
-from workbench.nmf.matrices import check_entries
+from workbench.nmf.matrices import Matrix, check_entries
 from workbench.nmf.results import Factorization, Progress, Study, labelled_sets, study
 from workbench.nmf.scaling import rescaled
 
@@ -21,7 +21,7 @@ Location = str | os.PathLike[str]
 
 
 def factorize(
-    data: Dataset | Location | None = None,
+    data: Dataset | Location | Matrix | None = None,
     rank: int | None = None,
     *,
     out: Location | None = None,
@@ -32,16 +32,20 @@ def factorize(
     random_state: Any = 0,
     **options: Any,
 ) -> Factorization:
-    """Fit `SMNMF(rank, **options)` to a file, by default the digits, and write factors, labels and report into `out`.
+    """Fit `SMNMF(rank, **options)` to a file or a matrix, by default the digits, and write the results into `out`.
 
     The rank defaults to the number of classes. `image_shape` and `column_major` say how a sample is drawn.
     """
     _check_folder(out)
-    data = data if isinstance(data, Dataset) else read_data(data)
+    if not isinstance(data, Dataset):
+        data = read_data(data) if data is None or isinstance(data, str | os.PathLike) else as_dataset(data)
     check_entries(data.matrix, data.name, data.sample_names, data.feature_names)
     if rank is None:
         if data.labels is None:
-            raise InputError(f"{data.name} has no labels to count, so give the number of components with --rank")
+            raise InputError(
+                f"{data.name} has no labels to count, so give the number of components with --rank. "
+                "For a table of counts, `workbench rank` chooses it."
+            )
         rank = len(np.unique(data.labels))
     if image_shape and (min(image_shape) < 1 or prod(image_shape) != data.matrix.shape[1]):
         height, width = image_shape

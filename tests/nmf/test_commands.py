@@ -3,8 +3,10 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_digits
 
+from workbench import InputError, factorize
 from workbench.cli import main
 from workbench.nmf.images import square_shape
 
@@ -84,3 +86,14 @@ def test_defaults_that_shape_the_result_are_named(groups, capsys):
         assert main(["factorize", "in.npz", *options]) == 0
         output = capsys.readouterr().out
         assert ("number of different labels" in output, "Plain NMF" in output) == (named, named)
+
+
+def test_a_matrix_in_memory_is_factorized_as_its_file_is(groups):
+    np.save("in.npy", groups[0])
+    expected = factorize("in.npy", 3).relative_error
+    frame = pd.DataFrame(groups[0]).add_prefix("f")
+    for data in (groups[0], groups[0].tolist(), sparse.coo_matrix(groups[0]), frame):
+        assert (found := factorize(data, 3, out="o")).relative_error == pytest.approx(expected, rel=1e-3)
+    assert found.data.feature_names == list(frame.columns)
+    with pytest.raises(InputError, match="no matrix of numbers"):
+        factorize(frame.assign(kind="a"), 3)

@@ -78,6 +78,18 @@ def read_data(
     return data
 
 
+def as_dataset(table: Any) -> Dataset:
+    """An array, a sparse matrix or a DataFrame, with the DataFrame's names."""
+    from sklearn.utils import check_array
+
+    try:
+        matrix = check_array(table, accept_sparse="csr", dtype=[np.float64, np.float32], ensure_all_finite=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the data are no matrix of numbers: {error}") from None
+    rows, columns = (list(map(str, axis)) or None for axis in getattr(table, "axes", ((), ())))
+    return Dataset("the matrix", sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix, None, rows, columns)
+
+
 def _digits() -> Dataset:
     from sklearn.datasets import load_digits
 
