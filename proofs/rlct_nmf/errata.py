@@ -45,7 +45,8 @@ paper.erratum(
     repair="theorem-3.1",
     title="Theorem 3.1 leaves “interior” unsaid",
     why="""The abstract and Section 4 assume that the truth factors in the interior of the domain, but the theorem does
-    not. With M = N = H = H_0 = 1, entries in [0, 1] and the truth 1, the only zero is a corner.""",
+    not. With M = N = H = H_0 = 1, entries in [0, 1] and the truth 1, the only zero is a corner. By our own
+    argument, which is unrefereed, the threshold there is 1, and the bound (13) is 1/2.""",
 )
 paper.erratum(
     "erratum-strictly-tighter",

@@ -6,7 +6,7 @@ from itertools import permutations, product
 from random import Random
 from typing import Any
 
-PATTERNS = "each pattern of ranks with M, N ≤ 3, H₀ ≤ 4"
+PATTERNS = "one for each pattern of ranks with M, N ≤ 3 and H₀ ≤ 4"
 
 Rows = list[list[int]]
 

@@ -12,8 +12,9 @@ paper = Paper(
     why="""Only the abstract and the appendix were available. We inferred the method and the theorems from
     the proofs, so a condition in the rest of the paper could rule out some of our counterexamples. The data Y are
     approximated by the product of A and the transpose of X. L and M are the Laplacians of the sample graph and of the
-    feature graph. A number beside a matrix stands in each of its entries, comparisons hold entry by entry, ⊙ and ⊘
-    multiply and divide entry by entry, and Σ adds up all entries.""",
+    feature graph. The maps f and g are the updates (35) and (36) of X and A, and h is the Euclidean update of X.
+    A number beside a matrix stands in each of its entries, and 1 with two subscripts is a matrix of ones. Comparisons
+    hold entry by entry, ⊙ and ⊘ multiply and divide entry by entry, and Σ adds up all entries.""",
 )
 
 matrices = paper.matrices(

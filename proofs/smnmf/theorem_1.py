@@ -62,9 +62,9 @@ with paper.theorem(
     assume=["m >= 0", "x >= 0", "faults(m, x) = 0", "D >= ε > 0"],
     title="Theorem 1: the upper bound on X",
     label="29",
-    why="""For matrices of any size: the next value of an entry x of X, whose denominator is D, is at most the sum of
-    its sample's data over ε. The product has to be positive, and the denominators at least ε. The proof's lower
-    bounds do not hold: see the errata.""",
+    why="""For matrices of any size. An entry x of X is updated to a sum of m shares, one for each row of A, over a
+    denominator D ≥ ε. That is at most the sum of its column of Y, over ε. Having no faults means that no entry is
+    negative and that the product is positive. The lower bounds (30) to (32) do not hold: see the errata.""",
 ) as theorem:
     theorem.use("all-terms")
 
