@@ -78,18 +78,19 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from workbench.nmf.data import read_data
-
     given = vars(arguments)
-    data = read_data(arguments.data, **{key: given[key] for key in ("labels", "key", "header", "decimal", "transpose")})
-
-    # A mistake in the file does not wait for scikit-learn and Numba to load.
-    from workbench.factorization import factorize
-    from workbench.nmf.scaling import looks_like_text
-
+    reading = {key: given[key] for key in ("labels", "key", "header", "decimal", "transpose")}
     options = {key: given[key] for key in (*ESTIMATOR, "out", "scale", "image_shape", "column_major") if key in given}
-    with progress() as show, warnings.catch_warnings(record=True) as caught:
-        found = factorize(data, arguments.rank, progress=show, random_state=arguments.seed, **options)
+    with progress() as show:
+        from workbench.nmf.data import read_data
+
+        data = read_data(arguments.data, **reading)  # a mistake in it does not wait for scikit-learn and Numba to load
+
+        from workbench.factorization import factorize
+        from workbench.nmf.scaling import looks_like_text
+
+        with warnings.catch_warnings(record=True) as caught:
+            found = factorize(data, arguments.rank, progress=show, random_state=arguments.seed, **options)
     for warning in caught:
         print(f"warning: {warning.message}", file=sys.stderr)
     if arguments.scale == "none" and looks_like_text(data.matrix):

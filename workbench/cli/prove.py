@@ -9,6 +9,7 @@ from typing import Any
 
 from workbench.claim_files import read_claims
 from workbench.cli.options import add_declarations, declarations, exit_status
+from workbench.cli.progress import progress
 from workbench.errors import InputError
 from workbench.notation import read_claim
 from workbench.prover.budget import USUAL_TIMEOUT
@@ -37,7 +38,9 @@ def run(arguments: Namespace) -> int:
     options = {"timeout": arguments.timeout, "unneeded": arguments.unneeded}
     if arguments.file is not None:
         return _show(prove_file(arguments.file, **options), arguments.json)
-    return _show([(None, prove(arguments.claim, **declared, **options))], arguments.json)
+    with progress():
+        answer = prove(arguments.claim, **declared, **options)
+    return _show([(None, answer)], arguments.json)
 
 
 def _show(answers: Iterable[tuple[Any, Answer | InputError]], as_json: bool) -> int:

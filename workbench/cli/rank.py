@@ -29,12 +29,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from workbench.rlct.selection import choose_rank, read_matrices
-
-    data = read_matrices(arguments.data, key=arguments.key, header=arguments.header, decimal=arguments.decimal)
     names = "max_rank", "threshold", "seed"
     options = {name: given for name in names if (given := getattr(arguments, name)) is not None}
     with progress() as show:
+        from workbench.rlct.selection import choose_rank, read_matrices
+
+        data = read_matrices(arguments.data, key=arguments.key, header=arguments.header, decimal=arguments.decimal)
         selection = choose_rank(data, progress=show, **options)
     print(json.dumps(selection.as_json()) if arguments.json else "\n".join(_summary(selection)))
     if arguments.out is not None:
