@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,7 @@ TOTAL = re.compile(r"(?<![a-z])(totals?|sum)(?![a-z])", re.IGNORECASE)
 TELLING = 8  # rows, before it means anything that a column's cells all differ or count up
 MISSING = ("", "na", "n/a", "#n/a", "null", "none", "-", "?")
 NUMBER = re.compile(r"[-+−]?([.,]?\d[\d.,'’\s]*(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
+PLAIN = {".": re.compile(r"[-+0-9.eE]*"), ",": re.compile(r"[-+0-9eE]*")}
 # A number whose thousands are grouped, by its decimal mark.
 GROUPED = {
     ".": re.compile(r"[-+−]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d*)?"),
@@ -56,6 +58,12 @@ def read_table(path: Path, labels: str | None, header: bool | None, decimal: str
     decimal = decimal or _decimal_mark(path, rows, kept, separator)
     matrix = np.empty((len(rows), len(kept)))
     for i, (line, cells) in enumerate(rows):
+        picked = [cells[j] for j in kept]
+        with suppress(ValueError):  # most rows are as `float` reads them, and need no look at each cell
+            if PLAIN[decimal].fullmatch("".join(picked)):
+                matrix[i] = list(map(float, picked))
+                if np.isfinite(matrix[i]).all():
+                    continue
         for position, j in enumerate(kept):
             try:
                 matrix[i, position] = _number(cells[j], decimal)
@@ -117,7 +125,7 @@ def _rows(path: Path) -> tuple[list[Row], str]:
         source = text.replace("\t", " ") if separator == " " else text
         reader = csv.reader(io.StringIO(source), delimiter=separator, skipinitialspace=True)
         for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]) and not (cells[0][:1] == "#" and not any(cells[1:])):
+            if any(cells := list(map(str.strip, cells))) and not (cells[0][:1] == "#" and not any(cells[1:])):
                 yield Row(reader.line_num, cells)
 
     try:
@@ -134,11 +142,11 @@ def _rectangle(path: Path, rows: list[Row]) -> list[Row]:
     """Without titles above the table and empty columns beside it, and all of one width."""
     if not rows:
         raise InputError(f"{path} holds no numbers")
-    filled = Counter(sum(map(bool, row.cells)) for row in rows[::-1]).most_common(1)[0][0]
+    filled = Counter(len(row.cells) - row.cells.count("") for row in rows[::-1]).most_common(1)[0][0]
     while len(rows) > 1 and _is_title(rows[0].cells, filled):
         rows = rows[1:]
     margin = min(next(j for j, cell in enumerate(row.cells) if cell) for row in rows)
-    widths = [max(j for j, cell in enumerate(row.cells) if cell) + 1 for row in rows]
+    widths = [len(cells) - next(j for j, cell in enumerate(reversed(cells)) if cell) for _, cells in rows]
     width = Counter(widths[::-1]).most_common(1)[0][0]
     if len(rows) > 1 and len(rows[0].cells) == width - 1 and not any(map(NUMBER.fullmatch, rows[0].cells)):
         rows[0].cells.insert(0, "")  # R writes no title over the row names
@@ -241,6 +249,8 @@ def _roles(
 def _decimal_mark(path: Path, rows: Sequence[Row], kept: Sequence[int], separator: str) -> str:
     doubtful = None
     for line, cells in rows:
+        if "".join(cells).isalnum():
+            continue
         for cell in (cells[j] for j in kept):
             if ("." in cell or "," in cell) and NUMBER.fullmatch(cell):
                 mark = "." if cell.rfind(".") > cell.rfind(",") else ","
