@@ -22,6 +22,7 @@ _CALLED_A_MATRIX = re.compile(
     r"\b(?:matri(?:x|ces)|vectors?|operators?|quaternions?|tensors?|permutations?)(?:[\s,~]|and|§)*$", re.I
 )
 _SAID_TO_BE = re.compile(r"(?:[\s,]|and|\$[^$]*\$)*(?:is|are|be)\b[^.;]{0,50}?\b(matri(x|ces)|vectors?|operators?)\b")
+_OPERATOR = re.compile(r"_hat|^σ_[xyz]$")  # as physicists write them
 NONCOMMUTATIVE = re.compile(
     r"non-?commut|non-?abelian|quaternion|commutator|Lie algebra|\b(?:a|the) (?:group|ring) \$", re.I
 )
@@ -57,7 +58,11 @@ class Kinds:
 
     def may_be_matrix(self, name: str, place: int) -> bool:
         shown = False if name[0] in "EP" and "(" in name else self.shown_as_matrix(name, place)
-        return (name[0].isupper() or (self._abstract and name[0].isascii())) if shown is None else shown
+        return (
+            (name[0].isupper() or bool(_OPERATOR.search(name)) or (self._abstract and name[0].isascii()))
+            if shown is None
+            else shown
+        )
 
 
 def _is_bold(name: str) -> bool:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence, Set
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from workbench.kernel.terms import COMPARISONS, TRUE, Definition, Term, number, substitute, variable
@@ -167,6 +168,10 @@ class DocumentParser(LatexParser):
         return term
 
     def _refuse_differential(self, letter: Token) -> None:
+        if letter.text == "δ" and self.next.kind == "name":
+            variations = (a.text == "δ" and b.kind == "name" for a, b in pairwise(self.tokens))
+            if sum(variations) > 1 and any(token.text in ("/", r"\frac") for token in self.tokens):
+                raise self.error("a variation is not read", letter)
         if letter.text == "d" and "d" not in self.declared.integers:
             following = "".join(token.text for token in self.tokens[self.position : self.position + 6])
             if re.match(r"(\^(\d|\{\w\}))?(\}\{d|(?![abcn])[^\W\d_])", following):
