@@ -215,11 +215,13 @@ def test_a_grid_that_would_take_days_says_so_first(caplog, monkeypatch):
     assert "days" in caplog.text or "years" in caplog.text
 
 
-def started(checkpoint, *words):
-    """A real process, once its checkpoint has counted some points."""
-    program = (
-        "import sys, workbench.cli, workbench.grid.supervision as s; s.SAVE_SECONDS = 0; sys.exit(workbench.cli.main())"
-    )
+def started(checkpoint, *words, pause=0):
+    """A real process, once its checkpoint has counted some points. It then waits for `pause` seconds."""
+    program = f"""
+import sys, time, workbench.cli, workbench.grid.supervision as s
+save, s.SAVE_SECONDS = s.Checkpoint.save, 0
+s.Checkpoint.save = lambda self, run: (save(self, run), run.found.points and time.sleep({pause}))
+sys.exit(workbench.cli.main())"""
     command = [sys.executable, "-c", program, "enumerate", *words, "--checkpoint", str(checkpoint)]
     process, deadline = subprocess.Popen(command, stdout=subprocess.DEVNULL), time.monotonic() + 30
     while process.poll() is None and time.monotonic() < deadline:
@@ -231,7 +233,7 @@ def started(checkpoint, *words):
 
 def test_a_killed_run_resumes_with_nothing_lost_or_counted_twice(tmp_path, capsys):
     checkpoint = tmp_path / "run.json"
-    with started(checkpoint, *SLOW) as process:
+    with started(checkpoint, *SLOW, pause=30) as process:
         process.kill()
     assert 0 < json.loads(checkpoint.read_text())["state"]["counts"][0] < 10_000
     with open(f"{checkpoint}.points", "a") as listing:
