@@ -109,6 +109,9 @@ class _Trial:
             matrices.check(draft.claim, self._shapes, self._proof)
         except Mismatch as error:
             raise InternalError(f"{draft.id}: the kernel rejects the cofactors: {error}") from error
+        if any(() in equation.terms for equation, _, reason in self._given if reason.kind == "hypothesis"):
+            # Any other equations hold for zero matrices.
+            result = replace(result, notes=(*result.notes, "Matrices that meet its hypotheses were not looked for."))
         return Judged(result, identities=self._proof)
 
     def _emptied(self) -> Term | None:
