@@ -223,3 +223,19 @@ def test_verdicts_agree_with_exact_evaluation(audited):
 )
 def test_a_function_that_the_text_defines(audited, definition, use, status):
     assert audited(rf"{definition} Then \[ {use} \]")[-1].status == status
+
+
+@pytest.mark.parametrize(
+    ("formula", "mended"),
+    [
+        ("(a+b)^2 + (a-b)^2 = 2a^2 + 3b^2 + ab - ba", "2b^2"),
+        ("(a+b)^2 + c = c + a + 2ab + b^2", "a^2"),
+        ("(a+b)(a-b) + 2c = c + a^2 + b^2 + c", "- b^2"),
+        (r"|a - b| + (a+b)^2 = a^2 + |b - a| + 3ab + b^2", "2ab"),
+        (r"(a + 1)(a + b)/2 = {a^2 + ab + 2a + b \over 2}", "a"),
+    ],
+)
+def test_a_slip_is_mended_in_any_summand(audited, formula, mended):
+    (link,) = audited(rf"\[ {formula} \]")
+    assert link.status == "wrong"
+    assert mended in link.suggestion[1]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
+from itertools import accumulate
 from time import monotonic
 from typing import NamedTuple
 
@@ -24,6 +25,12 @@ class Edit(NamedTuple):
     start: int  # in tokens
     stop: int
     text: str
+
+
+class Summand(NamedTuple):
+    start: int  # in tokens, with its sign
+    stop: int
+    value: Fraction
 
 
 class Repair(NamedTuple):
@@ -47,6 +54,7 @@ class Mender:
         for side in () if points else equation.args:  # one side may have no value anywhere
             points += [trial.point for trial in trials(Term("=", side, side), link.constants, each=1)]
         self.point = points[-1] if points else None
+        self._summands = [self._split(side) for side in (0, 1)]
 
     def repair(self, sides: Sequence[int], numerical: bool) -> Repair | None:
         """With `numerical`, only signs and numbers are changed."""
@@ -54,6 +62,8 @@ class Mender:
             for edit in (edit for side in sides for edit in way(side)):
                 if self.point is None or monotonic() > self.deadline:
                     return None
+                if self._gap(edit):
+                    continue
                 mended = self._edited(edit)
                 if mended and holds(mended, self.point) and always(mended, self.link.constants, each=2):
                     return Repair(*self._described(edit), mended, self.point)
@@ -66,6 +76,38 @@ class Mender:
             sides[edit.side] = self.expand(self.link.side(edited, self.link.reading).term)
             return Term("=", *sides)
         return None
+
+    def _value(self, side: int, tokens: Sequence[Token]) -> Fraction | None:
+        """Of some tokens of a side, at the point, if it is rational."""
+        with suppress(NotationError, NoValue):
+            if self.point is not None:
+                term = self.link.side([*tokens, self.link.tokens[side][-1]], self.link.reading).term
+                return x if isinstance(x := value(self.expand(term), self.point), Fraction) else None
+        return None
+
+    def _split(self, side: int) -> list[Summand]:
+        """The side's summands; itself alone if their values do not add up to its own, and none if it has no value."""
+        tokens, summands, start = self.link.tokens[side][:-1], list[Summand](), 0
+        depths = accumulate((token.text in _OPENERS) - (token.text in _CLOSERS) for token in tokens)
+        signs = [i for i, depth in enumerate(depths) if i and not depth and tokens[i].text in ("+", "-")]
+        for stop in (*signs, len(tokens)):
+            if (x := self._value(side, tokens[start:stop])) is not None:
+                summands.append(Summand(start, start := stop, x))
+        if (whole := self._value(side, tokens)) is None:
+            return []
+        adds_up = start == len(tokens) and sum(summand.value for summand in summands) == whole
+        return summands if adds_up else [Summand(0, len(tokens), whole)]
+
+    def _gap(self, edit: Edit) -> Fraction | None:
+        """The edited side less the other, at the point. Only the summands that the edit touches are read again."""
+        tokens, own, other = self.link.tokens[edit.side], self._summands[edit.side], self._summands[1 - edit.side]
+        touched = [summand for summand in own if summand.start < max(edit.stop, 1) and edit.start <= summand.stop]
+        if not touched or not other:
+            return None
+        edited = [*tokens[touched[0].start : edit.start], *_tokens(edit.text), *tokens[edit.stop : touched[-1].stop]]
+        if (x := self._value(edit.side, edited)) is None:
+            return None
+        return x + sum(s.value for s in own if s not in touched) - sum(s.value for s in other)
 
     def _described(self, edit: Edit) -> tuple[int, str, str]:
         """Its place, and the summands that it touches, before and after."""
@@ -118,14 +160,11 @@ class Mender:
 
     def _solve(self, edit: Edit) -> int | None:
         """The whole number to write, if the difference of the sides is linear in it."""
-        equations = [self._edited(edit._replace(text=text)) for text in "12"]
-        with suppress(NoValue, ZeroDivisionError):
-            if equations[0] and equations[1] and self.point is not None:
-                one, two = (value(Term("+", x.args[0], Term("neg", x.args[1])), self.point) for x in equations if x)
-                if isinstance(one, Fraction) and isinstance(two, Fraction):
-                    solution = 1 - one / (two - one)
-                    return int(solution) if solution.denominator == 1 and 0 < solution < 10**6 else None
-        return None
+        one, two = (self._gap(edit._replace(text=text)) for text in "12")
+        if one is None or two is None or one == two:
+            return None
+        solution = 1 - one / (two - one)
+        return int(solution) if solution.denominator == 1 and 0 < solution < 10**6 else None
 
     def _powers(self, side: int) -> Iterator[Edit]:
         tokens = self.link.tokens[side]
