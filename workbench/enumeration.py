@@ -1,4 +1,4 @@
-"""Check a claim, or a bundled result, at every integer point that its hypotheses and ranges leave."""
+"""Check a claim, or a result, at every integer point that its hypotheses and ranges leave."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -94,6 +95,7 @@ def enumerate_claim(
     claim: Source,
     ranges: Mapping[str, range] | None = None,
     *,
+    proofs: str | os.PathLike[str] | None = None,
     integers: str | Iterable[str] = (),
     reals: str | Iterable[str] = (),
     assume: str | Sequence[Source] = (),
@@ -108,14 +110,18 @@ def enumerate_claim(
     checkpoint: str | os.PathLike[str] | None = None,
     on_progress: Callable[[Progress], object] | None = None,
 ) -> Enumeration:
-    """`claim` is a formula or the id of a bundled result. `on_point` is given, in order, each point `where` holds."""
+    """`claim` is a formula, or the id of a result in the file or folder `proofs`, by default the bundled ones.
+
+    `on_point` is given, in order, each point `where` holds.
+    """
     start, ranges = perf_counter(), ranges or {}
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"the number of jobs is from 1 to {MAX_JOBS}, not {jobs}")
     if (where is None) != (on_point is None):
         raise InputError("a listing needs both `where` and `on_point`")
-    if bundled := isinstance(claim, str) and bool(RESULT_ID.fullmatch(claim)) and not (define and claim.isidentifier()):
-        stated, scope, evaluable = _bundled(str(claim), integers, reals, assume, define)
+    like_id = isinstance(claim, str) and bool(RESULT_ID.fullmatch(claim)) and not (define and claim.isidentifier())
+    if is_result := like_id or proofs is not None:
+        stated, scope, evaluable = _result(proofs, str(claim), integers, reals, assume, define)
     else:
         stated, scope, evaluable = *_read(claim, list(ranges), integers, reals, assume, define), lambda term: term
 
@@ -131,7 +137,7 @@ def enumerate_claim(
     used = {v.value: v for term in terms for v in sorted(term.free, key=lambda v: v.value)}
     ranges = _checked(ranges, scope, used)
     names = tuple(name for name in dict.fromkeys([*scope.variables, *used]) if name in used or name in ranges)
-    whole = not ranges and not bundled and all(v.op == "int" for v in used.values())
+    whole = not ranges and not is_result and all(v.op == "int" for v in used.values())
     keys = tuple(map(evaluable, (*grouped, *(index for index, _ in branchings))))
     question = Question(stated, names, keys, measure and evaluable(measure), listing and evaluable(listing))
 
@@ -214,7 +220,8 @@ def _read(
     return read_claim(goal, integers=names, assume=assume, define=define)
 
 
-def _bundled(
+def _result(
+    proofs: str | os.PathLike[str] | None,
     id: str,
     integers: str | Iterable[str],
     reals: str | Iterable[str],
@@ -224,7 +231,9 @@ def _bundled(
     """The claim, its names, and a function that computes a term's opaque quantities as the claim's are computed."""
     from workbench.derivation.loading import load
 
-    library = load()[0]
+    if proofs is None and id.endswith(".py"):
+        raise InputError(f"give the id of a result after its file, as in: {id} lemma-1")
+    library = load([id] if proofs is None else [Path(proofs)])[0]
     claim, scope = library.claim(id)
     scope = reduce(Scope.define, [define] if isinstance(define, str) else define, scope.declare(integers, reals))
 

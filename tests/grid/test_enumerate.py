@@ -291,3 +291,15 @@ def test_a_cluster_survives_the_loss_of_a_worker(monkeypatch):
         result = enumerate_claim("mod(a*b, 7) != 3", ranges, scheduler=cluster.scheduler_address, on_progress=kill)
     assert not victims
     assert (result.points, result.violations, result.witness) == (42_000**2, 6 * 6000**2, {"a": 1, "b": 3})
+
+
+def test_a_result_of_ones_own(tmp_path, capsys):
+    file = tmp_path / "paper.py"
+    file.write_text(
+        "from workbench import Paper\npaper = Paper('p', integers='a, b')\npaper.define('gap = a - b')\n"
+        "paper.lemma('1', 'gap > 0', assume='a >= b')"
+    )
+    status, found = answer(capsys, str(file), "lemma-1", "--range", "a,b=1..4", "--by", "gap")
+    assert (status, found["points"], found["violations"]) == (1, 10, 4)
+    with pytest.raises(InputError, match="after its file"):
+        enumerate_claim("paper.py")

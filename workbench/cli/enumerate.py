@@ -18,7 +18,8 @@ from workbench.phrases import count
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("claim", help="a formula, or the id of a bundled result")
+    parser.add_argument("proofs", nargs="?", metavar="PATH", help="your proof file or folder, before an id")
+    parser.add_argument("claim", help="a formula, or the id of a result")
     for flag, metavar, meaning in (
         ("--range", "M,N=1..100", "the values of variables, both ends included"),
         ("--by", "EXPR", "count the points for each value of a number or a condition"),
@@ -51,6 +52,7 @@ def run(arguments: Namespace) -> int:
         result = enumerate_claim(
             arguments.claim,
             _ranges(arguments.range),
+            proofs=arguments.proofs,
             **declarations(arguments),
             by=arguments.by,
             branches=arguments.branches,
