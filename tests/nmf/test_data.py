@@ -169,6 +169,12 @@ def test_margins_are_not_taken_for_features(tmp_path, titles, row, message):
         table(tmp_path, shops(titles, row))
 
 
+@pytest.mark.parametrize("names", ["Total,", ",Total"])
+def test_a_row_of_totals_under_two_columns_of_names(tmp_path, names):
+    with pytest.raises(InputError, match="line 11 looks like a row of totals"):
+        table(tmp_path, shops("Shop ID,Shop,a,b", "{id},shop {i},{a},2") + f"\n{names},19,18")
+
+
 def test_a_workbook_is_told_how_to_become_a_table(tmp_path):
     (tmp_path / "sales.xlsx").write_bytes(b"PK")
     with pytest.raises(InputError, match="CSV UTF-8"):

@@ -51,7 +51,8 @@ def read_table(path: Path, labels: str | None, header: bool | None, decimal: str
     columns = list(zip(*(row.cells for row in rows), strict=True))
     identifiers = _identifiers(columns, titles)
     index, truth = _roles(path, columns, titles, labels, identifiers)
-    if index is not None and columns[index][-1].lower().rstrip(":") in ("total", "totals", "sum", "grand total"):
+    last_names = (columns[j][-1].lower().rstrip(":") for j in (index, *identifiers) if j is not None)
+    if any(name in ("total", "totals", "sum", "grand total") for name in last_names):
         raise InputError(f"{path}: line {rows[-1].line} looks like a row of totals; remove it, or rename the sample")
     aside = {index, truth, *identifiers}
     kept = [j for j in range(len(columns)) if j not in aside and (any(columns[j]) or (titles and titles[j]))]
