@@ -196,6 +196,9 @@ class Findings(Displayed):
     papers: tuple[Paper, ...]
     grid: int  # each variable ran from -grid to grid, unless a result's notes say otherwise
 
+    def __repr__(self) -> str:
+        return "\n".join(f"{result.verdict:10} {id}" for id, result in self.results.items()) or "no results"
+
     @property
     def results(self) -> Mapping[str, Result]:
         return {result.id: result for paper in self.papers for result in paper.results}
