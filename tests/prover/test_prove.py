@@ -17,6 +17,7 @@ from workbench.kernel.terms import Claim, Term, number
 from workbench.notation import Scope, read_claim, to_text
 from workbench.notation.symbolic import to_sympy
 from workbench.prover import decide, methods, restrict
+from workbench.prover.division import primitive
 from workbench.prover.identities import identities
 from workbench.prover.smtlib import Inexpressible, Script
 
@@ -213,6 +214,15 @@ def test_an_undeclared_sympy_integer_is_an_integer():
 def test_powers_of_a_denominator_that_cancel_at_once():
     claim = "r/(r + 1) - (r/(r + 1))^2 + 2*(r/(r + 3) - (r/(r + 3))^2) = r/(r + 1)^2 + 6*r/(r + 3)^2"
     assert prove(claim, assume=["r + 1 != 0", "r + 3 != 0"]).evidence == "certificate"
+
+
+def test_the_order_of_terms_does_not_depend_on_earlier_claims():
+    orders = []
+    for first in (Poly({(0,): 2, (1,): 4}), Poly({(1,): 4, (0,): 2})):
+        primitive.cache_clear()
+        primitive(first)
+        orders.append(list(primitive(Poly({(0,): 2, (1,): 4}))[0]))
+    assert orders[0] == orders[1]
 
 
 def test_numbers_beyond_floating_point():

@@ -73,7 +73,10 @@ def primitive(poly: Poly) -> tuple[Poly, Rational]:
     row = cast("dict[Monomial, int]", poly.cleared())
     offset = row.pop((), 0)
     divisor = gcd(*row.values())
-    return Poly({m: c // divisor for m, c in row.items()}), offset if divisor == 1 else Fraction(offset, divisor)
+    # Sorted, or the cache would make the order of terms, and so certificates, depend on earlier claims.
+    return Poly({m: c // divisor for m, c in sorted(row.items())}), offset if divisor == 1 else Fraction(
+        offset, divisor
+    )
 
 
 def remainder(poly: Poly, equation: Poly, atom: int) -> tuple[Rational, Poly, Poly]:
