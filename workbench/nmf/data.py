@@ -125,9 +125,11 @@ def _variables(path: Path) -> dict[str, Any]:
                         return dict(stored)
                 return {"data": sparse.load_npz(path)}
             case ".mat":
-                return {name: value for name, value in io.loadmat(path).items() if not name.startswith("__")}
+                return {
+                    name: value for name, value in io.loadmat(path, spmatrix=False).items() if not name.startswith("__")
+                }
             case _:
-                return {"data": io.mmread(path)}
+                return {"data": io.mmread(path, spmatrix=False)}
     except NotImplementedError:
         raise InputError(f"{path}: MATLAB's format 7.3 cannot be read; save the file with -v7") from None
     except (
