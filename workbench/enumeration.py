@@ -27,7 +27,8 @@ from workbench.kernel.terms import Claim, Term
 from workbench.notation import NotationError, Scope, Source, number_text, read_claim, to_text
 
 if TYPE_CHECKING:
-    from workbench.prover.outcome import Verdict
+    from workbench.notation.scope import several, within
+from workbench.prover.outcome import Verdict
 
 MAX_JOBS = 1024
 RESULT_ID = re.compile(r"[^\W\d][\w.-]+(/[\w.-]+)?")
@@ -125,14 +126,14 @@ def enumerate_claim(
     else:
         stated, scope, evaluable = *_read(claim, list(ranges), integers, reals, assume, define), lambda term: term
 
-    grouped = [_within("--by", scope.parse, source) for source in _several(by)]
-    piecewise = [_within("--branches", scope.parse, source) for source in _several(branches)]
+    grouped = [_option("--by", scope.parse, source) for source in several(by)]
+    piecewise = [_option("--branches", scope.parse, source) for source in several(branches)]
     branchings = [cases.branches(term) for term in piecewise]
     for term, (_, paths) in zip(piecewise, branchings, strict=True):
         if len(paths) == 1:
             raise InputError(f"--branches: {to_text(term)} is no `if` or piecewise definition; give --by a condition")
-    measure = None if extremes is None else _within("--extremes", scope.expression, extremes)
-    listing = None if where is None else _within("--list", scope.formula, where)
+    measure = None if extremes is None else _option("--extremes", scope.expression, extremes)
+    listing = None if where is None else _option("--list", scope.formula, where)
     terms = [*stated.hypotheses, stated.goal, *grouped, *piecewise, *filter(None, (measure, listing))]
     used = {v.value: v for term in terms for v in sorted(term.free, key=lambda v: v.value)}
     ranges = _checked(ranges, scope, used)
@@ -187,15 +188,9 @@ def _plan(question: Question, ranges: Mapping[str, range]) -> Plan | None:
         raise InputError(f"the grid is not seen to be finite: {gaps}. {remedy}") from None
 
 
-def _several(sources: str | Sequence[Source]) -> Sequence[Source]:
-    return [sources] if isinstance(sources, str) else sources
-
-
-def _within(place: str, read: Callable[[Source], Term], source: Source) -> Term:
-    try:
+def _option(flag: str, read: Callable[[Source], Term], source: Source) -> Term:
+    with within(flag):
         return read(source)
-    except NotationError as error:
-        raise error.within(place) from None
 
 
 def _read(
@@ -243,7 +238,7 @@ def _result(
         conditions = [condition for condition in concrete.claim.hypotheses if condition not in claim.hypotheses]
         return cases.only_where(Term("and", *conditions), concrete.claim.goal) if conditions else concrete.claim.goal
 
-    extra = (evaluable(_within("--assume", scope.formula, source)) for source in _several(assume))
+    extra = (evaluable(_option("--assume", scope.formula, source)) for source in several(assume))
     return claim._replace(hypotheses=(*claim.hypotheses, *extra)), scope, evaluable
 
 
@@ -253,7 +248,7 @@ def _checked(ranges: Mapping[str, range], scope: Scope, used: Mapping[str, Term]
     for text, values in ranges.items():
         if not isinstance(values, range) or not values:
             raise InputError(f"the range of {text} is {'empty' if isinstance(values, range) else 'no Python range'}")
-        name = _within("--range", scope.expression, text).value
+        name = _option("--range", scope.expression, text).value
         if name not in used:
             raise InputError(f"{text} has a range, but no formula mentions it")
         if name in checked:

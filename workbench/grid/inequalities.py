@@ -9,7 +9,7 @@ from math import gcd, isqrt, lcm
 
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Surd, Undecided
-from workbench.kernel.terms import Term, number, unfold
+from workbench.kernel.terms import Term, conjuncts, number, unfold
 
 Row = tuple[int, ...]  # (c_1, ..., c_n, c) says that c_1 x_1 + ... + c_n x_n + c >= 0
 
@@ -27,7 +27,7 @@ def separate(hypotheses: Iterable[Term], names: Sequence[str]) -> tuple[frozense
     """Rows, and the conditions left over: an integer point meets the hypotheses just when it meets both."""
     rows: set[Row] = set()
     rest = []
-    for condition in _conjuncts(hypotheses):
+    for condition in conjuncts(*hypotheses):
         implied, equivalent = _implied(condition, tuple(names))
         rows.update(implied)
         if not equivalent:
@@ -38,14 +38,6 @@ def separate(hypotheses: Iterable[Term], names: Sequence[str]) -> tuple[frozense
 def between(index: int, low: int, high: int, dimension: int) -> tuple[Row, Row]:
     unit = [int(i == index) for i in range(dimension)]
     return (*unit, -low), (*(-c for c in unit), high)
-
-
-def _conjuncts(conditions: Iterable[Term]) -> Iterator[Term]:
-    for condition in conditions:
-        if condition.op == "and":
-            yield from _conjuncts(condition.args)
-        else:
-            yield condition
 
 
 @lru_cache(maxsize=4096)

@@ -128,6 +128,11 @@ def holds(formula: Term) -> Term:
     return Term("and", Term("defined", formula), formula)
 
 
+def conjuncts(*formulas: Term) -> Iterator[Term]:
+    for formula in formulas:
+        yield from conjuncts(*formula.args) if formula.op == "and" else [formula]
+
+
 def subterms(*terms: Term) -> Iterator[Term]:
     """Every distinct subterm, arguments first and from left to right. Definitions are not entered."""
     seen: set[Term] = set()

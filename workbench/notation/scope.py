@@ -145,22 +145,22 @@ def read_claim(
     if not scope.variables:
         scope = Scope(implicit=True)
     for count, definition in enumerate([define] if isinstance(define, str) else define, 1):
-        with _within(f"definition {count}"):
+        with within(f"definition {count}"):
             scope = scope.define(definition)
     vocabulary, hypotheses = scope._scratch(), []
-    for count, hypothesis in enumerate(_several(assume), 1):
-        with _within(f"hypothesis {count}"):
+    for count, hypothesis in enumerate(several(assume), 1):
+        with within(f"hypothesis {count}"):
             hypotheses.append(_read(hypothesis, vocabulary, True))
-    with _within("the claim"):
+    with within("the claim"):
         return Claim(tuple(hypotheses), _read(goal, vocabulary, True)), Scope.of(vocabulary)
 
 
-def _several(sources: Source | Iterable[Source]) -> Iterable[Source]:
+def several(sources: Source | Iterable[Source]) -> Iterable[Source]:
     return sources if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
 
 
 @contextmanager
-def _within(place: str) -> Iterator[None]:
+def within(place: str) -> Iterator[None]:
     try:
         yield
     except NotationError as error:
@@ -230,7 +230,7 @@ def _convert(source: Source, vocabulary: Vocabulary, bound: Mapping[str, Term]) 
 
 
 def _names(names: Names) -> Iterator[str]:
-    for text in _several(names):
+    for text in several(names):
         if not isinstance(text, str):
             raise NotationError(f"the name of a variable is a string, not {type(text).__name__}")
         parser = _parser(text, Vocabulary(implicit=False))

@@ -61,9 +61,14 @@ def derivative(poly: Poly, atom: int) -> Poly:
     return Poly({_lowered(m, atom, 1): c * m.count(atom) for m, c in poly.items() if atom in m})
 
 
+def multiplied(*polys: Poly) -> list[int]:
+    """The atoms that occur in a term that is not linear."""
+    return sorted({atom for poly in polys for m in poly if len(m) > 1 for atom in m})
+
+
 def isolated(poly: Poly) -> list[int]:
     """The atoms that occur in a linear term and nowhere else."""
-    entangled = {atom for m in poly if len(m) > 1 for atom in m}
+    entangled = multiplied(poly)
     return [m[0] for m in poly if len(m) == 1 and m[0] not in entangled]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.kernel.polynomials import Poly, Rational
 from workbench.prover.branch import Branch
-from workbench.prover.division import atoms_of, monomial, primitive
+from workbench.prover.division import atoms_of, monomial, multiplied, primitive
 from workbench.prover.facts import Fact
 from workbench.prover.products import close, columns
 
@@ -65,10 +65,9 @@ def split_sign(branch: Branch) -> Fact | None:
     forms = [primitive(fact.poly)[0] for fact in facts if fact.poly.degree > 1]
     deduction.budget.spend(2 * sum(map(len, forms)))
     factors = [factor for form in forms for factor, _ in factored(form)[1] if factor.degree < form.degree]
-    multiplied = atoms_of(*(monomial(*m) for form in forms for m in form if len(m) > 1))
     integers = [monomial(atom) for atom in atoms_of(*forms) if atom in deduction.integers]
     gaps = (gap for x, y in combinations(integers, 2) for gap in (x - y, x + y))
-    for poly in (*factors, *map(monomial, multiplied), *gaps):
+    for poly in (*factors, *map(monomial, multiplied(*forms)), *gaps):
         if not any(branch.not_negative(p) for p in (poly, -poly)) and branch.first_time(("sign", poly)):
             return deduction.split(poly, "=")
     return None

@@ -10,7 +10,7 @@ from math import prod
 from workbench.kernel.polynomials import Constraint, Poly, constant
 from workbench.kernel.terms import Term, number
 from workbench.prover.branch import Branch, Closed
-from workbench.prover.division import atoms_of, divided, isolated, monomial
+from workbench.prover.division import atoms_of, divided, isolated, monomial, multiplied
 from workbench.prover.facts import Fact, scaled
 from workbench.prover.products import close_by_products
 
@@ -84,9 +84,9 @@ def project_reals(branch: Branch) -> Fact | None:
 def divide(branch: Branch) -> Fact | None:
     """If two inequalities add up to d·q > 0, for a positive d and an integer q, then q >= 1."""
     deduction, facts = branch.deduction, branch.inequalities
-    multiplied = atoms_of(*(monomial(*m) for fact in facts for m in fact.poly if len(m) > 1))
+    factors = multiplied(*(fact.poly for fact in facts))
     denominators = [deduction.poly(t.args[1]) for t in (deduction.atoms[a] for a in branch.atoms) if t.op == "/"]
-    divisors = [*map(monomial, multiplied), *map(branch.reduced, denominators)]
+    divisors = [*map(monomial, factors), *map(branch.reduced, denominators)]
     for d in dict.fromkeys(d.scaled(sign) for d in divisors if d.degree for sign in (1, -1)):
         if not branch.positive(d):
             continue
@@ -152,8 +152,8 @@ def _solvable(branch: Branch, poly: Poly, modulus: int) -> bool:
 def find_bounds(branch: Branch) -> Fact | None:
     """Bound an integer factor on both sides, if products show that it cannot be large."""
     deduction = branch.deduction
-    factors = {atom for fact in branch.constraints for m in fact.poly if len(m) > 1 for atom in m}
-    for atom in sorted(factors & deduction.integers):
+    factors = multiplied(*(fact.poly for fact in branch.constraints))
+    for atom in sorted(deduction.integers.intersection(factors)):
         sides = [monomial(atom).scaled(sign) + constant(MAX_WIDTH // 2) for sign in (1, -1)]
         missing = [side for side in sides if not branch.not_negative(side)]
         limits = [_limit(branch, side) for side in missing]

@@ -8,7 +8,7 @@ from math import comb, lcm
 from workbench.kernel.polynomials import NEVER, ONE, Monomial, Poly, constant
 from workbench.prover.branch import Branch, Closed
 from workbench.prover.budget import Budget
-from workbench.prover.division import atoms_of, derivative, monomial, primitive
+from workbench.prover.division import atoms_of, derivative, monomial, multiplied, primitive
 from workbench.prover.facts import Deduction, Fact, Multiple, Product, scaled
 from workbench.prover.simplex import Row, eliminate
 
@@ -78,7 +78,7 @@ def close_by_products(branch: Branch) -> None:
         known = columns(facts, 2, deduction.budget) or [(ONE, Product(1, ONE, ()))]
         known += [(fact.poly, scaled(fact, 1)) for fact in facts]
     quadratics = [fact.poly for fact in facts if fact.poly.degree == 2]
-    atoms = sorted({atom for fact in facts for m in fact.poly if len(m) > 1 for atom in m})
+    atoms = multiplied(*(fact.poly for fact in facts))
     slopes = [derivative(poly, atom) for poly in quadratics for atom in atoms]
     lines = [fact.poly for fact in facts if fact.poly.degree == 1]
     known += squares(deduction, [*map(monomial, atoms), *slopes, *lines])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.polynomials import Poly
-from workbench.kernel.terms import Claim, Term, subterms
+from workbench.kernel.terms import Claim, Term, conjuncts, subterms
 from workbench.prover.identities import Identity
 from workbench.prover.writing import product_of, sum_of
 
@@ -23,7 +23,7 @@ def difference(claim: Claim, identity: Identity) -> Difference | None:
     goal, algebra = claim.goal, Algebra()
     if goal.op not in _INEQUALITIES or identity.cases or identity.left.op != "+":
         return None
-    given = {algebra.formula(part): part for hypothesis in claim.hypotheses for part in _conjuncts(hypothesis)}
+    given = {algebra.formula(part): part for part in conjuncts(*claim.hypotheses)}
     # Only what the hypotheses say outright may stay: anything else could rest on the supposed counterexample.
     known = {fact: given[formula] for fact in identity.facts if (formula := algebra.formula(fact)) in given}
     denied = {fact.args[0] for fact in identity.facts if fact not in known}
@@ -43,14 +43,6 @@ def difference(claim: Claim, identity: Identity) -> Difference | None:
     parts = set(subterms(*rest))
     reasons = (h if fact.args[0] in written else fact for fact, h in known.items() if fact.args[0] in parts)
     return Difference(Term("=", _gap(goal), right), tuple(reasons))
-
-
-def _conjuncts(formula: Term) -> Iterator[Term]:
-    if formula.op == "and":
-        for part in formula.args:
-            yield from _conjuncts(part)
-    else:
-        yield formula
 
 
 def _gap(inequality: Term) -> Term:
