@@ -191,6 +191,9 @@ def test_a_bad_line_costs_only_itself(tmp_path, capsys):
     [
         ("sum(i, 1, 3, x_i)^2 >= 3*sum(i, 1, 3, x_i^2)", {}, "would not vary"),
         ("sum(i, 1, 2, a_ij) = 2*a_ij", {}, "would not vary"),
+        ("sum(k, 1, 3, xk) = 3*xk", {}, "ambiguous"),
+        ("3*xk = sum(k, 1, 3, xk)", {}, "ambiguous"),
+        ("f(2) = f(3)", {"define": "f(t) = at + 1"}, "ambiguous"),
         ("f(2) = f(3)", {"define": "f(n) = a_n"}, "would not vary"),
         (sympy.Eq(sympy.Sum(sympy.Symbol("x_k"), (sympy.Symbol("k"), 1, 2)), 0), {}, "would not vary"),
         ("f(2) = f(3)", {"reals": "x", "define": ["c = x^2", "f(x) = c + 1"]}, "also an index or a parameter"),

@@ -57,6 +57,11 @@ def indexed_by(name: str, bound: Collection[str]) -> bool:
     return name not in bound and any(part in bound for part in (*parts, *letters))
 
 
+def hides_index(name: str, bound: Collection[str]) -> bool:
+    """Whether an undeclared `xk` or `abk` is more likely a product with an index or a parameter than a constant."""
+    return is_word(name) and len(name) <= 3 and name.isalpha() and any(letter in bound for letter in name)
+
+
 def other_reading(name: str, known: Collection[str]) -> str | None:
     """`x*y` for `xy` and `x^2` for `x2`, where those letters are names themselves."""
     if (match := re.fullmatch(r"([^_]*[^_0-9])([0-9]+)", name)) and match[1] in known:

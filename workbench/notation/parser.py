@@ -309,6 +309,8 @@ class Parser:
             return _CONSTANTS[text]
         if self.next.text == "(" and not self.vocabulary.is_declared(text):
             raise self._undeclared(name, f"is not a defined function (for a product, write {text}*(...))")
+        if self.vocabulary.implicit and not self.vocabulary.is_declared(text) and names.hides_index(text, self.bound):
+            raise self.error(f"'{text}' is ambiguous: write {'*'.join(text)}, or declare the variables", name)
         if meaning:
             return meaning
         if not self.vocabulary.implicit or names.is_foreign(text):
