@@ -25,10 +25,10 @@ from workbench.kernel.evaluation import Point, standing
 from workbench.kernel.numbers import Number
 from workbench.kernel.terms import Claim, Term
 from workbench.notation import NotationError, Scope, Source, number_text, read_claim, to_text
+from workbench.notation.scope import several, within
 
 if TYPE_CHECKING:
-    from workbench.notation.scope import several, within
-from workbench.prover.outcome import Verdict
+    from workbench.prover.outcome import Verdict
 
 MAX_JOBS = 1024
 RESULT_ID = re.compile(r"[^\W\d][\w.-]+(/[\w.-]+)?")
