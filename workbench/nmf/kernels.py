@@ -1,18 +1,14 @@
 """The loops that NumPy cannot vectorise. Numba compiles each once a precision, and keeps it on disk."""
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
-import numba
 import numpy as np
 
+from workbench.nmf.compiling import compiler
 from workbench.nmf.matrices import Array
 
-
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    # Sums may be reordered, but NaN and infinity keep their meaning.
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
-    return cast(Callable[..., Any], numba.njit(**options)(function))
+# Sums may be reordered, but NaN and infinity keep their meaning.
+_compiled = compiler(nogil=True, fastmath={"reassoc", "contract", "nsz"})
 
 
 @_compiled

@@ -38,7 +38,10 @@ def nearest(points: Matrix, count: int, queries: Matrix | None = None) -> tuple[
 
 def approximately_nearest(points: Matrix, count: int, seed: int) -> tuple[Array, Array]:
     """As `nearest`, in nearly linear time: candidates from a low-rank sketch, ranked by their true cosines."""
-    from pynndescent import NNDescent
+    try:
+        from pynndescent import NNDescent
+    except RuntimeError:  # it cannot be imported without a folder for Numba's cache
+        return nearest(points, count)
 
     sketch = points
     if points.shape[1] > SKETCH:

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.nmf.matrices import Array
 from workbench.rlct.bounds import Threshold, whole
 from workbench.rlct.extrapolation import extrapolate
-from workbench.rlct.tempering import CEILING, Array, Prior, temper
+from workbench.rlct.tempering import CEILING, Prior, temper
 
 Progress = Callable[[str, int, int], None]
 

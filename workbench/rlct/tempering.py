@@ -8,24 +8,19 @@ step have a length that does not shrink with n: those along conjugate directions
 and the shears and scalings U → GᵀU, V → G⁻¹V, which leave the product as it is.
 """
 
-from collections.abc import Callable
 from math import exp, expm1, inf, log, log1p, sqrt
-from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from workbench.nmf.compiling import compiler
+from workbench.nmf.matrices import Array
+
 Prior = tuple[float, float]  # shape and rate
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 CEILING = 2.0
 
-
-def _compiled(function: Function) -> Function:
-    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+_compiled = compiler()
 
 
 @_compiled
