@@ -36,3 +36,24 @@ def test_a_cited_equation_says_nothing_where_it_is_undefined():
     paper.cite("inverse", "h(n) = 1/n", source="A book")
     paper.lemma("1", "h(n)^2 >= 0")
     assert verify(paper).results["a/lemma-1"].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("statement", "assume", "visited", "skipped"),
+    [
+        ("f(n) >= 0", "n >= -2", 4, 2),
+        ("f(n) >= 0", "n >= 0", 4, 0),
+        ("n != 0", "f(n) > 1", 2, 3),  # 0 and 1 are known not to meet the hypothesis
+        ("g(n)^2 >= 0", "n >= 1", 0, 3),
+    ],
+)
+def test_points_without_a_known_value_are_counted_as_skipped(statement, assume, visited, skipped):
+    paper = Paper("a", integers="n")
+    paper.opaque("f(n)")
+    paper.opaque("g(n)")
+    paper.cite("square", "f(n) = n^2", assume="n >= 0", source="A book")
+    paper.lemma("1", statement, assume=assume)
+    result = verify(paper, grid=3).results["a/lemma-1"]
+    for found in (result, result.steps[-1]):
+        assert (found.grid_points, found.grid_skipped) == (visited, skipped)
+        assert ("no cited equation" in found.skip_reason) == bool(skipped)

@@ -79,11 +79,11 @@ def _json(findings: Findings) -> dict[str, Any]:
     from workbench.derivation.points import dump_point
 
     def fields(found: Result | Step, names: str) -> dict[str, Any]:
-        names += " verdict evidence grid_points notes place"
+        names += " verdict evidence grid_points grid_skipped skip_reason notes place"
         return {name: getattr(found, name) for name in names.split()} | {"witness": dump_point(found.witness)}
 
     results = [
-        fields(result, "id erratum repair uses cites sizes")
+        fields(result, "id erratum kind repair uses cites sizes constants")
         | {"example": dump_point(result.example)}
         | {
             "steps": [
@@ -92,7 +92,8 @@ def _json(findings: Findings) -> dict[str, Any]:
         }
         for result in findings.results.values()
     ]
-    return {"results": results, "citations": [{"id": c.id, "source": c.source} for c in findings.citations.values()]}
+    citations = [{"id": c.id, "source": c.source, "constants": c.constants} for c in findings.citations.values()]
+    return {"results": results, "citations": citations}
 
 
 def _summary(findings: Findings) -> Iterator[str]:

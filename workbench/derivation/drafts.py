@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from workbench.derivation.findings import Kind
+from workbench.derivation.findings import ErratumKind, Kind
 from workbench.errors import InputError
 from workbench.kernel.evaluation import Point
 from workbench.kernel.matrices import Shapes
@@ -75,6 +75,8 @@ class Draft:
     ours: bool = False
     sizes: str = ""
     reading: Reading | None = None  # if it is about matrices
+    kind: ErratumKind | None = None  # of an erratum
+    constants: tuple[str, ...] = ()  # those that its paper declares
 
 
 def walk(lines: list[Line]) -> Iterator[Line]:

@@ -15,6 +15,14 @@ from workbench.prover.outcome import Evidence, Verdict
 FAILURES = ("refuted", "undefined", "vacuous")
 OFF_THE_GRID = "Not checked on the grid: no citation gives an equation for its opaque quantities."
 
+# What it means that an erratum's statement fails.
+ErratumKind = Literal[
+    "error",  # the paper is wrong as printed
+    "hypothesis",  # it needs a hypothesis that it does not state
+    "conjecture",  # a conjecture is settled
+    "remark",  # it is no fault of the paper
+]
+
 # What `Step.terms` holds for each kind.
 Kind = Literal[
     "fact",  # the formula
@@ -74,6 +82,8 @@ class Step:
     substitution: tuple[tuple[Term, Term], ...] = ()  # its variables that change, and their values
     notes: tuple[str, ...] = ()
     place: str = ""  # file and line: for messages, not for reports
+    grid_skipped: int = 0  # further grid points that no hypothesis rules out, but at which it was not evaluated
+    skip_reason: str = ""  # a clause, to follow "skipped, because"
 
     @property
     def name(self) -> str:
@@ -127,6 +137,10 @@ class Result(Displayed):
     sizes: str = ""  # if it is a general claim written out at these sizes only; then it is at best `tested`
     shapes: tuple[tuple[Term, tuple[Term, Term]], ...] | None = None  # if it is about matrices: the shape of each
     working: Working | None = None  # with `shapes`, in place of a witness's entries
+    kind: ErratumKind | None = None  # of an erratum
+    constants: tuple[str, ...] = ()  # the names in it that stand for one value; it holds for all values of the others
+    grid_skipped: int = 0  # like `grid_points`, those of its conclusion
+    skip_reason: str = ""
 
     @property
     def status(self) -> int:
@@ -151,6 +165,12 @@ class Citation:
     why: str = ""
     ours: bool = False  # our own reading of the source, which nobody has refereed
     support: tuple[str, ...] = ()  # the ids of results that check a part of it
+    constants: tuple[str, ...] = ()  # the names in it that stand for one value
+
+    @property
+    def quantified(self) -> tuple[Term, ...]:
+        """The variables for all of whose values it is believed."""
+        return tuple(x for x in Claim(self.hypotheses, self.statement).variables if x.value not in self.constants)
 
 
 @dataclass(frozen=True)

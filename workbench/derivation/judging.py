@@ -12,6 +12,7 @@ from workbench.derivation.findings import FAILURES, OFF_THE_GRID, Check, Reason,
 from workbench.derivation.library import Library
 from workbench.derivation.planning import Move, Plan
 from workbench.derivation.points import point_text
+from workbench.derivation.skipping import Skipped, skipped
 from workbench.errors import InternalError
 from workbench.grid import Tally
 from workbench.kernel.evaluation import Point, standing
@@ -69,6 +70,9 @@ class Judge:
             notes.append(f"Exact arithmetic could not decide {tally.undecided} grid points.")
         return tally, tuple(notes)
 
+    def skipped(self, claim: Claim) -> Skipped:
+        return skipped(claim, self.library.equations, self.checker)
+
     def counterexample(self, claim: Claim) -> Outcome:
         """How the claim fails, at a small witness from the grid or the prover; `unknown` if neither has one."""
         if (concrete := self.library.equations.concrete(claim)) is None:
@@ -115,12 +119,15 @@ class JudgeWithoutGrid(Judge):
     def tally(self, claim: Claim) -> tuple[Tally, tuple[str, ...]]:
         return Tally(), ()
 
+    def skipped(self, claim: Claim) -> Skipped:
+        return Skipped()
+
 
 def stated(draft: Draft, verdict: Verdict) -> Result:
     result = Result(draft.id, draft.title, *draft.claim, verdict, label=draft.label, why=draft.why, place=draft.place)
     result = replace(result, erratum=draft.erratum, repair=draft.repair, expected=draft.expected)
     shapes = tuple(draft.reading.shapes.items()) if draft.reading else None
-    return replace(result, ours=draft.ours, sizes=draft.sizes, shapes=shapes)
+    return replace(result, ours=draft.ours, sizes=draft.sizes, shapes=shapes, kind=draft.kind)
 
 
 def only_tested(result: Result) -> Result:
@@ -167,6 +174,8 @@ class Trial:
             uses=uses,
             cites=tuple(id for id in library.citations if id in cites),
             grid_points=steps[-1].grid_points,
+            grid_skipped=steps[-1].grid_skipped,
+            skip_reason=steps[-1].skip_reason,
             example=steps[-1].example,
             notes=(*self._blame(steps, uses), *self._judge.tally(draft.claim)[1]),
         )
@@ -217,6 +226,7 @@ class Trial:
             own = weakest(Standing(link.verdict, link.evidence) for link in children)
         target = line.use.target if line.use else None
         reached = self._judge.tally(move.inside)[0] if move.inside else Tally() if line.kind == "impossible" else tally
+        left_out = self._judge.skipped(move.inside or move.claim)
         return Step(
             kind=line.kind,
             terms=line.terms,
@@ -229,6 +239,8 @@ class Trial:
             checks=tuple(self._checks[position] for position in move.entries if position in self._checks),
             witness=witness,
             grid_points=reached.points,
+            grid_skipped=left_out.points,
+            skip_reason=left_out.reason,
             example=reached.example,
             target=target,
             substitution=tuple(move.substitution.items()),

@@ -74,14 +74,20 @@ def write(citations: Iterable[Citation], judged: Iterable[Judged]) -> dict[str, 
 
     manifest: dict[str, Any] = {"format": FORMAT, "citations": [], "results": []}
     for c in citations:
-        manifest["citations"].append({"id": c.id, "source": c.source, **filed(c.id, Claim(c.hypotheses, c.statement))})
+        heading = {"id": c.id, "source": c.source} | _if_any(constants=c.constants)
+        manifest["citations"].append(heading | filed(c.id, Claim(c.hypotheses, c.statement)))
     for proof in judged:
         r = proof.result
         summary: dict[str, Any] = {"id": r.id, "verdict": r.verdict, "evidence": r.evidence, "erratum": r.erratum}
         summary |= {"witness": dump_point(r.witness), "uses": r.uses, "cites": r.cites}
+        summary |= _if_any(kind=r.kind, constants=r.constants)
         manifest["results"].append(summary | filed(r.id, proof.filed or Claim(r.hypotheses, r.statement), proof))
     text = json.dumps(manifest | {"sha256": digest(manifest)}, indent=1, ensure_ascii=False)
     return files | {MANIFEST: f"{text}\n".encode()}
+
+
+def _if_any(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
 
 
 def _record(claim: Claim, shapes: Shapes | None, proof: Judged | None) -> dict[str, Any]:
@@ -97,7 +103,7 @@ def _record(claim: Claim, shapes: Shapes | None, proof: Judged | None) -> dict[s
         row |= {"terms": [table.add(term) for term in entry.terms], "source": entry.source}
         if proof and (check := proof.checks.get(position)):
             row |= {"evidence": check.evidence, "certificate": check.certificate}
-        ledger.append({key: value for key, value in row.items() if value})
+        ledger.append(_if_any(**row))
     record: dict[str, Any] = {"format": FORMAT, "claim": statement}
     if proof and shapes is not None:
         record["shapes"] = [[table.add(term) for term in (x, *shape)] for x, shape in shapes.items()]

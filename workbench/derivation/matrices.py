@@ -15,6 +15,7 @@ from workbench.errors import InputError
 from workbench.kernel.terms import Term
 
 if TYPE_CHECKING:
+    from workbench.derivation.findings import ErratumKind
     from workbench.derivation.paper import Names, Options, Paper, Statement
 
 
@@ -68,10 +69,11 @@ class Matrices:
         *,
         witness: Mapping[str, Any],
         repair: str | Proof | None = None,
+        kind: ErratumKind = "error",
         **options: Unpack[Statement],
     ) -> None:
         """A claim that fails at the witness, where a matrix is a list of rows. Its shape gives its sizes values."""
-        self._paper.erratum(name, statement, repair=repair, **options)
+        self._paper.erratum(name, statement, repair=repair, kind=kind, **options)
         draft = self._paper.drafts[-1]
         with at(draft.place):
             sizes, draft.witness = self._point(witness, draft)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from workbench.kernel.evaluation import Point, Undefined, evaluate, opaque_key
 from workbench.kernel.laws import definedness
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import TRUE, Claim, Definition, Term, is_integer, substitute, subterms, unfold
+from workbench.kernel.terms import TRUE, Claim, Definition, Term, holds, is_integer, substitute, subterms, unfold
 
 
 def opaque_calls(*terms: Term) -> Iterator[Term]:
@@ -74,6 +74,22 @@ class Equations:
             cites += needs[1]
         *kept, goal = map(self._replace, hypotheses)
         return Concrete(Claim(tuple(dict.fromkeys(kept)), goal), tuple(dict.fromkeys(cites)))
+
+    def where_unknown(self, claim: Claim) -> tuple[Term, ...] | None:
+        """Hypotheses for the points that `concrete` leaves out for want of a value; None if there can be none."""
+        possible, known, complete = list[Term](), list[Term](), True
+        for position, formula in enumerate((*claim.hypotheses, claim.goal)):
+            if (needs := self._conditions(formula)) is None:
+                complete = False
+                continue
+            has_value = [holds(self._replace(condition)) for condition in needs[0]]
+            known += has_value
+            if position < len(claim.hypotheses):  # which rules a point out only where it can be evaluated
+                hypothesis = self._replace(formula)
+                possible.append(Term("implies", Term("and", *has_value), hypothesis) if has_value else hypothesis)
+        if not complete:
+            return tuple(possible)
+        return (*possible, Term("not", Term("and", *dict.fromkeys(known)))) if known else None
 
     def _conditions(self, term: Term) -> tuple[list[Term], list[str]] | None:
         """Where the equations give the term's opaque calls their values, and which equations those are."""

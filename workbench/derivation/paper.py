@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack, get_args
 
 from workbench.derivation.drafts import Draft
 from workbench.derivation.figures import read_figure
-from workbench.derivation.findings import Citation, Defined, Figure
+from workbench.derivation.findings import Citation, Defined, ErratumKind, Figure
 from workbench.derivation.matrices import Matrices
 from workbench.derivation.points import exact
 from workbench.derivation.proof import Proof, at, caller, label_text, newest, prose, several
@@ -53,13 +53,19 @@ class Paper:
         *,
         integers: Names = (),
         reals: Names = (),
+        constants: Names = (),
         source: str = "",
         why: str = "",
         equations: Iterable[int] = (),
     ) -> None:
-        """`equations` has the number of each of the paper's equations, so that the report can show the gaps."""
+        """`constants` stand for one value each, which no `use` can change. They are real, unless among `integers`.
+
+        `equations` has the number of each of the paper's equations, so that the report can show the gaps.
+        """
         with at(caller()) as self.place:
             self.id, self.scope = _name(id), Scope(integers, reals)
+            self.constants = tuple(Scope(reals=constants).variables)
+            self.scope = self.scope.declare(reals=[x for x in self.constants if x not in self.scope.variables])
             self.title, self.source, self.why = prose(title, "title") or id, prose(source, "source"), prose(why)
             self.equations = _numbers(equations)
         self.figures: list[tuple[Figure, str]] = []  # each with its place
@@ -110,8 +116,9 @@ class Paper:
                 self._result_id(result, "support") for result in ([support] if isinstance(support, str) else support)
             )
             self.supports += [(id, where) for id in ids]
+            constants = tuple(x.value for x in draft.claim.variables if x.value in self.constants)
             citation = Citation(
-                draft.id, draft.title, *draft.claim, prose(source), draft.label, draft.why, draft.ours, ids
+                draft.id, draft.title, *draft.claim, prose(source), draft.label, draft.why, draft.ours, ids, constants
             )
             self.citations.append(citation)
             return citation
@@ -149,11 +156,18 @@ class Paper:
         *,
         witness: Mapping[str, Source] | None = None,
         repair: str | Proof | None = None,
+        kind: ErratumKind = "error",
         **options: Unpack[Statement],
     ) -> None:
-        """Keep a claim as printed. It has to fail: at `witness` if one is given, or else wherever the checker finds."""
+        """Keep a claim as printed. It has to fail: at `witness` if one is given, or else wherever the checker finds.
+
+        `kind` says what the failure means: an "error", an unstated "hypothesis", a "conjecture" settled, or a "remark".
+        """
         with at(caller()) as where:
+            if kind not in get_args(ErratumKind):
+                raise InputError(f"the 'kind' of an erratum is one of {', '.join(get_args(ErratumKind))}, not {kind!r}")
             draft = self._state(name, statement, where, options)
+            draft.kind = kind
             draft.erratum, draft.witness = True, None if witness is None else _point(witness, draft.claim)
             if repair is not None:
                 draft.repair = self._result_id(repair, "repair")
@@ -198,7 +212,8 @@ class Paper:
         title = prose(options.get("title", name[0].upper() + name[1:].replace("-", " ")), "title")
         label, why = label_text(options.get("label")), prose(options.get("why", ""))
         self._places[key] = where
-        return Draft(f"{self.id}/{name}", title, claim, scope, where, label, why, ours=bool(options.get("ours")))
+        id, ours = f"{self.id}/{name}", bool(options.get("ours"))
+        return Draft(id, title, claim, scope, where, label, why, ours=ours, constants=self.constants)
 
 
 def _numbers(equations: Iterable[int]) -> tuple[int, ...]:

@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from workbench.derivation.constants import Constants
 from workbench.derivation.manifest import FORMAT, MANIFEST, digest, file_of, readable
 from workbench.derivation.points import load_point
 from workbench.errors import InputError
@@ -67,6 +68,7 @@ class _Reader:
         self._known: dict[str, Claim] = {}  # what later results may import
         self._cites: dict[str, set[str]] = {}
         self._doubted: set[str] = set()
+        self._constants = Constants()
 
     @contextmanager
     def blaming(self, name: str) -> Iterator[None]:
@@ -94,8 +96,13 @@ class _Reader:
         if about_matrices:
             raise ValueError("a citation is about numbers")
         self._known[id], self._cites[id] = cited(claim), {id}
-        condition = ", ".join(summary["assume"])
-        self.found.trusted[id] = f"{summary['claim']}{condition and f' for {condition}'} [{summary['source']}]"
+        self._constants.add_citation(id, claim, summary.get("constants", ()))
+        text = summary["claim"]
+        if summary["assume"]:
+            text += f" for {', '.join(summary['assume'])}"
+        if constants := self._constants.of(id):
+            text += f", with {', '.join(constants)} constant"
+        self.found.trusted[id] = f"{text} [{summary['source']}]"
 
     def result(self, summary: Any) -> None:
         id, verdict, (claim, ledger, about_matrices) = summary["id"], summary["verdict"], self._open(summary)
@@ -126,6 +133,9 @@ class _Reader:
         if missing := sorted(uses - self._known.keys()):
             raise ValueError(f"it uses {missing[0]}, which is not established")
         owed, bare = audit(claim, ledger, self._known), 0
+        self._constants.add_result(id, claim, summary.get("constants", ()), ledger)
+        if list(self._constants.of(id)) != summary.get("constants", []):
+            raise ValueError("the manifest misstates its constants")
         for position, owing in owed.items():
             row = rows[position][1]
             if "certificate" not in row and row["evidence"] in ("solver", "enumeration"):

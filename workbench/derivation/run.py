@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from workbench.derivation import findings
 from workbench.derivation.checker import Checker
 from workbench.derivation.cofactors import at_all_sizes
+from workbench.derivation.constants import ConstantMisused, Constants
+from workbench.derivation.drafts import Draft, ProofError
 from workbench.derivation.instances import at_instances
 from workbench.derivation.judging import Judge, Judged, JudgeWithoutGrid, Trial
 from workbench.derivation.library import Library
@@ -26,6 +29,7 @@ def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[finding
     }
     drafts = [expansions[d.id].draft if d.id in expansions else d for d in written]
     plans = {d.id: Plan(d, library.known) for d in drafts if not d.erratum and (d.id in expansions or not d.reading)}
+    constants = _constants(library, drafts, plans)
     checker.prepare(*_work(plans.values(), library.equations))
 
     judged: dict[str, Judged] = {}
@@ -35,6 +39,7 @@ def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[finding
             found = (at_instances if draft.reading.instances else at_all_sizes)(draft, draft.reading)
         else:
             found = judge.erratum(draft) if draft.erratum else Trial(plans[draft.id], judge, judged).run()
+        found = found._replace(result=replace(found.result, constants=constants.of(draft.id)))
         judged[draft.id] = expansions[draft.id].shown(found) if draft.id in expansions else found
 
     cited = {id for result, *_ in judged.values() for id in result.cites}
@@ -48,6 +53,24 @@ def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[finding
             contents = tuple(paper.definitions), citations, results, figures, paper.equations if whole else ()
             papers.append(findings.Paper(paper.id, paper.title, paper.source, paper.why, *contents))
     return findings.Findings(tuple(papers), checker.grid), list(judged.values())
+
+
+def _constants(library: Library, drafts: Iterable[Draft], plans: Mapping[str, Plan]) -> Constants:
+    """Raises ProofError at a step that gives a constant another value."""
+    constants = Constants()
+    for id, citation in library.citations.items():
+        constants.add_citation(id, library.known[id], citation.constants)
+    for draft in drafts:
+        ledger = plans[draft.id].ledger if draft.id in plans else []
+        try:
+            constants.add_result(draft.id, draft.claim, draft.constants, ledger)
+        except ConstantMisused as error:
+            if ledger[error.position].rule == "induction":  # whose entry comes last, wherever it is written
+                line = next(line for line in draft.lines if line.kind == "induction")
+            else:
+                line = next(move.line for move in plans[draft.id].walk() if error.position in move.entries)
+            raise ProofError(line.place, error) from None
+    return constants
 
 
 def _work(plans: Iterable[Plan], equations: Equations) -> tuple[list[Claim], dict[Claim, Claim | None]]:

@@ -34,9 +34,13 @@ def _opening(claim: Claim) -> tuple[Term, ...]:
 def _fits(hypotheses: tuple[Term, ...], variables: tuple[Term, ...], reach: int, limit: int) -> bool:
     if (2 * reach + 1) ** len(variables) <= limit:
         return True
-    box = (Term("<=", *pair) for x in variables for pair in ((number(-reach), x), (x, number(reach))))
-    loops = grid.finite(Claim((*box, *hypotheses), TRUE))
+    loops = grid.finite(Claim((*box(variables, reach), *hypotheses), TRUE))
     return loops is not None and loops.size <= limit
+
+
+def box(variables: tuple[Term, ...], reach: int) -> Iterator[Term]:
+    """Hypotheses that keep each variable between -reach and reach."""
+    return (Term("<=", *pair) for x in variables for pair in ((number(-reach), x), (x, number(reach))))
 
 
 def _everything(*terms: Term) -> Iterator[Term]:

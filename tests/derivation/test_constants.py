@@ -1,0 +1,87 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from workbench import InputError, Paper, recheck, verify
+from workbench.derivation.manifest import digest
+
+
+def rates(**options):
+    paper = Paper("a", integers="k", **options)
+    paper.opaque("err(k)")
+    paper.cite("rate", "err(k) <= C/k", assume=["k >= 1", "C > 0"], source="Assumption 1")
+    return paper
+
+
+def borrower(**options):
+    paper = Paper("b", integers="k", **options)
+    paper.opaque("err(k)", of="a")
+    return paper
+
+
+def sharpened(paper, used):
+    paper.result("sharp", "err(k) <= C/(1000 k^2)", assume=["k >= 1", "C > 0"]).use(used, C="C/(1000 k)")
+    return paper
+
+
+@pytest.mark.parametrize("reals", ["", "C"])
+def test_a_use_cannot_change_a_constant(reals):
+    with pytest.raises(InputError, match=r"test_constants.py:\d+: C is a constant of a/rate"):
+        verify(sharpened(rates(reals=reals, constants="C"), "rate"))
+
+
+def test_a_result_of_another_paper_inherits_the_constant():
+    paper = borrower(reals="C")
+    paper.lemma("1", "err(k) <= C/k", assume=["k >= 1", "C > 0"]).use("a/rate")
+    paper.lemma("2", "C^2 >= 0")
+    with paper.lemma("3", "err(1) <= C + 4", assume="C > 0") as lemma:
+        lemma.use("lemma-1", k=1)
+        lemma.use("lemma-2", C=2)
+    found = verify(rates(constants="C"), paper, out="out")
+    assert [result.constants for result in found.results.values()] == [("C",), (), ("C",)]
+    assert [x.value for x in found.citations["a/rate"].quantified] == ["k"]
+    assert (found.status, recheck("out").status) == (0, 0)
+    with pytest.raises(InputError, match="C is a constant of b/lemma-1"):
+        verify(rates(constants="C"), sharpened(paper, "lemma-1"))
+
+
+def test_let_cannot_change_a_constant():
+    paper = borrower()
+    with paper.lemma("1", "err(1) <= 1/1000") as lemma:
+        lemma.let("C = 1/1000")
+        lemma.use("a/rate", k=1)
+    with pytest.raises(InputError, match="C is a constant of a/rate"):
+        verify(rates(constants="C"), paper)
+
+
+def test_there_is_no_induction_on_a_constant():
+    paper = Paper("p", integers="N", constants="N")
+    paper.lemma("1", "2^N > N", assume="N >= 0").induction("N")
+    with pytest.raises(InputError, match="N is a constant, so there is no induction"):
+        verify(paper)
+
+
+def test_the_constants_of_two_papers_are_not_taken_for_one():
+    paper = borrower(constants="C")
+    paper.cite("small", "0 < C < 1/1000", source="Assumption 2")
+    with paper.lemma("1", "err(1) <= 1/1000") as lemma:
+        lemma.use("small")
+        lemma.use("a/rate", k=1)
+    with pytest.raises(InputError, match="each cite facts about a constant C"):
+        verify(rates(constants="C"), paper)
+
+
+def test_recheck_holds_the_certificates_to_the_constants():
+    paper = sharpened(rates(reals="C"), "rate")
+    paper.lemma("1", "err(1) <= C", assume="C > 0").use("rate", k=1)
+    assert verify(paper, out="out").status == recheck("out").status == 0
+    path = Path("out/manifest.json")
+    manifest = json.loads(path.read_bytes())
+    del manifest["sha256"]
+    manifest["citations"][0]["constants"] = ["C"]
+    path.write_text(json.dumps(manifest | {"sha256": digest(manifest)}))
+    assert recheck("out").failures == [
+        "a/sharp: C is a constant of a/rate: it can take no other value",
+        "a/lemma-1: the manifest misstates its constants",
+    ]
