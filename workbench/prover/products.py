@@ -1,6 +1,7 @@
 """Contradictions that add up from products of what is known. A floating-point LP picks them; the weights are exact."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, islice
 from math import comb, lcm
@@ -158,7 +159,10 @@ def _supports(candidates: Columns, budget: Budget) -> Iterator[list[int]]:
     for option in (options | {"presolve": "off", "time_limit": min(budget.seconds, 60.0)}).items():
         highs.setOptionValue(*option)
     highs.passModel(lp)
-    highs.run()
+    # HiGHS fixes its number of workers once for each calling thread, and fails a later run that asks for another
+    # number. On a thread of its own, this run neither meets the program's choice nor makes one for it.
+    with ThreadPoolExecutor(1) as apart:
+        apart.submit(highs.run).result()
     if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal:
         yield [j for j, weight in enumerate(highs.getSolution().col_value) if abs(weight) > 1e-11]
         yield [j for j, status in enumerate(highs.getBasis().col_status) if status == highspy.HighsBasisStatus.kBasic]
