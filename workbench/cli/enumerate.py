@@ -11,6 +11,7 @@ from workbench.cli.options import add_declarations, declarations, exit_status
 from workbench.cli.progress import progress
 from workbench.enumeration import Enumeration, Extremum, enumerate_claim, value_text
 from workbench.errors import InputError
+from workbench.grid.question import integer_text, place_text
 from workbench.grid.supervision import Progress, duration
 from workbench.kernel.evaluation import Point, evaluate
 from workbench.notation import Scope
@@ -111,17 +112,17 @@ class _Listing:
     def add(self, point: Point) -> None:
         if self.style == "json":
             opening = ",\n" if self.started else '{"listed": [\n'
-            sys.stdout.write(opening + json.dumps({name: str(value) for name, value in point.items()}))
+            sys.stdout.write(opening + json.dumps({name: integer_text(value) for name, value in point.items()}))
         elif self.style == "csv":
             heading = "" if self.started else ",".join(point) + "\n"
-            sys.stdout.write(f"{heading}{','.join(map(str, point.values()))}\n")
+            sys.stdout.write(f"{heading}{','.join(map(integer_text, point.values()))}\n")
         else:
-            print(_place(point))
+            print(place_text(point))
         self.started = True
 
 
-def _place(point: Point | None) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in (point or {}).items())
+def _cells(point: Point | None, names: Iterable[str]) -> list[str]:
+    return [integer_text(point[name]) if point else "" for name in names]
 
 
 def _sheet(result: Enumeration) -> Iterator[list[object]]:
@@ -132,7 +133,7 @@ def _sheet(result: Enumeration) -> Iterator[list[object]]:
     yield [*map(text, result.columns), "points", "violations", *(f"example {name}" for name in result.variables)]
     for row in result.cases:
         values = (text(x) if isinstance(x, str) else value_text(x) for x in row.values)
-        yield [*values, row.points, row.violations, *((row.example or {}).get(name, "") for name in result.variables)]
+        yield [*values, row.points, row.violations, *_cells(row.example, result.variables)]
 
 
 def _totals(result: Enumeration) -> Iterator[list[object]]:
@@ -141,7 +142,7 @@ def _totals(result: Enumeration) -> Iterator[list[object]]:
     rows += [(name, value_text(extremum.value), extremum.at) for name, extremum in _extrema(result)]
     yield ["finding", "value", *result.variables]
     for finding, value, point in rows:
-        yield [finding, value, *((point or {}).get(name, "") for name in result.variables)]
+        yield [finding, value, *_cells(point, result.variables)]
 
 
 def _extrema(result: Enumeration) -> list[tuple[str, Extremum]]:
@@ -153,7 +154,7 @@ def _table(result: Enumeration) -> Iterator[str]:
         return
     rows = [[*result.columns, "points", "violations", "example"]]
     for row in result.cases:
-        example = _place(row.example) if row.points else "(empty)"
+        example = place_text(row.example) if row.points else "(empty)"
         rows.append([*map(value_text, row.values), f"{row.points:,}", f"{row.violations:,}", example])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     aligns = "<" * len(result.columns) + ">><"
@@ -163,12 +164,12 @@ def _table(result: Enumeration) -> Iterator[str]:
 
 def _summary(result: Enumeration) -> Iterator[str]:
     for name, extremum in _extrema(result):
-        yield f"{name} {value_text(extremum.value)} at {_place(extremum.at)}"
+        yield f"{name} {value_text(extremum.value)} at {place_text(extremum.at)}"
     counts = [count(result.points, "point"), count(result.violations, "violation")]
     counts += [f"{result.undecided:,} undecided"] if result.undecided else []
     yield f"{result.verdict}{' (enumeration)' if result.evidence else ''}: {', '.join(counts)}"
     if result.witness:
-        yield f"first violation: {_place(result.witness)}"
+        yield f"first violation: {place_text(result.witness)}"
     if result.example and result.verdict == "proved":
-        yield f"first point: {_place(result.example)}"
+        yield f"first point: {place_text(result.example)}"
     yield from result.notes

@@ -12,10 +12,10 @@ from typing import Any
 
 from workbench.errors import InputError
 from workbench.grid.planning import Plan
-from workbench.grid.question import Case, Coordinates, Findings
+from workbench.grid.question import HUGE, Case, Coordinates, Findings, integer_text
 from workbench.grid.reference import examine
 from workbench.grid.running import Part, Run
-from workbench.kernel.storage import Table, rational
+from workbench.kernel.storage import Table, rational, rational_text
 
 FORMAT = 1
 
@@ -55,7 +55,7 @@ class Checkpoint:
 
     def _read(self) -> Any:
         try:
-            stored = json.loads(self._path.read_bytes())
+            stored = json.loads(self._path.read_bytes(), object_hook=_unpacked)
             state, intact = stored["state"], stored["format"] == FORMAT and stored["digest"] == _digest(stored["state"])
         except (ValueError, KeyError, TypeError):
             intact = False
@@ -70,11 +70,12 @@ class Checkpoint:
         if self._listed_bytes:
             with self._listing.open("rb") as file:
                 while lines := list(islice(file, 10_000)):
-                    yield [tuple(map(int, line.split())) for line in lines]
+                    yield [tuple(map(_integer, line.split())) for line in lines]
 
     def append(self, points: Sequence[Coordinates]) -> None:
+        lines = (" ".join(map(integer_text, at)) + "\n" for at in points)
         with self._listing.open("ab") as file:
-            self._listed_bytes += file.write("".join(" ".join(map(str, at)) + "\n" for at in points).encode())
+            self._listed_bytes += file.write("".join(lines).encode())
             file.flush()
             os.fsync(file.fileno())
 
@@ -85,7 +86,7 @@ class Checkpoint:
             "counts": [found.points, found.violations, found.undecided],
             "firsts": [found.witness, found.example],
             "cases": [
-                [[x if x is None or isinstance(x, bool) else str(x) for x in key], *case]
+                [[x if x is None or isinstance(x, bool) else rational_text(x) for x in key], *case]
                 for key, case in found.cases.items()
             ],
             "extremes": [extreme.at for extreme in (found.least, found.greatest) if extreme],
@@ -93,11 +94,35 @@ class Checkpoint:
             "remaining": run.remaining,
         }
         with (draft := Path(f"{self._path}.partial")).open("w", encoding="utf-8") as file:
-            file.write(json.dumps({"format": FORMAT, "digest": _digest(state), "state": state}))
+            file.write(_json({"format": FORMAT, "digest": _digest(state), "state": state}))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self._path)
 
 
 def _digest(data: object) -> str:
-    return sha256(json.dumps(data).encode()).hexdigest()
+    return sha256(_json(data).encode()).hexdigest()
+
+
+def _json(data: object) -> str:
+    """An integer that is too long for `json` becomes {"integer": its digits}."""
+    return json.dumps(_packed(data))
+
+
+def _packed(data: object) -> object:
+    if isinstance(data, int):
+        return data if abs(data) < HUGE else {"integer": rational_text(data)}
+    if isinstance(data, list | tuple):
+        return [*map(_packed, data)]
+    return {key: _packed(value) for key, value in data.items()} if isinstance(data, dict) else data
+
+
+def _unpacked(fields: dict[str, Any]) -> object:
+    return int(rational(fields["integer"])) if "integer" in fields else fields
+
+
+def _integer(digits: bytes) -> int:
+    try:
+        return int(digits)
+    except ValueError:  # too long
+        return int(rational(digits.decode()))

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.errors import InputError
 from workbench.kernel.evaluation import Point
 from workbench.kernel.numbers import Number, sign, subtract
+from workbench.kernel.storage import rational_text
 from workbench.kernel.terms import Claim, Term
 
 MAX_CASES = 100_000  # in one table
 MAX_LISTED = 1 << 16  # points from one visit; a box with more is cut smaller
+HUGE = 10**4300  # from here on, `str`, `int` and `json` refuse to write or read an integer
 
 # The values of a question's variables. Tuples compare lexicographically, and "first" always means least in that order.
 Coordinates = tuple[int, ...]
@@ -104,3 +106,13 @@ def first(points: Iterable[Coordinates | None]) -> Coordinates | None:
 
 def named(names: Sequence[str], point: Coordinates | None) -> dict[str, int] | None:
     return None if point is None else dict(zip(names, point, strict=True))
+
+
+def integer_text(n: Any) -> str:
+    """A coordinate of any length. `str` is quicker where it works, and a listing may have millions of them."""
+    return str(n) if abs(n) < HUGE else rational_text(n)
+
+
+def place_text(point: Mapping[str, Any] | None) -> str:
+    """`a = 1, b = 2`."""
+    return ", ".join(f"{name} = {integer_text(value)}" for name, value in (point or {}).items())

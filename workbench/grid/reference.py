@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.errors import InputError, InternalError
 from workbench.grid.loops import Box, Loops
-from workbench.grid.question import Case, Coordinates, Extreme, Findings, Key, Question
+from workbench.grid.question import Case, Coordinates, Extreme, Findings, Key, Question, place_text
 from workbench.kernel.evaluation import Point, Undefined, evaluate, standing
 from workbench.kernel.numbers import Surd, Undecided, sign, subtract
 from workbench.kernel.terms import Term
@@ -41,7 +41,7 @@ def examine(question: Question, at: Coordinates) -> Findings:
     if question.by:
         key: Key = tuple(_value(term, point) for term in question.by)
         if any(isinstance(x, Surd) for x in key):
-            raise InputError(f"a table needs rational values, but meets a square root at {_place(point)}")
+            raise InputError(f"a table needs rational values, but meets a square root at {place_text(point)}")
         found.add_case(key, Case(1, found.violations, at))
     if question.measure and (value := _value(question.measure, point)) is not None:
         found.add_value(Extreme(value, at))
@@ -70,8 +70,4 @@ def _value(term: Term, point: Point) -> Any:
     except Undefined:
         return None
     except Undecided as reason:
-        raise InputError(f"an expression has no exact value at {_place(point)}: {reason}") from None
-
-
-def _place(point: Point) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in point.items())
+        raise InputError(f"an expression has no exact value at {place_text(point)}: {reason}") from None
