@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ast
-import re
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
@@ -15,15 +13,16 @@ from os import PathLike
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from workbench.derivation.discovery import proof_files
 from workbench.derivation.drafts import ProofError
 from workbench.derivation.library import Library
 from workbench.derivation.paper import Paper
 from workbench.derivation.proof import place
+from workbench.derivation.recording import current, recording
 from workbench.errors import InputError
 
 Target = str | PathLike[str] | Paper
 _PACKAGE = "_proof_files"
-_STATES = re.compile(rb"\bPaper\s*\(|\.(result|lemma|proposition|theorem|corollary|erratum)\s*\(")
 
 
 def load(targets: Iterable[Target] = ()) -> tuple[Library, list[str]]:
@@ -44,13 +43,12 @@ def load(targets: Iterable[Target] = ()) -> tuple[Library, list[str]]:
             raise InputError(f"{target}: no such file or folder")
     if bundled := not papers and not paths:
         paths = _bundled(names)
-    files = dict.fromkeys(file for path in paths for file in _files(path))
-    for folder in dict.fromkeys(file.parent for file in files):
-        papers += _run(folder, [file for file in files if file.parent == folder])
-    library = Library(list(dict.fromkeys(papers)))
+    made = _run_all(list(dict.fromkeys(file for path in paths for file in proof_files(path))))
+    current().hand_over(papers)
+    library = Library(list(dict.fromkeys(papers + made)))
     if not library.drafts:
         where = ", ".join(map(str, paths)) or "the paper"
-        raise InputError(f"no results in {where}: a proof file keeps a Paper in a top-level variable, and states some")
+        raise InputError(f"no results in {where}: a proof file makes a Paper, and states some")
     try:
         return library, library.select(names) if names else library.order
     except InputError as error:
@@ -67,41 +65,25 @@ def _bundled(names: list[str]) -> list[Path]:
     return [folders[paper] for paper in sorted(asked)] if asked and asked <= folders.keys() else [root]
 
 
-def _files(path: Path) -> Iterator[Path]:
-    """A folder gives the proof files in it and in the folders below: those that make a paper or state a result."""
-    if not path.is_dir():
-        if path.suffix != ".py":
-            raise InputError(f"{path}: a proof file is Python, and its name ends in .py")
-        yield path
-        return
-    for child in sorted(path.iterdir()):
-        if child.name.startswith(".") or (child / "pyvenv.cfg").exists():
-            continue
-        if child.is_dir() and not child.is_symlink():
-            yield from _files(child)
-        elif child.suffix == ".py" and _STATES.search(child.read_bytes()):
-            yield child
-
-
 class _Fresh(SourceFileLoader):
     """Python trusts bytecode while a file keeps its size and its second, and a mended sign can keep both."""
 
     def get_code(self, fullname: str) -> CodeType:
-        tree = ast.parse(self.get_data(self.path), self.path)
-        _refuse_stray_steps(tree, self.path)
-        return compile(tree, self.path, "exec", dont_inherit=True)
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
 
 
-def _refuse_stray_steps(tree: ast.Module, path: str) -> None:
-    """Outside a chain nothing checks a `step`, and its author would take "proved" to cover it."""
-    for node in ast.walk(tree):
-        match node:
-            case ast.Expr(ast.Call(ast.Name("step")) | ast.Tuple([ast.Call(ast.Name("step")), *_])):
-                remedy = "give it to proof.chain(first, step(...), ...), or write proof.fact(...)"
-                raise ProofError(place(path, node.lineno), f"this step is in no chain: {remedy}")
+def _run_all(files: list[Path]) -> list[Paper]:
+    """Every paper that the files make, and those that they import ready-made."""
+    folders, imported = list(dict.fromkeys(file.parent for file in files)), list[Paper]()
+    with recording() as made, _hiding_modules_of(folders):
+        for folder in folders:
+            modules = _run(folder, [file for file in files if file.parent == folder])
+            imported += [value for module in modules for value in vars(module).values() if isinstance(value, Paper)]
+    made.hand_over(papers := made.papers + imported)
+    return papers
 
 
-def _run(folder: Path, files: list[Path]) -> list[Paper]:
+def _run(folder: Path, files: list[Path]) -> list[ModuleType]:
     """Run files of one folder. They can import each other: relatively if the folder is a package."""
     with _importing_from(folder), redirect_stdout(sys.stderr):
         try:
@@ -118,7 +100,7 @@ def _run(folder: Path, files: list[Path]) -> list[Paper]:
             where = place(frames[-1].filename, frames[-1].lineno) if frames else str(files[0])
             cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             raise ProofError(where, cause) from error
-    return [value for module in modules for value in vars(module).values() if isinstance(value, Paper)]
+    return modules
 
 
 def _execute(name: str, file: Path) -> ModuleType:
@@ -132,6 +114,20 @@ def _execute(name: str, file: Path) -> ModuleType:
     sys.modules[name] = module = module_from_spec(spec)
     loader.exec_module(module)
     return module
+
+
+@contextmanager
+def _hiding_modules_of(folders: list[Path]) -> Iterator[None]:
+    """A proof file that the caller has imported runs again, since what it made then was not recorded for this load."""
+    hidden = {}
+    for file in (file for folder in folders for file in folder.glob("*.py") if file.stem != "__main__"):
+        origin = getattr(sys.modules.get(file.stem), "__file__", None)
+        if origin and Path(origin).resolve() == file:
+            hidden[file.stem] = sys.modules.pop(file.stem)
+    try:
+        yield
+    finally:
+        sys.modules.update(hidden)
 
 
 @contextmanager

@@ -12,7 +12,8 @@ from workbench.derivation.figures import read_figure
 from workbench.derivation.findings import Citation, Defined, ErratumKind, Figure
 from workbench.derivation.matrices import Matrices
 from workbench.derivation.points import exact
-from workbench.derivation.proof import Proof, at, caller, label_text, newest, prose, several
+from workbench.derivation.proof import Link, Proof, at, caller, label_text, newest, prose, several
+from workbench.derivation.recording import current
 from workbench.errors import InputError
 from workbench.kernel.evaluation import Point, evaluate
 from workbench.kernel.terms import Claim, Definition, is_integer, unfold
@@ -74,7 +75,9 @@ class Paper:
         self.quantities: list[tuple[Definition, str, str]] = []  # each opaque one, whose it is, and its place
         self.citations: list[Citation] = []
         self.drafts: list[Draft] = []
+        self.loose_steps: list[Link] = []  # those that were in no chain when it was given to `verify`
         self._places: dict[str, str] = {}
+        current().add_paper(self)
 
     def define(self, definition: str, *, domain: Source | None = None, label: str | None = None, why: str = "") -> None:
         """Name a formula, as in `"f(x) = x^2"` or `"c = a + b"`. Each use owes that it lies in the domain."""

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import inspect
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Self, TypeAlias, TypeVar
 
 from workbench.derivation.drafts import Draft, Line, ProofError, Use
 from workbench.derivation.findings import Citation, Kind
+from workbench.derivation.labels import refuse_formula
+from workbench.derivation.recording import calling_frame, current
 from workbench.errors import InputError
 from workbench.kernel.laws import induction
 from workbench.kernel.terms import Definition, Term, unfold
@@ -36,9 +38,7 @@ _LABEL = re.compile(r"\(?[\d.]+[a-z']?\)?")  # no formula looks like this
 
 def caller() -> str:
     """The file and line from which the proof API was called."""
-    frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__package__") == __package__:
-        frame = frame.f_back
+    frame = calling_frame()
     return place(frame.f_code.co_filename, frame.f_lineno) if frame else "unknown"
 
 
@@ -80,17 +80,23 @@ def newest(scope: Scope) -> tuple[Term, Definition]:
     return Term("call", *definition.parameters[: definition.shown], *hidden, value=definition), definition
 
 
-class Link(NamedTuple):
+@dataclass(eq=False)
+class Link:
+    """A line for a chain, not yet read."""
+
     line: str | tuple[str, Source]
     label: str | None
     why: str
     by: Reasons
     place: str
+    chained: bool = False
 
 
 def step(line: str | tuple[str, Source], label: str | None = None, *, why: str = "", by: Reasons = None) -> Link:
     """The next line of a chain: `"<= 2 x y"`, or `("<=", expression)` for a SymPy expression."""
-    return Link(line, label, why, by, caller())
+    link = Link(line, label, why, by, caller())
+    current().loose[link] = None
+    return link
 
 
 class Block:
@@ -132,6 +138,10 @@ class Block:
 
     def chain(self, first: Source, *links: Link | str, label: str | None = None, why: str = "") -> Line:
         """A calculation: its first line, then a `step` (or just its text) for each line after it."""
+        for given in (first, *links):  # before anything can fail, so that one mistake is not reported again as another
+            if isinstance(given, Link):
+                given.chained = True
+                current().loose.pop(given, None)
         with at(caller()) as where:
             left = self._scope.parse(first)
             if not links:
@@ -208,6 +218,8 @@ class Block:
     ) -> Line:
         reasons = None if by is None else tuple(map(self._reason, several(by)))
         line = Line(kind, terms, where, label_text(label), prose(why), reasons)
+        if line.label and kind not in ("chain", "let"):  # whose labels are given by keyword only
+            refuse_formula(line.label, self._scope)
         if line.label and self._labels.setdefault(line.label, line) is not line:
             raise InputError(f"duplicate label '{line.label}', first used at {self._labels[line.label].place}")
         return line
