@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from workbench.factorization import run_experiments
+    from workbench.nmf.commands import run_experiments
 
     with progress() as show:
         studies, skipped = run_experiments(arguments.folder, seeds=arguments.seeds, out=arguments.out, progress=show)

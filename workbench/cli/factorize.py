@@ -86,7 +86,7 @@ def run(arguments: Namespace) -> int:
 
         data = read_data(arguments.data, **reading)  # a mistake in it does not wait for scikit-learn and Numba to load
 
-        from workbench.factorization import factorize
+        from workbench.nmf.commands import factorize
         from workbench.nmf.scaling import looks_like_text
 
         with warnings.catch_warnings(record=True) as caught:

@@ -28,7 +28,7 @@ START_SIZES = (0.1, 1.0, 10.0)
 
 
 @dataclass(frozen=True)
-class Score:
+class MethodScore:
     """Means over the seeds. A method that failed on any of them has no figures, only the reason."""
 
     method: str
@@ -41,7 +41,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Run:
+class Trajectory:
     start: float  # times the size that matches the data
     sizes: list[float]  # of X as the theorem measures it, from the start on
     objectives: list[float]
@@ -53,7 +53,7 @@ class BoundTest:
     theorem: int
     weight: float  # of both graphs
     bound: float
-    runs: list[Run]
+    runs: list[Trajectory]
 
     @property
     def largest(self) -> float:
@@ -105,7 +105,7 @@ METHODS: dict[str, Callable[[Matrix, int, int], Array | SMNMF]] = {
 }
 
 
-def score(method: str, Y: Matrix, truth: Array, seeds: Iterable[int]) -> Score:
+def score(method: str, Y: Matrix, truth: Array, seeds: Iterable[int]) -> MethodScore:
     """The labels give the number of clusters and judge the result, and do nothing else."""
     figures, objectives = [], []
     for seed in seeds:
@@ -115,14 +115,14 @@ def score(method: str, Y: Matrix, truth: Array, seeds: Iterable[int]) -> Score:
                 warnings.simplefilter("ignore")  # of step limits and disconnected graphs, which are part of a method
                 found = METHODS[method](Y, len(np.unique(truth)), seed)
         except ValueError as error:
-            return Score(method, failure=f"seed {seed}: {error}")
+            return MethodScore(method, failure=f"seed {seed}: {error}")
         if isinstance(found, SMNMF):
             objectives.append(found.objective_)
             found = found.labels_
         figures.append((*agreement(truth, found), perf_counter() - began))
     accuracy, nmi, seconds = np.mean(figures, axis=0).tolist()
     objective = float(np.mean(objectives)) if objectives else None
-    return Score(method, accuracy, float(np.std(figures, axis=0)[0]), nmi, objective, seconds)
+    return MethodScore(method, accuracy, float(np.std(figures, axis=0)[0]), nmi, objective, seconds)
 
 
 def bound_tests(Y: Matrix, rank: int) -> Iterator[BoundTest]:
@@ -134,7 +134,7 @@ def bound_tests(Y: Matrix, rank: int) -> Iterator[BoundTest]:
     L, M = (laplacian(Neighbourhood(side, 5).graph(0)) for side in (Y, transposed(Y)))
     sums = Y.sum(axis=1)
 
-    def run(loss: str, weight: float, measure: Callable[[Array], Any], seed: int, start: float) -> Run:
+    def run(loss: str, weight: float, measure: Callable[[Array], Any], seed: int, start: float) -> Trajectory:
         X, A = random_start(Y, rank, seed)
         sizes, objectives = [], []
         try:
@@ -142,10 +142,10 @@ def bound_tests(Y: Matrix, rank: int) -> Iterator[BoundTest]:
                 sizes.append(float(measure(current.X).max()))
                 objectives.append(current.objective)
         except literal.UnstableError as error:
-            return Run(start, sizes, objectives, str(error))
-        return Run(start, sizes, objectives, None)
+            return Trajectory(start, sizes, objectives, str(error))
+        return Trajectory(start, sizes, objectives, None)
 
-    def runs(loss: str, weight: float, measure: Callable[[Array], Any]) -> list[Run]:
+    def runs(loss: str, weight: float, measure: Callable[[Array], Any]) -> list[Trajectory]:
         return [run(loss, weight, measure, seed, start) for seed, start in enumerate(START_SIZES)]
 
     yield BoundTest(1, PAPER_WEIGHT, 1 / EPSILON, runs("kl", PAPER_WEIGHT, lambda X: X[:, sums > 0] / sums[sums > 0]))

@@ -13,7 +13,7 @@ from workbench.errors import InputError
 from workbench.nmf.clusters import agreement
 from workbench.nmf.data import ARRAYS, TABLES, Dataset, read_data
 from workbench.nmf.estimator import SMNMF
-from workbench.nmf.experiments import METHODS, BoundTest, Score, bound_tests, score
+from workbench.nmf.experiments import METHODS, BoundTest, MethodScore, bound_tests, score
 from workbench.nmf.matrices import check_entries, entries
 from workbench.nmf.scaling import looks_like_text, rescaled
 from workbench.nmf.tables import write_table
@@ -72,11 +72,11 @@ class Study:
     features: int
     classes: int
     scale: str
-    scores: list[Score]
+    scores: list[MethodScore]
     bounds: list[BoundTest]
 
     @property
-    def best(self) -> Score:
+    def best(self) -> MethodScore:
         return max(self.scores, key=lambda one: one.accuracy or 0)
 
 

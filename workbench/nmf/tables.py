@@ -30,19 +30,19 @@ GROUPED = {
 }
 
 
-class Row(NamedTuple):
+class _Row(NamedTuple):
     line: int
     cells: list[str]
 
 
-class Table(NamedTuple):
+class DataTable(NamedTuple):
     matrix: Array
     labels: Array | None
     sample_names: list[str] | None
     feature_names: list[str] | None
 
 
-def read_table(path: Path, labels: str | None, header: bool | None, decimal: str | None) -> Table:
+def read_table(path: Path, labels: str | None, header: bool | None, decimal: str | None) -> DataTable:
     rows, separator = _rows(path)
     rows = _rectangle(path, rows)
     titles = rows.pop(0).cells if (_has_header(path, rows) if header is None else header) else None
@@ -74,7 +74,7 @@ def read_table(path: Path, labels: str | None, header: bool | None, decimal: str
     _refuse_margins(path, matrix, kept, titles)
     if truth is not None and "" in columns[truth]:
         raise InputError(f"{path}: line {rows[columns[truth].index('')].line} has no label")
-    return Table(
+    return DataTable(
         matrix,
         None if truth is None else np.array(columns[truth]),
         None if index is None else list(columns[index]),
@@ -118,16 +118,16 @@ def _text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 (at byte {error.start}); save it as 'CSV UTF-8'") from None
 
 
-def _rows(path: Path) -> tuple[list[Row], str]:
+def _rows(path: Path) -> tuple[list[_Row], str]:
     """The rows that hold something, split by the first separator that most rows have."""
     text = _text(path)
 
-    def split(separator: str) -> Iterable[Row]:
+    def split(separator: str) -> Iterable[_Row]:
         source = text.replace("\t", " ") if separator == " " else text
         reader = csv.reader(io.StringIO(source), delimiter=separator, skipinitialspace=True)
         for cells in reader:
             if any(cells := list(map(str.strip, cells))) and not (cells[0][:1] == "#" and not any(cells[1:])):
-                yield Row(reader.line_num, cells)
+                yield _Row(reader.line_num, cells)
 
     try:
         for separator in "\t;|, ":  # the comma comes late, since it may be a decimal mark
@@ -139,7 +139,7 @@ def _rows(path: Path) -> tuple[list[Row], str]:
         raise InputError(f"{path} cannot be read as a table: {error}") from None
 
 
-def _rectangle(path: Path, rows: list[Row]) -> list[Row]:
+def _rectangle(path: Path, rows: list[_Row]) -> list[_Row]:
     """Without titles above the table and empty columns beside it, and all of one width."""
     if not rows:
         raise InputError(f"{path} holds no numbers")
@@ -155,7 +155,7 @@ def _rectangle(path: Path, rows: list[Row]) -> list[Row]:
     for row, used in zip(rows, widths, strict=True):
         if used > width or len(row.cells) < width:
             raise InputError(f"{path}: line {row.line} has {used} cells, but the other lines have {width}")
-    return [Row(line, cells[margin:width]) for line, cells in rows]
+    return [_Row(line, cells[margin:width]) for line, cells in rows]
 
 
 def _is_title(cells: Sequence[str], filled: int) -> bool:
@@ -173,7 +173,7 @@ def _is_text(cells: Sequence[str]) -> bool:
     return 2 * sum(not NUMBER.fullmatch(cell) for cell in present) > len(present)
 
 
-def _has_header(path: Path, rows: Sequence[Row]) -> bool:
+def _has_header(path: Path, rows: Sequence[_Row]) -> bool:
     first, body = rows[0].cells, [row.cells for row in rows[1:50]]
     numeric = [cell for j, cell in enumerate(first) if not _is_text([cells[j] for cells in body])]
     if _is_text(numeric) or (first[0] and first[0].lower() in INDEX_NAMES) or first[-1].lower() in LABEL_NAMES:
@@ -247,7 +247,7 @@ def _roles(
     return index, truth
 
 
-def _decimal_mark(path: Path, rows: Sequence[Row], kept: Sequence[int], separator: str) -> str:
+def _decimal_mark(path: Path, rows: Sequence[_Row], kept: Sequence[int], separator: str) -> str:
     doubtful = None
     for line, cells in rows:
         if "".join(cells).isalnum():

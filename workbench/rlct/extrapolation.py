@@ -18,7 +18,7 @@ MAX_BEND = 0.01  # the share of λ by which the means may really stray from the 
 UNIT = 3.0  # Φ has no natural unit, so log n is taken to be uncertain by this much
 
 
-class Estimate(NamedTuple):
+class Extrapolation(NamedTuple):
     value: float
     sampling_error: float
     fitting_error: float  # of the extrapolation, which more draws do not lower
@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
     failure: str | None
 
 
-def extrapolate(draws: Array, n: Array) -> Estimate:
+def extrapolate(draws: Array, n: Array) -> Extrapolation:
     """`draws` is indexed by run, sweep and n."""
     length = draws.shape[1] // BATCHES
     draws = draws[:, -length * BATCHES :]
@@ -50,7 +50,7 @@ def extrapolate(draws: Array, n: Array) -> Estimate:
         failure = f"the runs are worth {effective} independent sweeps, and {MIN_EFFECTIVE_SWEEPS} are needed"
     elif np.any(abs(thirds.mean(axis=0)) > MAX_BEND * value + 3 * _error(thirds)):
         failure = f"n·E[Φ] is not yet a line in 1/log n between n = {n[0]:.0e} and {n[-1]:.0e}"
-    return Estimate(value, float(_error(limits)), float(abs(shifted - value)), r_hat, effective, failure)
+    return Extrapolation(value, float(_error(limits)), float(abs(shifted - value)), r_hat, effective, failure)
 
 
 def split_r_hat(draws: Array) -> Array:

@@ -25,7 +25,7 @@ PATIENCE = 3  # ranks past the best, after which the search stops
 DISPERSION = 1.5  # the factor by which the residual variance may differ from the noise's without remark
 
 
-class Score(NamedTuple):
+class RankScore(NamedTuple):
     rank: int
     log_likelihood: float  # less that of a perfect fit
     sbic: float
@@ -37,7 +37,7 @@ class Selection:
     rank: int
     bic_rank: int
     at_limit: bool  # the score was highest at `max_rank`, so the best rank may be larger
-    scores: tuple[Score, ...]
+    scores: tuple[RankScore, ...]
     threshold: str
     shapes: tuple[Fraction, Fraction] | None  # of the Gamma priors, if the threshold is theirs
     size: tuple[int, int]  # without the rows and columns that are 0 throughout
@@ -100,7 +100,7 @@ def choose_rank(
                 progress("ranks fitted", H, limit)
             if max(sbic.choice, bic.choice) + PATIENCE <= H:
                 break
-    scores = [Score(i + 1, -fit.objective, sbic.scores[i], bic.scores[i]) for i, fit in enumerate(fitted)]
+    scores = [RankScore(i + 1, -fit.objective, sbic.scores[i], bic.scores[i]) for i, fit in enumerate(fitted)]
     at_limit = sbic.choice == max_rank < min(M, N)
     return Selection(
         sbic.choice, bic.choice, at_limit, tuple(scores), threshold, sbic.shapes,

@@ -55,7 +55,7 @@ def factorize(
     model = SMNMF(rank, random_state=random_state, **options).fit(data.matrix, progress=progress)
     found = Factorization(data, scale, model)
     if out is not None:
-        from workbench.factorization_report import factorization_pages
+        from workbench.nmf.pages import factorization_pages
 
         publish(out, found.tables() | factorization_pages(found, column_major), job="factorize")
     return found
@@ -73,7 +73,7 @@ def run_experiments(
     if not studies:
         raise InputError(f"{folder} holds no labelled data set: {'; '.join(skipped)}")
     if out is not None:
-        from workbench.factorization_report import experiment_pages
+        from workbench.nmf.pages import experiment_pages
 
         publish(out, experiment_pages(studies, skipped, seeds), job="experiments")
     return studies, skipped

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from math import isfinite, log10
+from pathlib import Path
 
 import numpy as np
 
@@ -13,11 +14,12 @@ from workbench.report.charts import Series, chart
 from workbench.report.drawing import Drawing
 from workbench.report.press import Press
 
+TEMPLATES = Path(__file__).parent / "templates"
 LEADING = 8  # features that are named for each component
 
 
 def factorization_pages(found: Factorization, column_major: bool) -> dict[str, bytes]:
-    data, model, press = found.data, found.model, Press("html")
+    data, model, press = found.data, found.model, Press("html", TEMPLATES)
     pictures, leading = [], []
     for component in model.components_:
         if data.image_shape:
@@ -40,7 +42,7 @@ def factorization_pages(found: Factorization, column_major: bool) -> dict[str, b
 
 
 def experiment_pages(studies: Sequence[Study], skipped: Sequence[str], seeds: int) -> dict[str, bytes]:
-    press = Press("html")
+    press = Press("html", TEMPLATES)
     context = {"studies": studies, "skipped": skipped, "seeds": seeds, "sizes": _sizes, "objectives": _objectives}
     return {"index.html": press.page("experiments.html", "index", **context)} | press.assets()
 
