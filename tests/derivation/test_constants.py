@@ -85,3 +85,32 @@ def test_recheck_holds_the_certificates_to_the_constants():
         "a/sharp: C is a constant of a/rate: it can take no other value",
         "a/lemma-1: the manifest misstates its constants",
     ]
+
+
+def test_a_constant_takes_only_the_values_that_are_cited():
+    paper, other = Paper("p", constants="C, D"), Paper("q", reals="C")
+    paper.cite("order", "C >= D", source="Assumption 1")
+    paper.cite("large", "D >= 2", source="Assumption 2")
+    with paper.lemma("1", "C^2 >= 4") as lemma:
+        lemma.use("order")
+        lemma.use("large")
+    paper.lemma("2", "C > 2")
+    paper.lemma("3", "C > 0")
+    other.lemma("1", "C > 0")
+    results = verify(paper, other, out="out").results
+    assert [result.verdict for result in results.values()] == ["proved", "refuted", "unknown", "refuted"]
+    assert results["p/lemma-1"].status == recheck("out").status == 0
+    assert results["p/lemma-2"].witness == {"C": 2, "D": 2}
+
+
+def test_no_counterexample_rests_on_a_value_that_a_citation_may_rule_out():
+    paper = Paper("p", reals="x", constants="C")
+    paper.opaque("f(x)")
+    paper.cite("bound", "x <= C", assume="0 <= x <= 1", source="Assumption 1")
+    paper.cite("value", "f(C) = 0", source="Assumption 2")
+    paper.lemma("1", "C >= 1").use("bound", x=1)
+    paper.lemma("2", "C > 0")
+    paper.lemma("3", "f(x) = 1")
+    results = verify(paper).results.values()
+    assert [result.verdict for result in results] == ["proved", "unknown", "unknown"]
+    assert [(result.grid_points, result.grid_skipped) for result in results] == [(0, 25)] * 3

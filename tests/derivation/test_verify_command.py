@@ -148,3 +148,55 @@ def test_a_broken_step_shows_its_values(capsys):
 def test_an_id_without_its_file(capsys):
     assert main(["verify", "p/lemma-1"]) == 2
     assert "comes after its file" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("statement", "use", "hypothesis"),
+    [
+        ("a(t) >= 0", "", "t >= 1"),
+        ("a(t) >= 0", ", t='n - 1'", "n - 1 >= 1"),
+        ("a(t) = t", ", t='n - 1'", "n - 1 >= 1"),
+        ("t^2 >= 1", "", "t >= 1"),
+    ],
+)
+def test_a_use_that_misses_a_hypothesis_names_it(statement, use, hypothesis, capsys):
+    lines = f"""paper.opaque("a(n)")
+paper.cite("h", "{statement}", integers="t", assume=["t^2 >= 0", "t >= 1"], source="A book")
+paper.result("r", "n > 0", integers="t", assume="n >= 1").use("h"{use})
+"""
+    assert run(HEAD + lines) == 1
+    output = capsys.readouterr().out
+    assert f"proof.py:5: the step on line 5 does not meet the hypothesis {hypothesis} of p/h\n" in output
+    assert "line 5 is refuted" not in output
+
+
+def test_a_false_citation_is_still_blamed(capsys):
+    lines = """paper.cite("h", "n > 1", assume="n > 0", source="A book")
+paper.lemma("1", "n = n", assume="n > 0").use("h")
+"""
+    assert run(HEAD + lines) == 1
+    assert "the step on line 4 is refuted: n > 1" in capsys.readouterr().out
+
+
+def test_a_use_whose_hypothesis_is_undecided_names_it():
+    paper = Paper("p", integers="a, b, c, n")
+    paper.cite("h", "n^2 > 0", assume="n != 0", source="A book")
+    paper.lemma("1", "a > 0", assume=["a > 0", "b > 0", "c > 0"]).use("h", n="a^3 + b^3 - c^3")
+    use = verify(paper).results["p/lemma-1"].steps[0]
+    assert use.verdict == "tested"
+    assert "not shown to meet the hypotheses of p/h" in use.notes[-1] and "a^3 + b^3 - c^3 != 0" in use.notes[-1]
+
+
+@pytest.mark.parametrize(("count", "grid"), [(41, None), (30, 12)])
+def test_too_many_variables_leave_out_the_grid_only(count, grid):
+    names = [f"x{i}" for i in range(count)]
+    total, signs = " + ".join(names), [f"{x} >= 0" for x in names]
+    paper = Paper("p", integers=names)
+    paper.lemma("1", f"{total} >= 0", assume=signs).suppose("x0 > 0")
+    paper.lemma("2", f"{total} > 0", assume=signs)
+    paper.erratum("e", f"{total} > 0")
+    paper.lemma("3", "x0^2 >= 0")
+    true, false, erratum, small = verify(paper, grid=grid, out="out").results.values()
+    assert (true.verdict, false.verdict, erratum.verdict) == ("proved", "refuted", "refuted")
+    assert "Not checked on the grid: it has too many variables." in true.notes
+    assert (true.steps[0].unreached, small.grid_points) == (False, 25)

@@ -77,6 +77,7 @@ def _once(arguments: Namespace) -> int:
 def _json(findings: Findings) -> dict[str, Any]:
     from workbench.derivation.findings import flatten
     from workbench.derivation.points import dump_point
+    from workbench.notation import to_text
 
     def fields(found: Result | Step, names: str) -> dict[str, Any]:
         names += " verdict evidence grid_points grid_skipped skip_reason notes place"
@@ -87,7 +88,9 @@ def _json(findings: Findings) -> dict[str, Any]:
         | {"example": dump_point(result.example)}
         | {
             "steps": [
-                fields(step, "label kind") for step in flatten(result.steps) if step.kind != "chain" or step.label
+                fields(step, "label kind") | {"unmet": step.unmet and to_text(step.unmet)}
+                for step in flatten(result.steps)
+                if step.kind != "chain" or step.label
             ]
         }
         for result in findings.results.values()
@@ -126,6 +129,7 @@ def _brief(result: Result) -> str:
 
 def _details(result: Result) -> Iterator[str]:
     from workbench.derivation.findings import FAILURES, flatten
+    from workbench.derivation.judging import complaint
     from workbench.derivation.points import point_text
     from workbench.notation import to_text
     from workbench.report.values import value
@@ -135,7 +139,8 @@ def _details(result: Result) -> Iterator[str]:
     failed = [step for step in steps if step.verdict in FAILURES]
     left_open = [step for step in steps if step.verdict == "unknown" or (step.verdict == "tested" and not result.sizes)]
     for step in failed or left_open[:3]:
-        yield f"{step.place}: {step.name} is {step.verdict}: {', '.join(map(to_text, step.terms))}"
+        formulas = "" if step.unmet else f": {', '.join(map(to_text, step.terms))}"
+        yield f"{step.place}: {step.name} {complaint(step)}{formulas}"
         if step.witness is not None:
             values = (
                 value(step.terms[0], step.witness)

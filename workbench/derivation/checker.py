@@ -13,7 +13,7 @@ from workbench.derivation.cache import Cache
 from workbench.derivation.findings import Check
 from workbench.derivation.points import dump_point, load_point
 from workbench.derivation.sweep import REACH, default_reach
-from workbench.errors import InternalError
+from workbench.errors import InputError, InternalError
 from workbench.grid import Tally, survey
 from workbench.kernel import certificates
 from workbench.kernel.storage import Table, load_terms
@@ -37,7 +37,7 @@ class Checker:
         self.grid = grid or REACH
         self._jobs = jobs or processes.cores()
         self._decisions: dict[tuple[Claim, bool], Decision] = {}
-        self._tallies: dict[Claim, tuple[Tally, int]] = {}
+        self._tallies: dict[Claim, tuple[Tally, int | None]] = {}
 
     def prepare(self, stated: Iterable[Claim], owed: Mapping[Claim, Claim | None]) -> None:
         """Do at once the work that `tally` and `decide` are about to ask for.
@@ -63,8 +63,8 @@ class Checker:
             self._keep(claim, example, _answer(claim, example))
         return self._decisions[claim, example]
 
-    def tally(self, claim: Claim) -> tuple[Tally, int]:
-        """What the grid finds, and how far its variables ran from 0."""
+    def tally(self, claim: Claim) -> tuple[Tally, int | None]:
+        """What the grid finds, and how far its variables ran from 0: None if they are too many for a grid."""
         self._survey([claim])
         return self._tallies[claim]
 
@@ -90,7 +90,12 @@ class Checker:
                 groups[self._grid or default_reach(claim), tuple(x.value for x in claim.variables)].append(claim)
         for count, ((reach, names), group) in enumerate(groups.items()):
             self._progress("checking on the grid", count, len(groups))
-            for claim, tally in zip(group, survey(group, dict.fromkeys(names, range(-reach, reach + 1))), strict=True):
+            try:
+                tallies = survey(group, dict.fromkeys(names, range(-reach, reach + 1)))
+            except InputError:  # the grid refuses only what is too large, which is no reason not to prove it
+                self._tallies |= dict.fromkeys(group, (Tally(), None))
+                continue
+            for claim, tally in zip(group, tallies, strict=True):
                 points = dump_point(tally.witness), dump_point(tally.example)
                 self._cache.write(question, claim, [reach, tally.points, tally.violations, *points, tally.undecided])
                 self._tallies[claim] = tally, reach

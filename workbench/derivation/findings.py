@@ -14,6 +14,8 @@ from workbench.prover.outcome import Evidence, Verdict
 
 FAILURES = ("refuted", "undefined", "vacuous")
 OFF_THE_GRID = "Not checked on the grid: no citation gives an equation for its opaque quantities."
+GRID_TOO_LARGE = "Not checked on the grid: it has too many variables."
+UNKNOWN_CONSTANT = "Not checked on the grid: there is no telling which values the citations leave to its constants."
 
 # What it means that an erratum's statement fails.
 ErratumKind = Literal[
@@ -84,6 +86,7 @@ class Step:
     place: str = ""  # file and line: for messages, not for reports
     grid_skipped: int = 0  # further grid points that no hypothesis rules out, but at which it was not evaluated
     skip_reason: str = ""  # a clause, to follow "skipped, because"
+    unmet: Term | None = None  # of a `use`: the hypothesis of `target` that fails at `witness`
 
     @property
     def name(self) -> str:
@@ -95,7 +98,8 @@ class Step:
     @property
     def unreached(self) -> bool:
         """Whether this is a case that no grid point reaches."""
-        return self.kind in ("case", "suppose") and not self.grid_points and OFF_THE_GRID not in self.notes
+        on_the_grid = {OFF_THE_GRID, GRID_TOO_LARGE, UNKNOWN_CONSTANT}.isdisjoint(self.notes)
+        return self.kind in ("case", "suppose") and not self.grid_points and on_the_grid
 
     def to_sympy(self) -> tuple[Any, ...]:
         from workbench.notation.symbolic import to_sympy

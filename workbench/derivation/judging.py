@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.derivation.checker import Checker, Decision
 from workbench.derivation.drafts import Draft
-from workbench.derivation.findings import FAILURES, OFF_THE_GRID, Check, Reason, Result, Step, flatten
+from workbench.derivation.findings import (
+    FAILURES,
+    GRID_TOO_LARGE,
+    OFF_THE_GRID,
+    UNKNOWN_CONSTANT,
+    Check,
+    Reason,
+    Result,
+    Step,
+    flatten,
+)
 from workbench.derivation.library import Library
+from workbench.derivation.opaque import Equations
 from workbench.derivation.planning import Move, Plan
 from workbench.derivation.points import point_text
 from workbench.derivation.skipping import Skipped, skipped
@@ -20,6 +32,7 @@ from workbench.kernel.ledger import Entry, Unjustified, audit, contribution, obl
 from workbench.kernel.matrices import Combination
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import FALSE, TRUE, Claim, Term
+from workbench.notation import to_text
 from workbench.prover.budget import Budget
 from workbench.prover.outcome import Evidence, Outcome, Verdict
 from workbench.prover.witnesses import shrink
@@ -57,25 +70,27 @@ class Judged(NamedTuple):
 class Judge:
     """Tries claims as they stand: under their hypotheses alone, with opaque quantities computed from citations."""
 
-    def __init__(self, library: Library, checker: Checker) -> None:
-        self.library, self.checker = library, checker
+    def __init__(self, library: Library, checker: Checker, equations: Equations) -> None:
+        self.library, self.checker, self.equations = library, checker, equations
 
     def tally(self, claim: Claim) -> tuple[Tally, tuple[str, ...]]:
         """What the grid finds, and what the reader should know about that."""
-        if (concrete := self.library.equations.concrete(claim)) is None:
-            return Tally(), (OFF_THE_GRID,)
+        if (concrete := self.equations.concrete(claim)) is None:
+            return Tally(), (OFF_THE_GRID if self.equations.constrained(claim) else UNKNOWN_CONSTANT,)
         tally, reach = self.checker.tally(concrete.claim)
+        if reach is None:
+            return tally, (GRID_TOO_LARGE,)
         notes = [f"To stay quick, its grid ran only from -{reach} to {reach}."] if reach < self.checker.grid else []
         if tally.undecided:
             notes.append(f"Exact arithmetic could not decide {tally.undecided} grid points.")
         return tally, tuple(notes)
 
     def skipped(self, claim: Claim) -> Skipped:
-        return skipped(claim, self.library.equations, self.checker)
+        return skipped(claim, self.equations, self.checker)
 
     def counterexample(self, claim: Claim) -> Outcome:
         """How the claim fails, at a small witness from the grid or the prover; `unknown` if neither has one."""
-        if (concrete := self.library.equations.concrete(claim)) is None:
+        if (concrete := self.equations.concrete(claim)) is None:
             return Outcome("unknown")
         if (point := self.tally(claim)[0].witness) is not None:
             if not self.failure(concrete.claim, point):
@@ -87,7 +102,9 @@ class Judge:
 
     def failure(self, claim: Claim, point: Point) -> Outcome | None:
         """How the claim fails at the point, if it does."""
-        point = self.library.equations.complete(claim, point)
+        if (constrained := self.equations.constrained(claim)) is None:
+            return None
+        claim, point = constrained, self.equations.complete(claim, point)
         try:
             found = standing(claim, point) if all(x.value in point for x in claim.variables) else "outside"
         except Undecided:
@@ -107,7 +124,7 @@ class Judge:
                 instead = point_text(outcome.witness)
                 notes = (f"It does not fail at its witness {point_text(draft.witness)}; it does at {instead}.",)
             outcome = Outcome("unknown") if notes else outcome
-        concrete = self.library.equations.concrete(draft.claim)
+        concrete = self.equations.concrete(draft.claim)
         found = stated(draft, outcome.verdict)
         cites = concrete.cites if concrete else ()
         return Judged(replace(found, witness=outcome.witness, uses=cites, cites=cites, notes=notes))
@@ -145,7 +162,23 @@ def blame(steps: tuple[Step, ...]) -> Iterator[str]:
     """A sentence for each step that fails or, if none does, for the first that is open."""
     open_steps = [s for s in flatten(steps) if s.kind != "chain" and s.verdict not in ("proved", "cited")]
     for step in [s for s in open_steps if s.verdict in FAILURES] or open_steps[:1]:
-        yield f"{step.name[0].upper()}{step.name[1:]} is {step.verdict}."
+        yield f"{step.name[0].upper()}{step.name[1:]} {complaint(step)}."
+
+
+def complaint(step: Step) -> str:
+    """What is the matter with a step. A use whose hypothesis fails says nothing against what it brings in."""
+    return (
+        f"does not meet the hypothesis {to_text(step.unmet)} of {step.target}" if step.unmet else f"is {step.verdict}"
+    )
+
+
+def unmet(hypotheses: Iterable[Term], point: Point) -> Term | None:
+    """The first that is known to fail at the point."""
+    for hypothesis in hypotheses:
+        with suppress(Undecided, KeyError):
+            if standing(Claim((), hypothesis), point) != "true":
+                return hypothesis
+    return None
 
 
 class Trial:
@@ -226,6 +259,8 @@ class Trial:
             own = weakest(Standing(link.verdict, link.evidence) for link in children)
         target = line.use.target if line.use else None
         reached = self._judge.tally(move.inside)[0] if move.inside else Tally() if line.kind == "impossible" else tally
+        if move.owed and witness is None and self._checks.keys().isdisjoint(move.entries):
+            remarks += (f"It is not shown to meet the hypotheses of {target}: {', '.join(map(to_text, move.owed))}.",)
         left_out = self._judge.skipped(move.inside or move.claim)
         return Step(
             kind=line.kind,
@@ -243,6 +278,7 @@ class Trial:
             skip_reason=left_out.reason,
             example=reached.example,
             target=target,
+            unmet=None if witness is None else unmet(move.owed, witness),
             substitution=tuple(move.substitution.items()),
             notes=notes + remarks,
             place=line.place,

@@ -47,7 +47,16 @@ class Library:
 
     @cached_property
     def equations(self) -> Equations:
-        return Equations({id: Claim(c.hypotheses, c.statement) for id, c in self.citations.items()})
+        # An equation at a constant gives a function one value, and is no formula for it.
+        return Equations({id: Claim(c.hypotheses, c.statement) for id, c in self.citations.items() if not c.constants})
+
+    def equations_for(self, id: str) -> Equations:
+        """With what is cited of the result's constants: in its own paper, and in those that it draws on."""
+        if not any(citation.constants for citation in self.citations.values()):
+            return self.equations
+        drawn_on = {used for result in self.select([id]) for used in (result, *self.uses[result])}
+        papers = {used.partition("/")[0] for used in drawn_on}
+        return self.equations.respecting(c for c in self.citations.values() if c.id.partition("/")[0] in papers)
 
     def select(self, names: Iterable[str]) -> list[str]:
         """The results with these ids or in these papers, and all that they use. Each comes after those it uses."""
@@ -71,7 +80,9 @@ class Library:
             raise InputError(f"'{name}' names more than one result: {', '.join([id, *others])}")
         if self.drafts[id].reading:
             raise InputError(f"{id} is about matrices, so it has no grid")
-        if (concrete := self.equations.concrete(self.drafts[id].claim)) is None:
+        if (equations := self.equations_for(id)).constrained(self.drafts[id].claim) is None:
+            raise InputError(f"{id} cannot be evaluated: there is no telling which values its constants may have")
+        if (concrete := equations.concrete(self.drafts[id].claim)) is None:
             raise InputError(f"{id} cannot be evaluated: no citation gives an equation for its opaque quantities")
         return concrete.claim, self.drafts[id].scope
 

@@ -36,7 +36,7 @@ def digest(data: Any) -> str:
 
 def readable(claim: Claim, shapes: Shapes) -> dict[str, Any]:
     """All that a claim says, as text."""
-    definitions = dict.fromkeys(_definitions(*claim.hypotheses, claim.goal))
+    definitions = dict.fromkeys(definitions_in(*claim.hypotheses, claim.goal))
     return {
         "int": [x.value for x in claim.variables if x.op == "int"],
         "real": [x.value for x in claim.variables if x.op == "real" and x not in shapes],
@@ -47,9 +47,10 @@ def readable(claim: Claim, shapes: Shapes) -> dict[str, Any]:
     }
 
 
-def _definitions(*terms: Term) -> Iterator[Definition]:
+def definitions_in(*terms: Term) -> Iterator[Definition]:
+    """Each comes after those that it draws on."""
     for definition in dict.fromkeys(term.value for term in subterms(*terms) if operation(term) == "call"):
-        yield from _definitions(definition.body or TRUE, definition.domain)
+        yield from definitions_in(definition.body or TRUE, definition.domain)
         yield definition
 
 

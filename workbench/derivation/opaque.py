@@ -1,11 +1,14 @@
 """Opaque quantities, computed from the equations that are cited for them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from typing import NamedTuple
 
+from workbench.derivation.findings import Citation
 from workbench.kernel.evaluation import Point, Undefined, evaluate, opaque_key
 from workbench.kernel.laws import definedness
+from workbench.kernel.ledger import cited, contribution
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import TRUE, Claim, Definition, Term, holds, is_integer, substitute, subterms, unfold
 
@@ -36,6 +39,7 @@ class Equations:
     """For each opaque function f, the first citation of the form f(x, y, ...) = formula in x, y, ..."""
 
     def __init__(self, citations: Mapping[str, Claim]) -> None:
+        self._about_constants: list[Citation] = []
         self._equations: dict[Definition, _Equation] = {}
         self._replaced: dict[Term, Term] = {}
         self._needs: dict[Term, tuple[list[Term], list[str]] | None] = {}
@@ -44,6 +48,24 @@ class Equations:
                 if equation.op == "=":
                     self._consider(id, claim.hypotheses, *equation.args)
                     self._consider(id, claim.hypotheses, *reversed(equation.args))
+
+    def respecting(self, citations: Iterable[Citation]) -> "Equations":
+        """The same equations, for claims whose constants take only the values that these citations allow."""
+        other = copy(self)
+        other._about_constants = [citation for citation in citations if citation.constants]
+        return other
+
+    def constrained(self, claim: Claim) -> Claim | None:
+        """The claim, assuming what is cited of its constants. None if that cannot be evaluated at a point."""
+        names, premises = {x.value for x in claim.variables}, dict[str, Term]()
+        # A citation can tie one constant to another, of which further citations speak.
+        while more := [c for c in self._about_constants if c.id not in premises and names & {*c.constants}]:
+            for citation in more:
+                if citation.quantified or any(opaque_calls(*citation.hypotheses, citation.statement)):
+                    return None
+                premises[citation.id] = contribution(cited(Claim(citation.hypotheses, citation.statement)), ())
+                names.update(citation.constants)
+        return Claim((*claim.hypotheses, *premises.values()), claim.goal)
 
     def _consider(self, id: str, hypotheses: tuple[Term, ...], call: Term, formula: Term) -> None:
         if call.op != "call" or call.value.body or call.value in self._equations:
@@ -66,8 +88,10 @@ class Equations:
 
     def concrete(self, claim: Claim) -> Concrete | None:
         """The claim in a form that can be evaluated, or None if an equation is missing."""
+        if (constrained := self.constrained(claim)) is None:
+            return None
         hypotheses, cites = list[Term](), list[str]()
-        for formula in (*claim.hypotheses, claim.goal):
+        for formula in (*constrained.hypotheses, claim.goal):
             if (needs := self._conditions(formula)) is None:
                 return None
             hypotheses += [*needs[0], formula]
@@ -75,19 +99,22 @@ class Equations:
         *kept, goal = map(self._replace, hypotheses)
         return Concrete(Claim(tuple(dict.fromkeys(kept)), goal), tuple(dict.fromkeys(cites)))
 
-    def where_unknown(self, claim: Claim) -> tuple[Term, ...] | None:
-        """Hypotheses for the points that `concrete` leaves out for want of a value; None if there can be none."""
-        possible, known, complete = list[Term](), list[Term](), True
+    def where_unknown(self, claim: Claim, anywhere: bool) -> tuple[Term, ...] | None:
+        """Hypotheses for the points that `concrete` leaves out for want of a value; None if there can be none.
+
+        `anywhere` says that a value is already known to be wanting at every point.
+        """
+        possible, known = list[Term](), list[Term]()
         for position, formula in enumerate((*claim.hypotheses, claim.goal)):
             if (needs := self._conditions(formula)) is None:
-                complete = False
+                anywhere = True
                 continue
             has_value = [holds(self._replace(condition)) for condition in needs[0]]
             known += has_value
             if position < len(claim.hypotheses):  # which rules a point out only where it can be evaluated
                 hypothesis = self._replace(formula)
                 possible.append(Term("implies", Term("and", *has_value), hypothesis) if has_value else hypothesis)
-        if not complete:
+        if anywhere:
             return tuple(possible)
         return (*possible, Term("not", Term("and", *dict.fromkeys(known)))) if known else None
 

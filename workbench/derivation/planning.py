@@ -24,6 +24,7 @@ class Move:
     children: list[Move] = field(default_factory=list)
     substitution: dict[Term, Term] = field(default_factory=dict)
     inside: Claim | None = None  # of a case: a claim whose grid points are those of the case
+    owed: tuple[Term, ...] = ()  # of a use: the hypotheses that it has to meet
 
 
 @dataclass
@@ -177,7 +178,8 @@ class Plan:
         paid = self._owe(owed, context, line)
         self._learn(self._add(Entry(Claim(context.assumed, goal), "cut", (entry, paid))), line, context)
         claim = Claim(context.conditions, Term("and", *owed.args, goal))
-        return Move(replace(line, terms=(goal,)), claim, range(first, len(self.ledger)), substitution=values)
+        entries = range(first, len(self.ledger))
+        return Move(replace(line, terms=(goal,)), claim, entries, substitution=values, owed=owed.args)
 
     def _branch(self, line: Line, context: _Context) -> tuple[Move, _Context]:
         """A condition is shown to be defined before it is assumed, so that it drops no point unseen."""

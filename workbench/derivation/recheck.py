@@ -13,15 +13,14 @@ from typing import Any
 from workbench.derivation.constants import Constants
 from workbench.derivation.manifest import FORMAT, MANIFEST, digest, file_of, readable
 from workbench.derivation.points import load_point
+from workbench.derivation.reading_back import refuse_disguises
 from workbench.errors import InputError
 from workbench.kernel import matrices
 from workbench.kernel.certificates import Rejected, check
 from workbench.kernel.evaluation import standing
 from workbench.kernel.ledger import Entry, audit, cited
 from workbench.kernel.storage import load_terms
-from workbench.kernel.terms import TRUE, Claim, Definition, Term, subterms
-from workbench.notation.limits import Gauge
-from workbench.notation.tokens import is_name
+from workbench.kernel.terms import Claim, Term
 
 _STANDINGS = {"refuted": "false", "undefined": "undefined"}
 
@@ -169,7 +168,7 @@ class _Reader:
             raise ValueError(f"{name} has been altered since it was written")
         terms = load_terms(record["terms"])
         claim = _claim(record["claim"], terms)
-        _refuse_disguises(claim, "shapes" in record)
+        refuse_disguises(claim, "shapes" in record)
         shapes = {terms[x]: (terms[height], terms[width]) for x, height, width in record.get("shapes", ())}
         identities = [(terms[row], cofactors) for row, cofactors in record.get("identities", ())]
         if any(summary[key] != text for key, text in readable(claim, shapes).items()):
@@ -179,25 +178,6 @@ class _Reader:
             [(_entry(row, terms), row) for row in record["ledger"]],
             "shapes" in record and (shapes, identities),
         )
-
-
-def _refuse_disguises(claim: Claim, about_matrices: bool) -> None:
-    """A reader sees the claim as text, so each name in it has to be a name, and to mean one thing where it stands."""
-    gauge, definitions = Gauge(), dict[str, Definition]()
-    scopes = [tuple(map(gauge.check, (*claim.hypotheses, claim.goal)))]
-    for formulas in scopes:  # which grows by each definition
-        free = frozenset[Term]().union(*(formula.free for formula in formulas))
-        for term in subterms(*formulas):
-            name = term.value.name if term.op == "call" else term.value
-            if about_matrices and term.op == "call" and term is matrices.operator(name[1:], *term.args):
-                continue
-            visible = {term.args[0], *term.args[3].free} if term.op == "sum" else free
-            if (isinstance(name, str) and not is_name(name)) or len({x.value for x in visible}) < len(visible):
-                raise ValueError("a name in its statement is no name, or has two meanings")
-            if term.op == "call" and name not in definitions:
-                scopes.append((*term.value.parameters, term.value.domain, term.value.body or TRUE))
-            if term.op == "call" and definitions.setdefault(name, term.value) != term.value:
-                raise ValueError(f"'{name}' has two meanings in its statement")
 
 
 def _claim(rows: list[int], terms: list[Term]) -> Claim:

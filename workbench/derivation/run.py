@@ -14,7 +14,6 @@ from workbench.derivation.instances import at_instances
 from workbench.derivation.judging import Judge, Judged, JudgeWithoutGrid, Trial
 from workbench.derivation.library import Library
 from workbench.derivation.matrices import narrowed
-from workbench.derivation.opaque import Equations
 from workbench.derivation.planning import Plan
 from workbench.derivation.sizes import Expansion
 from workbench.kernel.ledger import obligation
@@ -30,11 +29,11 @@ def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[finding
     drafts = [expansions[d.id].draft if d.id in expansions else d for d in written]
     plans = {d.id: Plan(d, library.known) for d in drafts if not d.erratum and (d.id in expansions or not d.reading)}
     constants = _constants(library, drafts, plans)
-    checker.prepare(*_work(plans.values(), library.equations))
+    checker.prepare(*_work(plans.values(), library))
 
     judged: dict[str, Judged] = {}
     for draft in drafts:
-        judge = (JudgeWithoutGrid if draft.reading else Judge)(library, checker)
+        judge = (JudgeWithoutGrid if draft.reading else Judge)(library, checker, library.equations_for(draft.id))
         if draft.reading and draft.id not in expansions:
             found = (at_instances if draft.reading.instances else at_all_sizes)(draft, draft.reading)
         else:
@@ -73,10 +72,11 @@ def _constants(library: Library, drafts: Iterable[Draft], plans: Mapping[str, Pl
     return constants
 
 
-def _work(plans: Iterable[Plan], equations: Equations) -> tuple[list[Claim], dict[Claim, Claim | None]]:
+def _work(plans: Iterable[Plan], library: Library) -> tuple[list[Claim], dict[Claim, Claim | None]]:
     """Every obligation is first tried as if the steps before it were right. A trial asks again where they were not."""
     stated, owed = list[Claim](), dict[Claim, Claim | None]()
     for plan in plans:
+        equations = library.equations_for(plan.draft.id)
         for move in plan.walk():
             claims = (None, None) if plan.draft.reading else (move.claim, move.inside)
             step, inside = (claim and equations.concrete(claim) for claim in claims)

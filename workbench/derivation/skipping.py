@@ -5,6 +5,7 @@ from typing import NamedTuple
 from workbench.derivation.checker import Checker
 from workbench.derivation.opaque import Equations, opaque_calls
 from workbench.derivation.sweep import box
+from workbench.grid import Tally
 from workbench.kernel.terms import TRUE, Claim
 
 
@@ -14,17 +15,24 @@ class Skipped(NamedTuple):
 
 
 def skipped(claim: Claim, equations: Equations, checker: Checker) -> Skipped:
-    points, reasons, reach = 0, [], checker.grid
-    if concrete := equations.concrete(claim):
-        tally, reach = checker.tally(concrete.claim)
-        if tally.undecided:
-            points += tally.undecided
-            reasons.append("exact arithmetic could not decide them")
-    if (unknown := equations.where_unknown(claim)) is not None:
-        tally, counted_to = checker.tally(Claim((*box(claim.variables, reach), *unknown), TRUE))
-        if tally.points or counted_to < reach:
-            names = dict.fromkeys(call.value.name for call in opaque_calls(*claim.hypotheses, claim.goal))
+    """A claim with too many variables has no grid, and so no points to skip."""
+    concrete = equations.concrete(claim)
+    visited, reach = checker.tally(concrete.claim) if concrete else (Tally(), checker.grid)
+    if reach is None:
+        return Skipped()
+    points, reasons = visited.undecided, ["exact arithmetic could not decide them"] if visited.undecided else []
+    constrained = equations.constrained(claim)
+    if (unknown := equations.where_unknown(constrained or claim, anywhere=constrained is None)) is not None:
+        left_out, counted_to = checker.tally(Claim((*box((constrained or claim).variables, reach), *unknown), TRUE))
+        if counted_to is not None and (left_out.points or counted_to < reach):
             partly = f" (counted only from -{counted_to} to {counted_to})" if counted_to < reach else ""
-            points += tally.points
-            reasons.append(f"no cited equation gives a value to {' or '.join(names)} there{partly}")
+            points += left_out.points
+            reasons.append(_want_of_a_value(constrained) + partly)
     return Skipped(points, ", or ".join(reasons))
+
+
+def _want_of_a_value(constrained: Claim | None) -> str:
+    if constrained is None:
+        return "there is no telling whether the citations allow its constants those values"
+    names = dict.fromkeys(call.value.name for call in opaque_calls(*constrained.hypotheses, constrained.goal))
+    return f"no cited equation gives a value to {' or '.join(names)} there"

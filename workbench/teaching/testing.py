@@ -10,6 +10,7 @@ from typing import Any
 import pytest
 
 from workbench.derivation.findings import Findings
+from workbench.derivation.judging import complaint
 from workbench.derivation.library import Library
 from workbench.derivation.loading import load
 from workbench.errors import InputError
@@ -78,5 +79,5 @@ def _complaints(lesson: Lesson) -> Iterator[str]:
     yield from (f"    {sentence}" for sentence in plain.paragraphs(lesson.view.working))
     for line in (line for line in lesson.lines() if line.failed):
         step = lesson.steps[line.anchor]
-        yield f"{step.place}: {step.name} is {step.verdict}"
+        yield f"{step.place}: {step.name} {complaint(step)}"
         yield from (f"    {sentence}" for sentence in plain.paragraphs(line.explanation))

@@ -1,0 +1,71 @@
+"""A reader of the manifest sees a claim as text, so that text has to read back as the claim that was certified."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from workbench.derivation.manifest import definitions_in
+from workbench.errors import InputError
+from workbench.kernel.matrices import operation
+from workbench.kernel.terms import TRUE, Claim, Definition, Term, subterms
+from workbench.notation import Scope, to_text
+from workbench.notation.limits import MAX_DIGITS, MAX_LENGTH, Gauge
+from workbench.notation.text import as_written
+from workbench.notation.tokens import is_name
+from workbench.notation.vocabulary import Vocabulary
+
+_DISGUISE = "a name in its statement is no name, or has two meanings"
+_LONG_NUMBER = re.compile(rf"(?<![\d.])[\d.]{{{MAX_DIGITS}}}")
+
+
+def refuse_disguises(claim: Claim, about_matrices: bool) -> None:
+    """Raises ValueError unless the claim and each of its definitions read back, under the names that are listed."""
+    formulas = (*claim.hypotheses, claim.goal)
+    for formula in formulas:
+        Gauge().check(formula)  # shared subterms let a small file hold a text that is too long to print
+    definitions = list(dict.fromkeys(definitions_in(*formulas)))
+    _refuse_bad_names([definition.name for definition in definitions])
+    _read_back(formulas, claim.variables, about_matrices)
+    for definition in definitions:
+        _read_back((definition.body or TRUE, definition.domain), definition.parameters, about_matrices)
+
+
+def _refuse_bad_names(names: list[str]) -> None:
+    for name, uses in Counter(names).items():
+        if uses > 1 or not is_name(name):
+            raise ValueError(f"{_DISGUISE}: {name!r}")
+
+
+def _read_back(formulas: Sequence[Term], variables: Sequence[Term], about_matrices: bool) -> None:
+    called = dict.fromkeys(term.value for term in subterms(*formulas) if operation(term) == "call")
+    vocabulary = Vocabulary(implicit=False)
+    vocabulary.matrices = about_matrices
+    meanings: list[tuple[str, Term | Definition]] = [(x.value, x) for x in variables]
+    meanings += [(definition.name, definition) for definition in called]
+    _refuse_bad_names([name for name, _ in meanings])
+    _refuse_bad_names([*{term.value for term in subterms(*formulas) if term.op == "int"}])  # the indices among them
+    for name, meaning in meanings:
+        vocabulary.add(name, meaning)
+    for formula in formulas:
+        _read_back_term(formula, Scope.of(vocabulary))
+
+
+def _read_back_term(term: Term, scope: Scope) -> None:
+    text = to_text(term)
+    if term.op not in ("sum", "call") and (len(text) > MAX_LENGTH or _LONG_NUMBER.search(text)):
+        # A program can build more than the parser takes at once. No name is bound here, so the parts will do.
+        for part in term.args:
+            _read_back_term(part, scope)
+        return
+    try:
+        same = _as_printed(scope.parse(text)) is _as_printed(term)
+    except InputError as error:
+        raise ValueError(f"its statement cannot be read back: {error}") from error
+    if not same:
+        raise ValueError(f"'{text}' does not read back as what was certified: {_DISGUISE}")
+
+
+def _as_printed(term: Term) -> Term:
+    """Without the differences that text cannot show, such as that between the number -1 and the negation of 1."""
+    term = as_written(term)
+    return Term(term.op, *map(_as_printed, term.args), value=term.value)
