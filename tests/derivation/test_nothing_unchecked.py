@@ -164,6 +164,7 @@ def test_the_pytest_plugin(text, status, message):
         'lemma.chain("x^2", step("= x^2", "+ 2x"))',
         'lemma.chain("x^2", step("= x^2", "+ 1"))',
         'lemma.case("x > 0", "a > 0")',
+        'paper.define("cost = 2"); paper.lemma("2", "x = x").chain("x", step("= x", "<= cost"))',
         'lemma.impossible("x < x", "or odd(n)")',
         'lemma.use("lemma-2", "x = 2")',
     ],
@@ -174,7 +175,9 @@ def test_a_formula_is_no_label(line):
         verify("proof.py")
 
 
-@pytest.mark.parametrize("label", ["2a", "a", "3'", "(*)", "=>", "A.1", "25, 71-76", "2a-2x", "n odd", "eq:sum", 7])
+@pytest.mark.parametrize(
+    "label", ["2a", "a", "3'", "(*)", "=>", "A.1", "25, 71-76", "2a-2x", "n odd", "eq:sum", "when x > 0", 7]
+)
 def test_a_label_may_look_a_little_like_a_formula(label):
     lemma = Paper("p", integers="n", reals="a, x").lemma("1", "x = x")
     assert lemma.fact("x = x", label).label == str(label)

@@ -44,7 +44,9 @@ def _read_back(formulas: Sequence[Term], variables: Sequence[Term], about_matric
     meanings += [(definition.name, definition) for definition in called]
     _refuse_bad_names([name for name, _ in meanings])
     _refuse_bad_names([*{term.value for term in subterms(*formulas) if term.op == "int"}])  # the indices among them
-    for name, meaning in meanings:
+    # `c[a := 1]` names a variable of c's formula, which need not be one of the claim's.
+    hidden = {x.value: x for definition in called for x in definition.parameters[definition.shown :]}
+    for name, meaning in (hidden | dict(meanings)).items():
         vocabulary.add(name, meaning)
     for formula in formulas:
         _read_back_term(formula, Scope.of(vocabulary))
