@@ -1,4 +1,4 @@
-"""Every example in the manual runs, and prints what the manual says."""
+"""Every example in the manual runs, and prints what the manual says. So do those of the released manual."""
 
 import re
 import shlex
@@ -10,7 +10,29 @@ from workbench.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RELEASED = sorted((ROOT / "tests/released/docs").glob("*.md"))
 BLOCK = re.compile(r"^```(\w*)( [^\n]+)?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def blocks(page):
+    return BLOCK.findall(page.read_text(encoding="utf-8"))
+
+
+def no_longer_covered(released, current):
+    """A released page's blocks, up to the last that the manual has dropped or changed: it may need those before it."""
+    changed = [position for position, block in enumerate(released) if block not in current]
+    if any(released[position][1] for position in changed):  # a file, which any later block may read
+        return released
+    return released[: max(changed, default=-1) + 1]
+
+
+def examples():
+    current = [block for page in PAGES for block in blocks(page)]
+    for page in PAGES:
+        yield pytest.param(page, blocks(page), id=page.name)
+    for page in RELEASED:
+        if remaining := no_longer_covered(blocks(page), current):
+            yield pytest.param(page, remaining, id=f"released-{page.name}")
 
 
 def run_session(session, capsys):
@@ -25,18 +47,26 @@ def run_session(session, capsys):
             assert re.search(pattern, " ".join(output.split())), f"{command}: {line!r} is not in\n{output}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples(page, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(("page", "shown"), list(examples()))
+def test_examples(page, shown, tmp_path, monkeypatch, capsys):
     """A block whose fence names a file, as in ```python title="paper.py", is saved under that name and not run."""
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}
-    for language, title, code in BLOCK.findall(page.read_text(encoding="utf-8")):
+    for language, title, code in shown:
         if title:
             Path(title.split('"')[1]).write_text(code, encoding="utf-8")
         elif language == "python":
             exec(compile(code, str(page), "exec"), namespace)
         elif language == "console":
             run_session(code, capsys)
+
+
+def test_a_released_example_runs_once_the_manual_has_lost_it():
+    page = file, first, second = [("text", ' title="a.txt"', "1"), ("python", "", "x = 1"), ("python", "", "x + 1")]
+    assert RELEASED and all(map(blocks, RELEASED))
+    assert no_longer_covered(page, page) == []
+    assert no_longer_covered(page, [file, second]) == [file, first]
+    assert no_longer_covered(page, [file, first]) == no_longer_covered(page, [first, second]) == page
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
