@@ -12,7 +12,8 @@ from workbench.files import publish
 from workbench.report.charts import Series, chart
 from workbench.report.drawing import Drawing
 from workbench.report.press import Press
-from workbench.rlct.bounds import Threshold, numeral
+from workbench.rlct.bounds import Threshold
+from workbench.rlct.standing import numeral
 
 if TYPE_CHECKING:
     from workbench.rlct.measurement import Measurement
@@ -26,9 +27,12 @@ LEGENDS = {
     "gamma": "Corollary 3.2 (19)",
     "known-ranks": "Known ranks (130)",
     "zero-truth": "Lemma 4.1",
-    "sharper": "Sharper bound (ours)",
-    "unconstrained": "Lower bound, Theorem 4.1",
+    "true-dimension": "The paper, at H = H₀",
+    "sharper": "Our upper bound, unrefereed",
+    "unconstrained": "Our lower bound, unrefereed",
 }
+SHORT_LEGENDS = {"earlier": "(125)", "paper": "(13)", "gamma": "(19)", "known-ranks": "(130)"}
+SHORT_LEGENDS |= {"zero-truth": "Lemma 4.1", "true-dimension": "the paper’s"}
 
 
 def rlct_report(
@@ -53,7 +57,7 @@ def rlct_report(
     bounds = sorted(known.bounds, key=lambda bound: list(LEGENDS).index(bound.name))
     for bound in bounds:
         curves.setdefault(tuple((model.H, float(model[bound.name])) for model in models), []).append(bound.name)
-    series = [Series(" = ".join(map(LEGENDS.__getitem__, names)), points, True) for points, names in curves.items()]
+    series = [Series(_legend(names), points, True) for points, names in curves.items()]
     if points := [(H, one.value) for H, one in zip(dimensions, measurements, strict=False) if one.value is not None]:
         series.append(Series("Measured", points))
     drawing = chart("The bounds on the threshold against the inner dimension", "H", "λ", series)
@@ -71,6 +75,16 @@ def rank_report(selection: Selection, out: str | os.PathLike[str]) -> None:
     ]
     drawing = chart("Both criteria against the rank", "Rank", "−log₁₀(1 + distance from the best score)", series)
     _write(out, "rank", drawing, selection=selection)
+
+
+def _legend(names: list[str]) -> str:
+    """For bounds that share a curve, in words that fit the chart."""
+    if len(names) == 1:
+        return LEGENDS[names[0]]
+    theirs = [SHORT_LEGENDS[name] for name in names if name in SHORT_LEGENDS]
+    ours = "ours" if theirs else "both of ours, unrefereed"
+    text = " = ".join(theirs if len(theirs) == len(names) else [*theirs, ours])
+    return text[0].upper() + text[1:]
 
 
 def _write(out: str | os.PathLike[str], name: str, drawing: Drawing, **context: Any) -> None:

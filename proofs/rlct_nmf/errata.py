@@ -1,7 +1,4 @@
-"""Claims that fail as printed.
-
-None of them changes a value of the paper. The last two are a conjecture that it quotes.
-"""
+"""Statements that fail, each with its kind: most are no error of the paper, and none changes a value in it."""
 
 from .proposition_5_1 import HYPOTHESES
 from .setting import MODEL, RANKS, SIZES, THEORY, paper
@@ -43,6 +40,7 @@ paper.erratum(
     "λ_corner <= λ_main(1, 1, 1, 1)",
     witness={},
     repair="theorem-3.1",
+    kind="hypothesis",
     title="Theorem 3.1 leaves “interior” unsaid",
     why="""The abstract and Section 4 assume that the truth factors in the interior of the domain, but the theorem does
     not. With M = N = H = H_0 = 1, entries in [0, 1] and the truth 1, the only zero is a corner. By our own
@@ -54,8 +52,9 @@ paper.erratum(
     assume=[*DIMENSIONS, "H_0 >= 1"],
     witness={"M": 2, "N": 2, "H": 2, "H_0": 2},
     repair="equation-128",
-    title="(13) is not always strictly tighter",
-    why="Section 3 says that it is. The two bounds agree when H_0 ≤ 2, and the abstract has it right.",
+    kind="hypothesis",
+    title="Section 3 leaves H_0 ≥ 3 unsaid for “strictly tighter”",
+    why="The abstract states that condition, and Section 3 leaves it out. The two bounds agree when H_0 ≤ 2.",
 )
 paper.erratum(
     "erratum-even-tighter",
@@ -63,8 +62,10 @@ paper.erratum(
     assume=[*MODEL, "H_0 >= 1"],
     witness={"M": 2, "N": 2, "H": 2, "H_0": 1, "r": 1, "a": 1, "b": 1},
     repair="equation-130",
-    title="(130) is not always tighter than (13)",
-    why="The text after it calls it even tighter. The two agree whenever H_0 = r.",
+    kind="remark",
+    title="(130) can equal (13)",
+    why="""The paper calls it tighter, a word that Section 5.1 uses for “never worse”, and in that sense it is. Only a
+    strict reading fails: the two agree whenever H_0 = r.""",
 )
 paper.erratum(
     "erratum-79",
@@ -72,8 +73,9 @@ paper.erratum(
     assume=[*SIZES, *RANKS, "M > a and N > b and c > 0"],
     witness={"M": 2, "N": 2, "H_0": 3, "r": 1, "a": 1, "b": 1},
     repair="lemma-4.4",
-    title="(79) without H_0 ≤ min(M, N)",
-    why="No error: Section 3 states H_0 ≤ min(M, N), though the lemma does not. The witness shows that it is needed.",
+    kind="remark",
+    title="(79) needs H_0 ≤ min(M, N)",
+    why="Section 3 states this for the whole paper. The witness only shows that it is needed here.",
 )
 paper.erratum(
     "erratum-105",
@@ -81,8 +83,9 @@ paper.erratum(
     assume=[*SIZES, *RANKS, "a <= M", "b <= N", "M = a or N = b or c = 0"],
     witness={"M": 1, "N": 1, "H_0": 2, "r": 1, "a": 1, "b": 1},
     repair="lemma-4.4",
-    title="(105) without H_0 ≤ min(M, N)",
-    why="No error either. Shrinking both factors lowers a product only if they stay at least 0, as Section 3 ensures.",
+    kind="remark",
+    title="(105) needs H_0 ≤ min(M, N)",
+    why="Shrinking both factors lowers a product only if they stay at least 0, as Section 3 ensures.",
 )
 paper.erratum(
     "erratum-139-domain",
@@ -90,9 +93,11 @@ paper.erratum(
     assume=[*SIZES, "0 <= r < min(M, N)", "r <= H", "H + r <= M + N"],
     witness={"M": 2, "N": 2, "H": 3, "r": 1},
     repair="lemma-5.1",
-    title="Lemma 5.1 leaves the domain of ℓ",
+    kind="hypothesis",
+    title="Lemma 5.1 needs H ≤ min(M, N), for the domain of ℓ",
     label="139",
-    why="ℓ is defined for K ≤ min(I, J), and H + r ≤ M + N does not keep it there: the witness asks for ℓ(1, 1, 2).",
+    why="""ℓ is defined for K ≤ min(I, J), and H + r ≤ M + N does not keep it there: the witness asks for ℓ(1, 1, 2).
+    The paper applies the lemma only where H ≤ min(M, N), and the identity is true once ℓ is extended.""",
 )
 paper.erratum(
     "erratum-139-empty",
@@ -100,9 +105,11 @@ paper.erratum(
     assume=[*SIZES, "0 <= r <= H <= min(M, N)", "H + r <= M + N"],
     witness={"M": 1, "N": 1, "H": 1, "r": 1},
     repair="lemma-5.1",
-    title="Lemma 5.1 takes λ_MF at a size of 0",
+    kind="remark",
+    title="Lemma 5.1 can take ℓ at a size of 0",
     label="139",
-    why="When r = M or r = N a reduced size is 0, but Definition 4.1 asks for sizes of at least 1.",
+    why="""When r = M or r = N a reduced size is 0, where Definition 4.1 gives λ_MF no value. But (135) admits a size
+    of 0, and (137) gives ℓ the value there that makes the lemma true.""",
 )
 paper.erratum(
     "erratum-139-rank",
@@ -110,9 +117,10 @@ paper.erratum(
     assume=[*SIZES, "0 <= r <= H", "H + r <= M + N"],
     witness={"M": 1, "N": 3, "H": 2, "r": 2},
     repair="lemma-5.1",
-    title="Lemma 5.1 leaves r ≤ min(M, N) unsaid",
+    kind="remark",
+    title="Lemma 5.1 needs r ≤ min(M, N)",
     label="139",
-    why="No error: it holds of any rank. But the lemma's one hypothesis does not imply it, so the repair states it.",
+    why="That holds of any rank, and goes without saying. A check on the letters alone has to state it.",
 )
 paper.erratum(
     "erratum-142",
@@ -122,7 +130,8 @@ paper.erratum(
     repair="proposition-5.1",
     title="(142) drops the tilde of (78)",
     label="142",
-    why="The witness asks for λ_MF(0, 1, 0, 0), which has a size of 0. With the tilde that term is 0, and (142) holds.",
+    why="""A slip of notation. The witness asks for λ_MF(0, 1, 0, 0), which has a size of 0. With the tilde that term
+    is 0, and (142) holds.""",
 )
 paper.erratum(
     "erratum-148",
@@ -130,7 +139,7 @@ paper.erratum(
     assume=["a >= r", "b >= r", "a + b - 2r >= 0"],
     witness={"H": 1, "r": 0, "a": 1, "b": 1},
     repair="proposition-5.1",
-    title="A non sequitur before (148)",
+    title="Before (148): a true claim is drawn from the wrong line",
     why="The claim is true where it stands, by (147). But it is drawn from a + b − 2r ≥ 0, which does not give it.",
 )
 paper.erratum(
@@ -139,9 +148,11 @@ paper.erratum(
     assume=[*SIZES, "H >= 0"],
     witness={"M": 2, "N": 2, "H": 2},
     repair="conjecture-5.1-zero-matrix",
+    kind="conjecture",
     title="Part 1 of Conjecture 5.1 fails at the zero matrix",
-    why="""The paper quotes the conjecture and does not assert it, and its source may exclude H_0 = r = 0. For a truth
-    with positive, interior factors, part 1 follows from our sharper bound, which is unrefereed.""",
+    why="""The paper quotes the conjecture and does not assert it, and its source may exclude H_0 = r = 0. The paper's
+    Lemma 4.1 gives the value. For a truth with positive, interior factors, part 1 follows from our sharper bound, which
+    is unrefereed.""",
 )
 paper.erratum(
     "erratum-conjecture-part-2",
@@ -149,6 +160,7 @@ paper.erratum(
     assume=[*MODEL, "H_0 > r"],
     witness={"M": 4, "N": 4, "H": 4, "H_0": 4, "r": 3, "a": 4, "b": 3},
     repair="conjecture-5.1-part-2",
+    kind="conjecture",
     title="Part 2 of Conjecture 5.1 fails, as the paper says",
     why="This is the paper's own finding, but it gives no matrix. These are the ranks of the 4 × 4 example W below.",
 )

@@ -1,4 +1,4 @@
-"""The example that Section 5.3 lacks: a positive matrix of rank 3 and non-negative rank 4."""
+"""An example for Section 5.3: a positive matrix of rank 3 and non-negative rank 4."""
 
 from itertools import combinations
 
@@ -26,7 +26,7 @@ fixed.result(
     at={},
     title="An example: its positive factors",
     ours=True,
-    why="So the paper's results apply to W. The factors have ranks 4 and 3.",
+    why="They have ranks 4 and 3, and are interior if the entries range over [0, 10]. So the paper's results apply.",
 )
 
 with paper.result(
@@ -69,5 +69,5 @@ paper.result(
     assume=[*MODEL, "M = N = H = H_0 = 4", "r = 3"],
     title="An example: its threshold",
     ours=True,
-    why="For W the threshold is that of matrix factorization, although the two ranks differ.",
+    why="With those interior factors, W has the threshold of matrix factorization, although its two ranks differ.",
 ).use("sharper-bound")

@@ -25,10 +25,11 @@ paper.figure(
     result="proposition-5.1",
 )
 paper.figure(
-    "The paper's upper bound against the model's inner dimension. When H_0 = r, the sharper bound is the threshold.",
+    """The paper's upper bound and ours against the model's inner dimension, for a truth with interior factors. By our
+    unrefereed reading, ours is the threshold itself when H_0 = r.""",
     {
         "the bound (13)": "λ_main(M, N, H, H_0)",
-        "the sharper bound": "λ_MF(M, N, H, H_0)",
+        "our bound, unrefereed": "λ_MF(M, N, H, H_0)",
     },
     over={"H": range(2, 15)},
     fixed={"M": 8, "N": 6, "H_0": 2},

@@ -9,8 +9,8 @@ for reduced in ("M_1 = M - r", "N_1 = N - r", "H_1 = H - r", "s = a - r", "t = b
 paper.define(
     "ℓ(I, J, K) = λ_tilde(I, J, K, 0)",
     label="135",
-    why="""The paper defines ℓ by λ_MF, and for K ≤ min(I, J) only, but goes on to use it outside both domains (see the
-    errata). Here it is defined for all sizes that are not negative.""",
+    why="""The paper defines ℓ for K ≤ min(I, J), which is where Proposition 5.1 needs it. Here it is defined for all
+    sizes that are not negative, and is 0 at a size of 0, as in (78) and (137).""",
 )
 paper.define("Q(I, J, K) = 2K(I + J) - (I - J)^2 - K^2", label="136")
 paper.define("δ(I, J, K) = if(even(I + J + K), 0, 1)", label="138")

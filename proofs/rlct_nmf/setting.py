@@ -8,12 +8,11 @@ paper = Paper(
     "Singularities of Non-negative Matrix Factorization and their application to Bayesian inference",
     integers="M, N, H, H_0, r, a, b",
     equations=range(1, 175),
-    why="""The truth is an M × N matrix of rank r and non-negative rank H_0, and the model has inner dimension H.
+    why="""No displayed value is wrong: what fails is wording, notation, or a conjecture that the paper only quotes.
+    The truth is an M × N matrix of rank r and non-negative rank H_0, and the model has inner dimension H.
     The ranks a and b are those of the two factors of an interior, positive factorization (U_0, V_0) of the truth.
     They depend on that factorization, which the paper takes where the local threshold is least.
-    No displayed value of the paper is wrong: the errata are gaps in wording and in domains, and a conjecture that it
-    quotes. The proofs cover all integers that meet the rank inequalities, whether or not a positive matrix has those
-    ranks.""",
+    The proofs cover all integers that meet the rank inequalities, whether or not a positive matrix has those ranks.""",
 )
 
 SIZES = ["M >= 1", "N >= 1"]
@@ -21,11 +20,17 @@ FITS = ["H_0 <= M", "H_0 <= N"]  # stated in Section 3 only
 RANKS = ["0 <= r", "r <= a", "r <= b", "a <= H_0", "b <= H_0", "r >= b + a - H_0"]  # (35) and (38)
 SETTING = ["H = H_0", *SIZES, *FITS, *RANKS]
 MODEL = ["H >= H_0", *SIZES, *FITS, *RANKS]
+# No formula can say this, so each result that needs it says it in words. Without it `erratum-13` breaks the bounds.
+INTERIOR = "The truth has positive factors in the interior of the domain."
 THEORY = "Singular learning theory, the paper's reference [23]"
 NORMAL_FORM = ["lemma-4.2", "lemma-4.3-coordinates", "lemma-4.3-blocks", "lemma-4.3-product", "lemma-4.3-dimensions"]
 
 paper.define(formulas.MATRIX_FACTORIZATION, why="The formula of Theorem 4.1, on the domain of Definition 4.1.")
-paper.define(formulas.WITH_EMPTY_MATRICES, label="78", why="The paper's λ_MF with a tilde: 0 for an empty product.")
+paper.define(
+    formulas.WITH_EMPTY_MATRICES,
+    label="78",
+    why="The paper's λ_MF with a tilde: by convention, 0 for an empty product.",
+)
 paper.define("R = M N - (M - a)(N - b)", why="The number of directions in which the product moves to first order.")
 paper.define("c = H_0 - a - b + r", why="The inner dimension of the product that is left over.")
 
@@ -34,7 +39,8 @@ paper.opaque(
     arguments="M, N, H, H_0, r, a, b",
     label="8-12",
     why="""The real log canonical threshold (RLCT) of the model, under a positive, bounded prior: −λ is the
-    largest pole of its zeta function. The ranks a and b only record which factorization (U_0, V_0) was chosen.""",
+    largest pole of its zeta function. It stands only for a truth that has positive factors (U_0, V_0) in the interior
+    of the domain. The ranks a and b record which such factorization was chosen.""",
 )
 paper.opaque(
     "λ_loc",
@@ -80,8 +86,9 @@ paper.cite(
     "λ_XY(I, J, K) = λ_tilde(I, J, K, 0)",
     integers="I, J, K",
     assume=["I >= 0", "J >= 0", "K >= 0"],
-    source="Aoyagi and Watanabe, as quoted in Theorem 4.1 of the paper",
+    source="Aoyagi and Watanabe, as quoted in Theorem 4.1, for sizes of at least 1; the paper's (78), for a size of 0",
     support="theorem-4.1-branches",
-    title="Theorem 4.1, for a zero matrix",
-    why="The formula gives the RLCT of matrix factorization. Lemma 4.4 needs only this case.",
+    title="Theorem 4.1 for a zero matrix, with the convention (78)",
+    why="""The formula gives the RLCT of matrix factorization, and Lemma 4.4 needs only this case. The theorem says
+    nothing of a size of 0. There the product vanishes, and the paper counts it as 0 by its convention (78).""",
 )

@@ -1,15 +1,19 @@
-"""Beyond the paper: a sharper bound, and what it says of Conjecture 5.1."""
+"""Beyond the paper: a sharper bound, and what it says of Conjecture 5.1.
+
+All of it is for a truth with interior factors, and rests on citations that are our own unrefereed reading.
+"""
 
 from workbench.derivation.proof import step
 from workbench.rlct import formulas
 
-from .setting import FITS, MODEL, NORMAL_FORM, SIZES, THEORY, paper
+from .setting import FITS, INTERIOR, MODEL, NORMAL_FORM, SIZES, THEORY, paper
 from .theorem_3_1 import MAIN, SHAPES
 
 SPLIT = "λ_split(M, N, H, H_0, r, a, b)"
 FREE, FREE_AT_H_0 = "λ_MF(M, N, H, r)", "λ_MF(M, N, H, H_0)"
 POSITIVE = [*MODEL, "H_0 >= 1"]
 TRIPLE = ["I >= 0", "J >= 0", "K >= 0"]
+DOMAIN = f"{INTERIOR} The entries range over an interval [0, C]"
 
 paper.define(
     formulas.SHARPER_BOUND, why="Ours: the local threshold where one true component is split into equal parts."
@@ -52,7 +56,8 @@ paper.cite(
     support=["splitting", "splitting-equally"],
     ours=True,
     why="""Write the first true component as a sum of H − H_0 + 1 equal ones, by scaling down its row of V_0. If the
-    entries range over an interval [0, C], that is an interior zero of inner dimension H, with the same ranks.""",
+    entries range over an interval [0, C] and (U_0, V_0) is interior, that is an interior zero of inner dimension H,
+    with the same ranks.""",
 )
 paper.cite(
     "split-zero-gamma",
@@ -63,7 +68,7 @@ paper.cite(
     source=f"{THEORY}, for the minimum over zeros",
     support=["splitting", "splitting-equally"],
     ours=True,
-    why="No entry of the split zero is 0, so near it a Gamma density of any shape is positive and bounded.",
+    why=f"{DOMAIN}. No entry of the split zero is 0, so near it any Gamma density is positive and bounded.",
 )
 paper.cite(
     "lemma-4.3-anywhere",
@@ -164,9 +169,9 @@ with paper.result(
     "sharper-than-13",
     f"{FREE_AT_H_0} <= {MAIN} and ({FREE_AT_H_0} < {MAIN} iff H > H_0)",
     assume=[*SIZES, "1 <= H_0 <= H", *FITS],
-    title="The sharper bound beats (13)",
+    title="Our formula is below that of (13)",
     ours=True,
-    why="It does so exactly when the model has a redundant component.",
+    why="It is strictly below exactly when the model has a redundant component.",
 ) as beats:
     removed = beats.use("lemma-5.1", r="H_0")
     cost = beats.use("redundancy", I="M - H_0", J="N - H_0", K="H - H_0")
@@ -177,17 +182,39 @@ with paper.result(
     )
 
 with paper.result(
+    "lower-bound",
+    f"{FREE} <= λ",
+    assume=MODEL,
+    title="A lower bound",
+    ours=True,
+    why="""The formula is Aoyagi and Watanabe's, for factors of any sign. That it bounds λ for every H is our own step:
+    the paper has it for H = H_0, in Theorem 3.1 and Proposition 5.1.""",
+) as lower:
+    lower.use("smaller-domain")
+    lower.use("theorem-4.1-any-rank")
+
+with paper.result(
+    "lower-bound-gamma",
+    f"{FREE} <= λ_γ(φ_U, φ_V)",
+    reals="φ_U, φ_V",
+    assume=[*MODEL, "φ_U >= 1", "φ_V >= 1"],
+    title="The lower bound, under Gamma priors",
+    ours=True,
+) as lower:
+    lower.use("smaller-domain-gamma")
+    lower.use("theorem-4.1-any-rank")
+
+with paper.result(
     "sharper-bound",
     f"{FREE} <= λ <= {SPLIT} <= {FREE_AT_H_0}",
     assume=POSITIVE,
-    title="A sharper bound",
+    title="A sharper bound, for interior factors",
     ours=True,
-    why="""The paper bounds λ at the zero where the redundant components vanish, which lies on the boundary. Splitting
-    a true component gives an interior zero, where non-negativity costs nothing. The entries range over an interval
-    [0, C], and the prior is positive and bounded.""",
+    why=f"""{DOMAIN}, and the prior is positive and bounded. The paper bounds λ at the zero where the redundant
+    components vanish, which lies on the boundary. Splitting a true component gives an interior zero, where
+    non-negativity costs nothing.""",
 ) as sharper:
-    below = sharper.use("smaller-domain"), sharper.use("theorem-4.1-any-rank")
-    sharper.fact(f"{FREE} <= λ", by=below)
+    sharper.use("lower-bound")
     above = [
         sharper.use("split-zero"),
         sharper.use("lemma-4.3-anywhere"),
@@ -209,6 +236,7 @@ with paper.result(
         step("<= H_0 (M + N - H_0)/2 + ℓ(M - H_0, N - H_0, H - H_0)", by=more_room),
         step(f"= {FREE_AT_H_0}", by=removed),
     )
+    sharper.fact(f"{FREE} <= {SPLIT} <= {FREE_AT_H_0}", why="The statement without λ, which the grid can evaluate.")
 
 with paper.result(
     "sharper-bound-gamma",
@@ -217,8 +245,8 @@ with paper.result(
     assume=[*POSITIVE, *SHAPES],
     title="The sharper bound, under Gamma priors",
     ours=True,
-    why="""The upper bound holds for all shapes, beside (19), which is lower for small ones when H > H_0. If both shapes
-    are at least 1, so does the lower bound, and then the two meet when H_0 = r.""",
+    why=f"""{DOMAIN}. The upper bound holds for all shapes, beside (19), which is lower for small ones when H > H_0.
+    If both shapes are at least 1, so does the lower bound, and then the two meet when H_0 = r.""",
 ) as gamma:
     above = [
         gamma.use("split-zero-gamma"),
@@ -230,16 +258,16 @@ with paper.result(
     gamma.fact(f"λ_γ(φ_U, φ_V) <= {SPLIT}", by=[local, *POSITIVE])
     gamma.use("sharper-bound")
     with gamma.suppose("φ_U >= 1 and φ_V >= 1") as bounded:
-        below = bounded.use("smaller-domain-gamma"), bounded.use("theorem-4.1-any-rank")
-        bounded.fact(f"{FREE} <= λ_γ(φ_U, φ_V)", by=below)
+        bounded.use("lower-bound-gamma")
 
 paper.result(
     "conjecture-5.1-part-1",
     f"λ = {FREE}",
     assume=[*POSITIVE, "H_0 = r"],
-    title="Part 1 of Conjecture 5.1 holds when H_0 ≥ 1",
+    title="Part 1 of Conjecture 5.1, for interior factors",
     ours=True,
-    why="The two ends of the sharper bound meet, for every H ≥ H_0. The paper has this for H = H_0.",
+    why=f"""{DOMAIN}. Then the two ends of the sharper bound meet, for every H ≥ H_0 ≥ 1. The paper has this for
+    H = H_0. Without interior factors it can fail, as at the corner that Theorem 3.1 has to exclude.""",
 ).use("sharper-bound")
 
 with paper.result(
@@ -263,8 +291,9 @@ with paper.result(
     assume=[*POSITIVE, "H_0 > r", EQUALITY],
     title="Where part 2 of Conjecture 5.1 fails",
     ours=True,
-    why="""The conditions (131) to (133) give equality for every H ≥ H_0, and all large H meet them. Where they fail
-    at an interior zero of least threshold, the conjecture is true if H = H_0, by Proposition 5.1. The rest is open.""",
+    why=f"""{DOMAIN}. The conditions (131) to (133) give equality for every H ≥ H_0, and all large H meet them. The
+    paper has this for H = H_0. Where they fail at an interior zero of least threshold, the conjecture is true if
+    H = H_0, by Proposition 5.1. The rest is open.""",
 ) as fails:
     bounds, removed = fails.use("sharper-bound"), fails.use("lemma-5.1")
     same = fails.use("same-rectangle", I="M_1", J="N_1", K="H_1", p="s", q="t", by=[*MODEL, EQUALITY])

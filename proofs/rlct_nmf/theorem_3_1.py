@@ -3,12 +3,13 @@
 from workbench.derivation.proof import step
 from workbench.rlct import formulas
 
-from .setting import MODEL, SIZES, THEORY, paper
+from .setting import INTERIOR, MODEL, SIZES, THEORY, paper
 
 BOUND = "(H - H_0) min(M, N) + H_0 (M + N - H_0)"
 MAIN = "λ_main(M, N, H, H_0)"
 SHAPES = ["φ_U > 0", "φ_V > 0"]
 DIMENSIONS = [*SIZES, "0 <= H_0 <= H", "H_0 <= M", "H_0 <= N"]
+IN_ITS_PLACE = "The statement with the upper bound on λ in its place, which the grid can evaluate when H > H_0 too."
 
 paper.define(formulas.ZERO_TRUTH, why="The value in (21).")
 paper.define(formulas.ZERO_TRUTH_GAMMA, why="The value in (22).")
@@ -104,8 +105,10 @@ with paper.theorem(
     f"λ <= {MAIN} and (H = H_0 = r implies λ = H_0 (M + N - H_0)/2)",
     assume=MODEL,
     label="13",
-    why="""The truth has to have a positive factorization in the interior of the domain: see the errata. If H > H_0,
-    the range of the entries also has to contain an interval [0, ε), for Lemma 4.1.""",
+    why="""The truth has to have a positive factorization in the interior of the domain, as the abstract and Section 4
+    say. If H > H_0, the range of the entries also has to contain an interval [0, ε), for Lemma 4.1. The citations
+    give λ a value only where H = H_0, so the proof also checks the statement on the whole grid with a bound in place
+    of λ.""",
 ) as theorem:
     above, parts = theorem.use("monotonicity"), theorem.use("additivity")
     exact = theorem.use("lemma-4.4", H="H_0")
@@ -118,6 +121,11 @@ with paper.theorem(
         step(f"<= ({BOUND})/2", "124", by=["122", "123"]),
         f"= {MAIN}",
     )
+    theorem.fact(
+        f"λ_bar <= {MAIN} and (H = H_0 = r implies λ_bar = H_0 (M + N - H_0)/2)",
+        by=[parts, exact, "123", *MODEL],
+        why=IN_ITS_PLACE,
+    )
 
 with paper.corollary(
     "3.1",
@@ -125,7 +133,7 @@ with paper.corollary(
     integers="n",
     reals="L",
     assume=[*MODEL, "n >= 1", "L >= 0"],
-    why="The leading terms of the generalization error and of the free energy inherit the bound.",
+    why=f"{INTERIOR} The leading terms of the generalization error and of the free energy inherit the bound.",
 ) as corollary:
     expansions, bound = corollary.use("asymptotics"), corollary.use("theorem-3.1")
     corollary.fact(f"G_lead(n) <= ({BOUND})/(2n)", "14", by=[expansions, bound])
@@ -137,11 +145,15 @@ with paper.corollary(
     reals="φ_U, φ_V",
     assume=[*MODEL, *SHAPES],
     label="19",
-    why="Under Gamma priors only the redundant components' share changes.",
+    why=f"{INTERIOR} Under Gamma priors only the redundant components' share changes.",
 ) as corollary:
     corollary.use("monotonicity-gamma")
-    corollary.use("lemma-4.4", H="H_0")
-    corollary.use("lemma-4.1-gamma", H="H - H_0")
+    exact, null = corollary.use("lemma-4.4", H="H_0"), corollary.use("lemma-4.1-gamma", H="H - H_0")
+    corollary.fact(
+        "λ_bar_1 + λ_0_γ(M, N, H - H_0, φ_U, φ_V) <= λ_Gam(M, N, H, H_0, φ_U, φ_V)",
+        by=[exact, null, *MODEL, *SHAPES],
+        why="The statement with the upper bound on λ_γ in its place, which the grid can evaluate.",
+    )
 
 GAIN = f"λ_prev(M, N, H, H_0) - {MAIN}"
 
@@ -167,7 +179,8 @@ with paper.result(
     f"λ <= {RANKED} <= {MAIN} and (H = H_0 implies λ = {RANKED}) and (H_0 = r implies {RANKED} = {MAIN})",
     assume=MODEL,
     title="The bound for known ranks",
-    why="It is exact when H = H_0 and never worse than (13), but it is no better when H_0 = r.",
+    why=f"""{INTERIOR} The bound is never worse than (13), and equals it when H_0 = r. When H = H_0 it is exact, for
+    the ranks at an interior zero of least threshold.""",
 ) as ranked:
     above, parts = ranked.use("monotonicity"), ranked.use("additivity")
     exact, null = ranked.use("lemma-4.4", H="H_0"), ranked.use("lemma-4.1", H="H - H_0")
@@ -177,6 +190,11 @@ with paper.result(
         step("<= λ_bar_1 + λ_bar_2", by=[above, parts]),
         step(f"= ((H - H_0) min(M, N) + M N - (M - a)(N - b))/2 + {LEFT_OVER}", "130", by=["129", null]),
         f"= {RANKED}",
+    )
+    ranked.fact(
+        f"λ_bar = {RANKED} <= {MAIN} and (H_0 = r implies {RANKED} = {MAIN})",
+        by=[parts, exact, null, *MODEL],
+        why=IN_ITS_PLACE,
     )
 
 # What the citations of monotonicity rest on.

@@ -1,4 +1,4 @@
-"""Claims of the appendix that fail as printed. The main text may have hypotheses that exclude some of the witnesses."""
+"""Statements that fail, each with its kind. The main text may have hypotheses that exclude some of the witnesses."""
 
 from .setting import GRAPHS, NORM_1, POSITIVE, SUMS_TO_1, matrices, paper
 
@@ -23,10 +23,11 @@ matrices.erratum(
     "f(A, X) = X",
     assume=[*KL, "D_X > 0", "f(A, f(A, X)) = X"],
     witness={"Y": [[3, 3]], "X": [[6], [2]], "λ_X": "1/8", **ONE_FEATURE},
-    repair="theorem-3",
-    title="Theorem 3: the iteration can cycle",
-    why="""If the iterates converged, an X that returns after two steps would not have moved. With m = n = 1,
-    normalising always gives A = 1, so this is the whole iteration.""",
+    kind="remark",
+    title="With λ_X > 0 the iteration can cycle",
+    why="""The appendix argues for convergence only when λ_X = 0, so this contradicts nothing in it: it is a caution
+    for users of the method. If the iterates converged, an X that returns after two steps would not have moved. With
+    m = n = 1, normalising always gives A = 1, so this is the whole iteration.""",
 )
 matrices.define(
     "f_scaled(X) = f(A, X) ⊙ ones(N, m) g(A, f(A, X))", why="The next X, if normalising A rescales X to match."
@@ -36,9 +37,9 @@ matrices.erratum(
     "f_scaled(X) = X",
     assume=[*KL, "laplacian(M, m)", "D_X > 0", "f_scaled(f_scaled(X)) = X"],
     witness={"Y": [[3, 3]], "X": [[4], [2]], "M": [[0]], "λ_X": "1/6", "λ_A": 1, **ONE_FEATURE},
-    repair="theorem-3",
-    title="Theorem 3: it can cycle if X is rescaled, too",
-    why="The appendix does not say whether normalising A rescales X. The conclusion is the same if it does.",
+    kind="remark",
+    title="With λ_X > 0 it can cycle if X is rescaled, too",
+    why="The appendix does not say whether normalising A rescales X. The same caution applies if it does.",
 )
 matrices.erratum(
     "erratum-unique",
@@ -54,10 +55,10 @@ matrices.erratum(
         "λ_A": "9/2",
         **TWO_FEATURES,
     },
-    repair="theorem-3",
-    title="Theorem 3: the result depends on the start",
-    why="""The proof ends in a unique separation, with no condition. Earlier it grants that there are several fixed
-    points, so it may well mean unique for a given start. This refutes only the other reading.""",
+    kind="remark",
+    title="The fixed point depends on the start, as the authors say",
+    why="""The appendix remarks that there are several fixed points, and claims uniqueness for a given start. Its last
+    lines are to be read in that sense. Here are two fixed points with different products.""",
 )
 matrices.erratum(
     "erratum-55",
@@ -65,9 +66,10 @@ matrices.erratum(
     assume=[*FIXED, "λ_X > 0", "λ_A > 0"],
     witness={"Y": [[7, 1], [1, 1]], "A": [["2/3"], ["1/3"]], "X": [[6], [3]], "λ_X": "1/9", "λ_A": 9, **TWO_FEATURES},
     repair="theorem-3",
-    title="(55): the product does not stay below Y",
+    title="(55): the product need not stay below Y",
     label="55",
-    why="A row of a Laplacian has both signs, so the penalties push some ratios above 1 and others below.",
+    why="""The implications are right, but the text takes their premises as given, and concludes that the product is
+    below Y. A row of a Laplacian has both signs, so the penalties push some ratios above 1 and others below.""",
 )
 
 RANK_TWO = {"Y": [[2, 1], [1, 2]], "A": [["1/2"], ["1/2"]], "X": [[3], [3]], **TWO_FEATURES}
@@ -87,10 +89,10 @@ for number, zero, other in (("53", "λ_A", "λ_X"), ("54", "λ_X", "λ_A")):
         assume=[*FIXED, f"{zero} = 0", f"{other} > 0"],
         witness={**RANK_TWO, zero: 0, other: 1},
         repair="theorem-3",
-        title=f"({number}): neither line holds",
+        title=f"({number}): the premise of neither line need hold",
         label=number,
         why=f"""The implications are right, but the text takes their premises as given: with {zero} = 0, all ratios are
-        1 by one line, and above 1 by the other.""",
+        1 by one line, and above 1 by the other. From that clash it concludes that there is no fixed point.""",
     )
 matrices.erratum(
     "erratum-no-fixed-point",
@@ -98,7 +100,7 @@ matrices.erratum(
     assume=[*KL, "laplacian(M, m)", "λ_A = 0"],
     witness={"Y": [[1, 1]], "X": [[1], [1]], "M": [[0]], "λ_X": 1, "λ_A": 0, **ONE_FEATURE},
     repair="fixed-points",
-    title="After (54): fixed points exist when one weight is 0",
+    title="After (54): fixed points can exist when one weight is 0",
     why="The appendix says that there are none. The penalty vanishes where neighbours have equal rows of X.",
 )
 paper.erratum(
@@ -122,7 +124,7 @@ matrices.erratum(
     repair="fixed-points",
     title="(43) and (44) take a row of X for a column",
     label="43, 44",
-    why="Line j of (41) has column j of X, so the right sides differ. The printed product exists only if N = n.",
+    why="A slip: line j of (41) has column j of X, so the right sides differ. The printed product needs N = n.",
 )
 matrices.erratum(
     "erratum-47",
@@ -132,7 +134,7 @@ matrices.erratum(
     repair="fixed-points",
     title="(47) has X for its transpose",
     label="47",
-    why="Its penalty also has the indices of M and A swapped. The printed products exist only if m = N = n.",
+    why="A slip, as are the swapped indices in its penalty. The printed products exist only if m = N = n.",
 )
 matrices.erratum(
     "erratum-48",
@@ -142,7 +144,7 @@ matrices.erratum(
     repair="fixed-points",
     title="(48) and (49) swap X and its transpose",
     label="48, 49",
-    why="(49) is the transpose of (48), and fails with it.",
+    why="A slip. (49) is the transpose of (48), and fails with it.",
 )
 
 matrices.erratum(
@@ -193,7 +195,8 @@ matrices.erratum(
     assume=["Y >= 0", "ones(1, m) Y > 0", "A >= 0", "X > 0", SUMS_TO_1, "laplacian(L, N)", "λ_X > 0", "D_X > 0"],
     witness={"Y": [[0, 0], [1, 1]], "A": [[1, 0], [0, 1]], "X": [[1, 1], [1, 1]], "L": EDGE, "λ_X": 1},
     repair="equation-30",
-    title="After (32): a positive X need not stay positive",
+    kind="hypothesis",
+    title="After (32): X needs a condition on A or Y to stay positive",
     why="A column of A can miss all the positive entries of a sample. That cannot happen while A > 0.",
 )
 
@@ -219,7 +222,8 @@ matrices.erratum(
     repair="theorem-2",
     title="Theorem 2: the bound has the wrong column of Y",
     label="34",
-    why="The index j counts components, and the columns of Y are samples. The update of row r of X has column r of Y.",
+    why="""A slip of an index: j counts components, and the columns of Y are samples. The update of row r of X has
+    column r of Y.""",
 )
 matrices.erratum(
     "erratum-nonnegative",
@@ -227,6 +231,7 @@ matrices.erratum(
     assume=EUCLIDEAN,
     witness={"Y": [[1, 4]], "X": [[6], [1]], "λ_X": "1/4", **ONE_FEATURE},
     repair="theorem-2",
-    title="The Euclidean update can go negative",
-    why="(34) tacitly needs it not to. The main text may floor the numerator, as the repair does.",
+    kind="hypothesis",
+    title="Theorem 2 needs an update that is not negative",
+    why="(34) takes that for granted, but a numerator can be negative. The main text may floor it, as the repair does.",
 )

@@ -5,12 +5,12 @@ from workbench.derivation.paper import Paper
 paper = Paper(
     "smnmf",
     "Non-negative Matrix Factorization with Symmetric Manifold Regularization",
-    source="Yang et al., doi:10.1007/s11063-019-10111-y. The appendix only: the main text may have more hypotheses.",
+    source="Yang et al., doi:10.1007/s11063-019-10111-y.",
     integers="m, N, n",
     reals="λ_X, λ_A, ε",
     equations=range(27, 56),
-    why="""Only the abstract and the appendix were available. We inferred the method and the theorems from
-    the proofs, so a condition in the rest of the paper could rule out some of our counterexamples. The data Y are
+    why="""Only the abstract and the appendix were available, so a condition in the rest of the paper could rule out
+    some of our counterexamples. We inferred the method and the theorems from the proofs. The data Y are
     approximated by the product of A and the transpose of X. L and M are the Laplacians of the sample graph and of the
     feature graph. The maps f and g are the updates (35) and (36) of X and A, and h is the Euclidean update of X.
     A number beside a matrix stands in each of its entries, and 1 with two subscripts is a matrix of ones. Comparisons

@@ -52,10 +52,10 @@ with matrices.result(
     assume=["A > 0", "A X^T > 0", *GRAPHS, "λ_X >= 0", "R^T A = D_X", "R X = D_A"],
     at=SMALL,
     expect="tested",
-    title="What holds in place of Theorem 3",
+    title="What holds in place of (53) to (55)",
     ours=True,
-    why="""We have no condition for convergence. At a positive fixed point, which solves (41) and (42),
-    the product falls short of Y in total, by twice either penalty, but never in every entry.""",
+    why="""At a positive fixed point, which solves (41) and (42), the product falls short of Y in total, by twice
+    either penalty, but never in every entry. We neither prove nor refute convergence when λ_X = 0.""",
 ) as theorem:
     mass = theorem.fact("total(X ⊙ R^T A) = total(Y) = total(A ⊙ R X)", by="A X^T > 0")
     theorem.fact("total(Y) = total(X ⊙ D_X) = total(A X^T) + λ_X tr(X^T L X)", by=[mass, "R^T A = D_X", "A X^T > 0"])
@@ -76,7 +76,8 @@ paper.matrices(A="2 × 1", X="2 × 1").result(
     at={},
     title="Exact factors need not exist",
     ours=True,
-    why="After (51) the appendix takes it as clear that they do. With n = 1, this Y has none.",
+    why="""After (51) the appendix says that they exist, and then gives conditions on ranks. Those are needed: with
+    n = 1, this Y has none.""",
 )
 
 

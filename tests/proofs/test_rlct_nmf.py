@@ -11,7 +11,7 @@ from itertools import product
 import numpy
 import pytest
 
-from workbench import recheck
+from workbench import recheck, rlct_bounds
 from workbench.derivation import manifest
 from workbench.derivation.cache import Cache
 from workbench.derivation.checker import Checker
@@ -20,6 +20,8 @@ from workbench.derivation.loading import load
 from workbench.derivation.run import run
 from workbench.files import publish
 from workbench.kernel.terms import TRUE, Claim, Term, number
+from workbench.notation import to_text
+from workbench.report import render
 from workbench.report.view import Report
 
 THREE = ["rlct-nmf/lemma-4.4", "rlct-nmf/lemma-5.1", "rlct-nmf/proposition-5.1"]
@@ -189,6 +191,44 @@ def test_our_results_are_marked_and_do_not_assume_where_the_minimum_lies(verifie
         assert result.ours and "rlct-nmf/minimum-over-zeros" not in result.cites
         assert "rlct-nmf/lemma-4.3-anywhere" in result.cites and findings.citations["rlct-nmf/lemma-4.3-anywhere"].ours
     assert not any(findings.citations[id].ours for id in findings.results["rlct-nmf/theorem-3.1"].cites)
+
+
+def test_each_bound_of_the_command_has_the_standing_of_its_proof(verified):
+    results, citations = verified[0].results, verified[0].citations
+    models = product([(4, 4, 2, 2), (5, 5, 4, 4), (4, 4, 3, 1), (4, 4, 3, 0)], [None, (1, 1), (2, 3)])
+    bounds = {bound for sizes, shapes in models for bound in rlct_bounds(*sizes, shapes=shapes).bounds}
+    assert len({bound.name for bound in bounds}) == 8
+    for bound in bounds:
+        id = f"rlct-nmf/{bound.proof}"
+        assert id in citations or results[id].verdict == "proved"
+        rests_on = results[id].cites if id in results else [id]
+        assert {f"rlct-nmf/{name}" for name in bound.unrefereed} == {c for c in rests_on if citations[c].ours}
+        assert bound.ours == (results.get(id) or citations[id]).ours
+
+
+def test_what_the_corner_would_break_asks_for_interior_factors(verified):
+    """The bounds fail without them, by `erratum-13`, and no formula of ours can say "interior"."""
+    upper = {f"rlct-nmf/{name}" for name in ("monotonicity", "monotonicity-gamma", "split-zero", "split-zero-gamma")}
+    bounds = [result for result in verified[0].results.values() if upper & set(result.cites)]
+    assert len(bounds) >= 9 and [result.id for result in bounds if "interior" not in result.why] == []
+
+
+def test_the_algebra_of_the_theorem_is_checked_where_the_threshold_has_no_value(library, verified):
+    theorem = verified[0].results["rlct-nmf/theorem-3.1"]
+    grid = points(library.drafts[theorem.id].claim)
+    assert theorem.grid_points == sum(point["H"] == point["H_0"] for point in grid)
+    assert theorem.grid_points + theorem.grid_skipped == len(grid)
+    in_its_place = theorem.steps[-2]
+    assert to_text(in_its_place.terms[0]).replace("λ_bar", "λ") == to_text(theorem.statement)
+    assert (in_its_place.grid_points, in_its_place.grid_skipped) == (len(grid), 0)
+
+
+def test_only_slips_are_called_errors(verified):
+    errors = {result.id for result in verified[0].results.values() if result.kind == "error"}
+    assert errors == {"rlct-nmf/erratum-142", "rlct-nmf/erratum-148"}
+    front = render(verified[0], ["md"])["index.md"].decode()
+    assert "No displayed value is wrong" in front and "fail as printed" not in front
+    assert "unrefereed" in next(line for line in front.splitlines() if "id-erratum-13)" in line)
 
 
 def test_the_later_statements_agree_with_brute_force(library):

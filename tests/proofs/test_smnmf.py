@@ -63,6 +63,11 @@ def test_everything_stands_as_declared_and_rechecks(findings, folder):
     assert set(found.proved) == {result.id for result in results if result.verdict == "proved"}
 
 
+@pytest.mark.parametrize("name", ["convergence", "convergence-rescaled", "unique"])
+def test_what_the_appendix_does_not_claim_is_no_error_of_it(findings, name):
+    assert findings.results[f"smnmf/erratum-{name}"].kind == "remark"
+
+
 def test_every_equation_has_a_standing(findings):
     (view,) = Report(findings).papers
     standings = {int(equation.number): equation.badge.word for equation in view.coverage.equations}

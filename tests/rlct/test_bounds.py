@@ -31,14 +31,14 @@ def by_strata(M, N, H, r):
 )
 def test_known_values(sizes, paper, unconstrained, exact):
     known = rlct_bounds(*sizes)
-    assert (known.paper_bound, known["unconstrained"], known.exact) == (paper, unconstrained, exact)
+    assert (known.paper_bound, known["unconstrained"], known.ours.value) == (paper, unconstrained, exact)
 
 
 def test_equal_ranks_give_the_unconstrained_threshold():
     for M, N, H_0, spare in product(range(1, 7), range(1, 7), range(1, 6), (0, 1, 2, 5, 9)):
         if min(M, N) >= H_0:
             known = rlct_bounds(M, N, H_0 + spare, H_0, rank=H_0)
-            assert known.exact == by_strata(M, N, H_0 + spare, H_0)
+            assert known.ours.value == by_strata(M, N, H_0 + spare, H_0)
             assert known["earlier"] - known["paper"] == F((H_0 - 1) ** 2 - (H_0 + 1) % 2, 2)  # (128)
 
 
@@ -61,9 +61,45 @@ def test_gamma_priors():
     small = rlct_bounds(4, 6, 3, 1, shapes=("1/4", 0.1))
     assert (small.lower, small.upper, small.paper_bound) == (0, F(51, 10), F(51, 10))
     assert {bound.name for bound in small.bounds} == {"sharper", "gamma"}
-    assert rlct_bounds(4, 4, 3, 1, shapes=(2, 3)).exact == 6
-    assert rlct_bounds(4, 3, 2, 0, shapes=(2, 3)).exact == 8  # above (13), which does not apply
+    assert rlct_bounds(4, 4, 3, 1, shapes=(2, 3)).ours.value == 6
+    assert rlct_bounds(4, 3, 2, 0, shapes=(2, 3)).paper.value == 8  # above (13), which does not apply
     assert rlct_bounds(4, 4, 3, 1, shapes=(1, 1))["paper"] == F(15, 2)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "options", "paper", "ours"),
+    [
+        ((5, 5, 4, 2), {}, (0, 13), (F(21, 2), F(21, 2))),
+        ((10, 15, 6, 4), {}, (0, 52), (F(87, 2), 48)),
+        ((4, 4, 2, 2), {"shapes": (2, 2)}, (0, 6), (6, 6)),  # the equality of Theorem 3.1 needs a positive prior
+        ((4, 4, 2, 2), {}, (6, 6), None),
+        ((4, 4, 4, 4), {"rank": 3}, (8, 8), None),  # Proposition 5.1 meets (13)
+        ((9, 6, 4, 4), {}, (F(39, 2), 22), None),
+        ((4, 4, 3, 0), {}, (6, 6), None),
+        ((4, 6, 3, 1), {"shapes": ("1/4", 1)}, (0, F(11, 2)), None),
+    ],
+)
+def test_what_the_paper_establishes_is_kept_apart(sizes, options, paper, ours):
+    known = rlct_bounds(*sizes, **options)
+    assert (known.paper.lower, known.paper.upper, known.paper.unrefereed) == (*paper, ())
+    assert (known.ours.lower, known.ours.upper) == (ours or paper)
+    assert bool(known.ours.unrefereed) == ("unrefereed" in known.conclusion) == bool(ours)
+    assert known.as_json()["exact"] == ("Exact" in known.conclusion) == (paper[0] == paper[1])
+
+
+def test_an_unrefereed_value_is_not_handed_over_as_exact_in_silence():
+    with pytest.warns(UserWarning, match="unrefereed"):
+        assert rlct_bounds(6, 6, 5, 4, rank=3, factor_ranks=(3, 4)).exact == 16
+
+
+def test_the_corollary_is_credited_with_the_papers_bound_only(capsys, tmp_path):
+    assert main(["rlct", "5", "5", "4", "2", "-n", "1000", "--out", str(tmp_path)]) == 0
+    printed = capsys.readouterr().out
+    (credited,) = (line for line in printed.splitlines() if "Corollary 3.1" in line)
+    assert "at most 13/1000" in credited and "unrefereed reading: λ/n = 21/2000" in printed
+    assert "21/2" not in printed.partition("Ours")[0]
+    for text in (printed, (tmp_path / "rlct.html").read_text(encoding="utf-8")):
+        assert "Exact" not in text and "Aoyagi" not in text and "which is unrefereed" in text
 
 
 def test_corollary():
@@ -103,7 +139,7 @@ def test_command(capsys):
     assert main(["rlct", "5", "5", "4", "2", "-n", "100", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert [found[name] for name in ("lower", "upper", "paper_bound", "measured")] == ["21/2", "21/2", "13", None]
-    assert [bound["name"] for bound in found["bounds"] if bound["ours"]] == ["sharper"]
+    assert [bound["name"] for bound in found["bounds"] if bound["ours"]] == ["unconstrained", "sharper"]
     assert found["asymptotics"]["generalization_error"] == ["21/200"] * 2
     assert main(["rlct", "5", "5", "4", "2", "-n", "0"]) == 2
     assert main(["rlct", "5", "5", "4", "2", "--seed", "1"]) == 2

@@ -103,7 +103,7 @@ def test_report(tmp_path):
     page = (tmp_path / "rlct.html").read_text(encoding="utf-8")
     assert all(f"{one.value:.2f} ± " in page for one in measurements)
     assert "<td>11/2</td>" in page
-    assert "ours: not in the paper" in page
+    assert "our reading, unrefereed" in page
     assert "Symbol(" not in page
 
     rlct_report(rlct_bounds(4, 4, 2, 1), tmp_path, measure=True, sweeps=20)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.cli.progress import progress
 from workbench.errors import InputError
-from workbench.rlct.bounds import Asymptotics, Threshold, numeral, rlct_bounds
+from workbench.rlct.bounds import Threshold, rlct_bounds
+from workbench.rlct.standing import Asymptotics, numeral, span
 
 if TYPE_CHECKING:
     from workbench.rlct.measurement import Measurement
@@ -44,7 +45,7 @@ def run(arguments: Namespace) -> int:
         fields = {"measured": measured and measured.value, "measurement": measured and measured.as_json()}
         print(json.dumps(known.as_json() | fields | {"asymptotics": terms and terms.as_json()}))
     else:
-        print(*_bounds(known), *_terms(terms), *_measured(measured, known), sep="\n")
+        print(*_bounds(known), *_terms(terms, known), *_measured(measured, known), sep="\n")
         if arguments.out is not None:
             print(f"\nReport: rlct.html in {arguments.out}")
     return 3 if any(one.failure for one in measurements) else 0
@@ -65,23 +66,30 @@ def _measurements(known: Threshold, arguments: Namespace, options: dict[str, Any
 
 def _bounds(known: Threshold) -> Iterator[str]:
     yield known.setting
+    statements = {bound: f"λ {bound.relation} {numeral(bound.value)}" for bound in known.bounds}
+    width = max(map(len, statements.values()))
+    for ours, heading in ((False, "In the paper:"), (True, "Ours, not in the paper and unrefereed:")):
+        if bounds := [bound for bound in known.bounds if bound.ours == ours]:
+            yield f"\n{heading}"
+        for bound in bounds:
+            yield f"  {statements[bound]:{width}}  {bound.source} (rlct-nmf/{bound.proof})"
+            yield f"  {'':{width}}    if {bound.hypotheses}"
     yield ""
-    statements = [f"λ {bound.relation} {numeral(bound.value)}" for bound in known.bounds]
-    width = max(map(len, statements))
-    for statement, bound in zip(statements, known.bounds, strict=True):
-        yield f"  {statement:{width}}  {bound.source}{' [ours: not in the paper]' if bound.ours else ''}"
-        yield f"  {'':{width}}    if {bound.hypotheses}"
-    yield ""
-    yield known.conclusion
+    yield from known.conclusions
 
 
-def _terms(terms: Asymptotics | None) -> Iterator[str]:
-    if terms:
-        error = " to ".join(dict.fromkeys(map(numeral, terms.generalization_error)))
-        energy = " to ".join(dict.fromkeys(f"{term:.6g}" for term in terms.free_energy))
-        yield f"\nWith n = {terms.samples:,} (Corollary 3.1, if the KL divergence is equivalent to the squared error):"
-        yield f"  expected generalization error  λ/n + o(1/n), where λ/n is {error}"
-        yield f"  free energy                    n S_n + λ log n + O_p(log log n), where λ log n is {energy}"
+def _terms(terms: Asymptotics | None, known: Threshold) -> Iterator[str]:
+    if terms is None:
+        return
+    yield f"\nWith n = {terms.samples:,}, by (7) and (6), if the KL divergence is equivalent to the squared error:"
+    yield "  expected generalization error  λ/n + o(1/n)"
+    yield "  free energy                    n S_n + λ log n + O_p(log log n)"
+    # Corollary 3.1 puts (13) in place of λ, and no other bound.
+    corollary = not known.shapes and not known.paper.lower and known.paper.upper == known.paper_bound
+    rows = [("By the paper's Corollary 3.1" if corollary else "By the paper's bounds", terms.paper)]
+    rows += [("By our unrefereed reading", terms.ours)] if terms.unrefereed else []
+    for whose, (error, energy) in rows:
+        yield f"{whose}: λ/n {span(*error, numeral)}, and λ log n {span(*energy, '{:.6g}'.format)}."
 
 
 def _measured(measured: Measurement | None, known: Threshold) -> Iterator[str]:

@@ -100,15 +100,23 @@ def _json(findings: Findings) -> dict[str, Any]:
 
 
 def _summary(findings: Findings) -> Iterator[str]:
-    results = findings.results.values()
+    results, citations = findings.results.values(), findings.citations
     width = max(len(result.id) for result in results)
     for result in results:
-        yield f"{result.verdict:9}  {result.id:{width}}  {_brief(result)}".rstrip()
+        unrefereed = sum(citations[id].ours for id in result.cites)
+        caveat = f" (rests on {count(unrefereed, 'unrefereed reading')})" if unrefereed else ""
+        yield f"{result.verdict:9}  {result.id:{width}}  {_brief(result)}{caveat}".rstrip()
         yield from (f"    {line}" for line in _details(result))
-    counts = Counter("errata" if r.erratum and not r.status else r.verdict for r in results)
-    if counts["errata"] == 1:
-        counts["erratum"] = counts.pop("errata")
-    yield ", ".join(f"{n} {verdict}" for verdict, n in counts.items())
+    counts = Counter(_nouns(r) if r.erratum and not r.status else (r.verdict, r.verdict) for r in results)
+    yield ", ".join(count(n, *nouns) for nouns, n in counts.items())
+
+
+def _nouns(erratum: Result) -> tuple[str, str]:
+    """What one of its kind is called, and several. In a terminal, "error" would seem to be said of the run."""
+    from workbench.report.summary import kind_of
+
+    kind = kind_of(erratum)
+    return ("erratum", "errata") if erratum.kind == "error" else (kind.one, kind.many)
 
 
 def _brief(result: Result) -> str:
@@ -118,7 +126,7 @@ def _brief(result: Result) -> str:
 
     if result.witness is not None:
         point = ", ".join(map(to_text, result.working.given)) if result.working else point_text(result.witness)
-        return f"{'erratum, ' if result.erratum else ''}at {point}"
+        return f"{_nouns(result)[0]}, at {point}" if result.erratum else f"at {point}"
     if result.verdict == "tested" and result.sizes:
         return f"only at {result.sizes}"
     counts = {"step": sum(s.kind != "chain" for s in flatten(result.steps)), "grid point": result.grid_points}

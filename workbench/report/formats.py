@@ -63,6 +63,16 @@ class Html(Format):
         return re.sub(r"</math>([,.;:)]+)(?=[\s<])", r"<mtext>\1</mtext></math>", page)
 
 
+# GitHub stops typesetting a page once its formulas and their opening braces number more than this.
+GITHUB_BRACES = 2000
+_FORMULA = re.compile(r"\$`[^`]*`\$")
+_NEEDLESS_BRACES = re.compile(r"(?<=[_^])\{([A-Za-z0-9]|\\top)\}")
+
+
+def _bare(group: re.Match[str]) -> str:
+    return group[1] + " " * group[1].startswith("\\")
+
+
 class Markdown(Format):
     """GitHub's dialect."""
 
@@ -86,6 +96,8 @@ class Markdown(Format):
         return f"[{markup}]({address})"
 
     def finish(self, page: str) -> str:
+        if sum(1 + formula.count("{") for formula in _FORMULA.findall(page)) > GITHUB_BRACES:
+            page = _FORMULA.sub(lambda formula: _NEEDLESS_BRACES.sub(_bare, formula[0]), page)
         return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)^ (?=\S)|(?<=\S) $", "", page)).strip() + "\n"
 
 

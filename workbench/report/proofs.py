@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count as counter
 
-from workbench.derivation.findings import FAILURES, Reason, Result, Step, flatten
+from workbench.derivation.findings import FAILURES, OFF_THE_GRID, Reason, Result, Step, flatten
 from workbench.kernel.evaluation import Point
 from workbench.kernel.terms import TRUE, Claim, Term, number, substitute
 from workbench.phrases import count
@@ -56,12 +56,16 @@ class Line:
 
     @property
     def aligned(self) -> Text:
-        """The line as one formula, for the formats that have no stylesheet to align it."""
-        if not isinstance(self.formula, Math):
-            return display(self.formula)
-        left = r"\quad" if self.left is None else latex(self.left)
-        start = rf"\phantom{{{left}}}" if self.left and self.continued else left
-        return display(Math(f"{start} {{}}{self.formula.latex}"))
+        """The line as one formula, for Markdown. GitHub refuses \\phantom, so a later link is only indented."""
+        return self._after(r"\quad" if self.left is None or self.continued else latex(self.left))
+
+    @property
+    def exactly_aligned(self) -> Text:
+        """The same for LaTeX, with each relation of a chain under the first."""
+        return self._after(rf"\phantom{{{latex(self.left)}}}") if self.left and self.continued else self.aligned
+
+    def _after(self, start: str) -> Text:
+        return display(Math(f"{start} {{}}{self.formula.latex}") if isinstance(self.formula, Math) else self.formula)
 
     @property
     def brief(self) -> Text:
@@ -149,9 +153,8 @@ class Layout:
             block.add(self._line(unnamed, setting, "This case cannot occur."))
             return block
         self.anchors.append((step, anchor))
-        block.reach = (
-            f"{count(step.grid_points, 'grid point')}." if step.grid_points else "No grid point reaches this case."
-        )
+        reached = f"{count(step.grid_points, 'grid point')}." if step.grid_points else ""
+        block.reach = f"{reached} {skipped(step)}".strip() or "No grid point reaches this case."
         if step.verdict != "proved":
             block.add(self._line(unnamed, setting, Term("defined", condition)))
         examples = tuple((level, found) for level, found in setting.examples if found.meets(condition))
@@ -200,6 +203,7 @@ class Layout:
         """`shown` is what a worked example evaluates."""
         grounds, (anchor, name) = self._grounds(step), self._name(step)
         evidence = [step.evidence or "", count(step.grid_points, "grid point") if step.grid_points else ""]
+        evidence.append(f"{step.grid_skipped:,} skipped" if step.grid_skipped else "")
         return Line(
             anchor,
             name,
@@ -238,8 +242,8 @@ class Layout:
     def _explanation(self, step: Step, setting: _Setting, grounds: Text) -> Iterator[Paragraph]:
         if step.witness is not None:
             yield from values.counterexample(Claim(setting.conditions, self._failing(step)), step.witness)
-        if step.notes:
-            yield Paragraph(prose(" ".join(step.notes)))
+        if notes := [note for note in step.notes if not (note == OFF_THE_GRID and skipped(step))]:
+            yield Paragraph(prose(" ".join(notes)))
         if citation := self._directory.citations.get(step.target or ""):
             yield Paragraph(("Taken on trust. Source: ", citation.source.rstrip("."), "."))
         if step.witness is None:
@@ -248,7 +252,7 @@ class Layout:
             if step.kind not in ("let", "use", "induction"):
                 yield from argument(step.checks, step.terms[-1])
         if closing := self._closing(step):
-            yield Paragraph(closing)
+            yield Paragraph(prose(closing))
 
     def _failing(self, step: Step) -> Term:
         """What the step claims. A use claims the hypotheses of what it uses, too."""
@@ -288,11 +292,21 @@ class Layout:
             sentences.append(f"{_OWED.get(step.kind, '')} {_EVIDENCE[own]}.".strip())
         if step.grid_points and step.witness is None:
             sentences.append(f"Checked at {count(step.grid_points, 'grid point')}.")
+        if left_out := skipped(step):
+            sentences.append(left_out)
         if self._result.sizes and step.verdict == "tested":
             sentences.append(f"Checked only at {self._result.sizes}.")
         if self._result.verdict == "vacuous":
             sentences.append("Since nothing meets the hypotheses, that shows nothing.")
         return " ".join(sentences)
+
+
+def skipped(found: Step | Result) -> str:
+    """A sentence on the grid points at which it was not evaluated, if there are any."""
+    if not found.skip_reason or found.witness is not None:
+        return ""
+    points = count(found.grid_skipped, f"{'further ' * bool(found.grid_points)}grid point")
+    return f"It was not evaluated at {points if found.grid_skipped else 'some grid points'}: {found.skip_reason}."
 
 
 def without_guards(formula: Term) -> Term:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from workbench.derivation.findings import Citation, Defined, Figure, Findings, Paper, Result, flatten
+from workbench.derivation.findings import OFF_THE_GRID, Citation, Defined, Figure, Findings, Paper, Result, flatten
 from workbench.kernel.terms import TRUE, Claim, Term, subterms
 from workbench.notation.text import chain_links
 from workbench.phrases import count
@@ -16,9 +16,10 @@ from workbench.report.coverage import Coverage, Entry, standing
 from workbench.report.drawing import Drawing
 from workbench.report.figures import FigureView, figure_view
 from workbench.report.graph import Node, graph
-from workbench.report.parts import VERDICTS, Badge, Directory, Paragraph, entry, paper_page, tag
-from workbench.report.proofs import Block, Layout
+from workbench.report.parts import Badge, Directory, Paragraph, entry, paper_page, tag
+from workbench.report.proofs import Block, Layout, skipped
 from workbench.report.prose import Link, Math, Text, clauses, glyphs, latex, prose, series
+from workbench.report.summary import FALSE, KINDS, kind_of, summary
 
 OUR_READING = "our reading, unrefereed"
 ONE_LINE = 50  # symbols
@@ -41,9 +42,12 @@ class Statement:
         self.why, self.caveat = prose(stated.why), "" if isinstance(stated, Citation) else _caveat(stated, directory)
         self.provenance = OUR_READING if isinstance(stated, Citation) else "ours"
         self.entry = entry(self.id)
+        # In a list, "refuted" beside a remark's title would seem to be said of the paper.
+        self.blameless = isinstance(stated, Result) and stated.kind == "remark" and stated.verdict in FALSE
         self._then = ". Then" if self.badge.word in ("proved", "cited") else ". The claim is that"
         self._claim = Claim(stated.hypotheses, stated.statement)
         self._shapes = dict(stated.shapes or () if isinstance(stated, Result) else ())
+        self._constants = [x for x in self._claim.variables if x.value in stated.constants]
 
     @property
     def premise(self) -> Text:
@@ -51,9 +55,10 @@ class Statement:
         sorts: list[Text] = []
         shaped = {*self._shapes, *(x for shape in self._shapes.values() for size in shape for x in size.free)}
         for op, one, many in (("int", "an integer", "integers"), ("real", "a real number", "real numbers")):
-            if names := [x for x in self._claim.variables if x.op == op and x not in shaped]:
-                names.sort(key=lambda x: values.alphabetical(x.value))
-                sorts.append((series(names, ", "), " be ", many if names[1:] else one))
+            if names := [x for x in self._claim.variables if x.op == op and x not in (*shaped, *self._constants)]:
+                sorts.append((_names(names), " be ", many if names[1:] else one))
+        if self._constants:
+            sorts.append((_names(self._constants), " be the paper’s constant", "s" * (len(self._constants) > 1)))
         for x, shape in self._shapes.items():
             sorts.append((x, " be ", Math(r" \times ".join(map(_size, shape)))))
         if not self._claim.hypotheses:
@@ -88,6 +93,10 @@ class CitationView(Statement):
             (directory.link(id), f" ({directory.badge(id).word})") for id in citation.support if id in directory.results
         ]
         self.support: Text = (" Its algebra is checked in ", series(checks), ".") if checks else ()
+        every = ("for all ", _names(citation.quantified), " that meet its hypotheses" * bool(citation.hypotheses))
+        fixed = ("for the paper’s own ", _names(self._constants), " only")
+        ranges = [part for part, names in ((every, citation.quantified), (fixed, self._constants)) if names]
+        self.quantified: Text = (" It is assumed ", series(ranges, ", and "), ".") if ranges else ()
 
 
 class ErratumView(Statement):
@@ -95,7 +104,10 @@ class ErratumView(Statement):
         super().__init__(erratum, directory)
         self.working = _working(erratum)
         self.repair = Statement(directory.results[erratum.repair], directory) if erratum.repair else None
-        self.cites = [directory.link(id) for id in erratum.cites]
+        self.cites = _trust(erratum.cites, directory)
+        self.kind = kind_of(erratum)
+        self.at_fault = self.kind.at_fault
+        self.remedy = "Repaired in" if self.at_fault else "What holds is in"  # the words before `repair`
 
 
 class ResultView(Statement):
@@ -114,12 +126,11 @@ class ResultView(Statement):
     @property
     def trust(self) -> Text:
         """All that it cites, however indirectly."""
-        ours, link = self._directory.ours, self._directory.link
-        return tuple(("; " * bool(i), link(id), f" ({OUR_READING})" * ours(id)) for i, id in enumerate(self.cites))
+        return tuple(("; " * bool(i), cited) for i, cited in enumerate(_trust(self.cites, self._directory)))
 
     @property
     def repairs(self) -> Text:
-        ids = self._directory.repaired.get(self.id, [])
+        ids = [id for id in self._directory.repaired.get(self.id, []) if kind_of(self._directory.results[id]).at_fault]
         quoted = [("“", self._directory.link(id), "”") for id in ids]
         return ("the errata " if ids[1:] else "the erratum ", series(quoted)) if ids else ()
 
@@ -128,6 +139,7 @@ class ResultView(Statement):
         result = self._result
         steps = count(self.size, "step")
         grid = f"The statement holds at {count(result.grid_points, 'grid point')}." if result.grid_points else ""
+        grid = f"{grid} {skipped(result)}".strip()
         if (
             result.verdict == "proved"
             and result.shapes
@@ -205,33 +217,31 @@ class PaperView:
     @property
     def overview(self) -> list[tuple[str, str, Sequence[Statement]]]:
         """Everything under a few headings, each with the verdict that colours it."""
-        false = [result for result in self.results if result.badge.word in ("refuted", "undefined")]
-        proved = [result for result in self.results if result.badge.word == "proved"]
-        left_open = [result for result in self.results if result.badge.word not in ("proved", "refuted", "undefined")]
         groups: list[tuple[str, str, Sequence[Statement]]] = [
-            ("Errata" if not false else "Failing", "refuted", [*false, *self.errata]),
-            ("Not proved", "unknown", left_open),
-            ("Proved", "proved", proved),
-            ("Taken on trust", "cited", self.citations),
+            ("Failing", "refuted", [result for result in self.results if result.badge.word in FALSE])
         ]
-        return [group for group in groups if group[2]]
+        groups += [(heading, "refuted" if kind[0].at_fault else "definition", kind) for heading, kind in self.kinds]
+        for ours, prefix in ((False, ""), (True, "Ours, ")):
+            results = [result for result in self.results if result.ours == ours and result.badge.word not in FALSE]
+            for heading, tint in (("not proved", "unknown"), ("proved", "proved")):
+                members = [result for result in results if (result.badge.word == "proved") == (tint == "proved")]
+                groups.append(((prefix + heading).capitalize(), tint, members))
+        return [group for group in (*groups, ("Taken on trust", "cited", self.citations)) if group[2]]
+
+    @property
+    def kinds(self) -> list[tuple[str, list[ErratumView]]]:
+        """The errata of each kind that has any, under its heading."""
+        groups = [(kind.heading, [e for e in self.errata if e.kind is kind]) for kind in KINDS.values()]
+        return [group for group in groups if group[1]]
+
+    @property
+    def opening(self) -> Text:
+        """The first sentence of `why`, for the front page."""
+        return prose(re.split(r"(?<=[.!?]) (?=[A-Z])", self._paper.why, maxsplit=1)[0])
 
     @property
     def summary(self) -> str:
-        verdicts = Counter(result.badge.word for result in self.results)
-        parts = [f"{verdicts[word]:,} {word}" for word in reversed(VERDICTS) if verdicts[word]]
-        results = count(len(self.results), "result")
-        sentences = [f"{results}, {'all ' * (len(self.results) > 1)}{next(iter(verdicts))}."] if len(parts) == 1 else []
-        if len(parts) > 1:
-            sentences.append(f"{results}: {', '.join(parts)}.")
-        shown = sum(erratum.badge.word in ("refuted", "undefined") for erratum in self.errata)
-        if shown:
-            sentences.append(f"{count(shown, 'claim fails', 'claims fail')} as printed.")
-        if unshown := len(self.errata) - shown:
-            sentences.append(f"{count(unshown, 'supposed erratum has', 'supposed errata have')} no counterexample.")
-        trusted = {*(c.id for c in self.citations), *(id for result in self.results for id in result.cites)}
-        sentences.append(f"{count(len(trusted), 'fact is', 'facts are')} taken on trust." if trusted else "")
-        return " ".join(sentences).strip()
+        return summary(self._paper, self._directory)
 
     @cached_property
     def graph(self) -> Drawing | None:
@@ -240,13 +250,13 @@ class PaperView:
         return _graph(list(dict.fromkeys(ids + used)), self._directory)
 
     def _labelled(self) -> Iterator[tuple[str | None, Entry]]:
-        """What is ours says nothing of the paper's equations, whatever numbers it borrows."""
+        """What is ours, or no fault of the paper, says nothing of its equations, whatever numbers it borrows."""
         paper = self._paper
         for defined, view in zip(paper.definitions, self.definitions, strict=True):
             yield defined.label, Entry(Badge("definition"), view.link)
         statements: list[Citation | Result] = [*paper.citations, *paper.results]
         for stated in statements:
-            if not stated.ours:
+            if not stated.ours and (isinstance(stated, Citation) or kind_of(stated).at_fault):
                 yield stated.label, Entry(self._directory.badge(stated.id), self._directory.link(stated.id))
         for result in (result for result in self.results if not result.ours):
             for step, anchor in result.layout.anchors:
@@ -274,10 +284,12 @@ class Report:
             Badge(word) for word in ("proved", "refuted", "undefined", "vacuous", "tested", "unknown", "cited")
         ]
         self.method = (
-            "A step with a certificate was checked in three ways that share no arithmetic. SymPy expanded its "
-            "identities; a small kernel replayed the certificate against the claim as written; and, unless it says "
-            f"otherwise, the step was evaluated exactly at each integer point from −{self.grid} to {self.grid} that "
-            "meets its hypotheses. A result is proved when every step holds, its cases leave nothing out and its "
+            "A step with a certificate was checked in two ways that share no arithmetic: SymPy expanded its "
+            "identities, and a small kernel replayed the certificate against the claim as written. A step about "
+            f"numbers was also evaluated exactly at integer points from −{self.grid} to {self.grid} that meet its "
+            "hypotheses. Each says at how many, whether its grid was smaller, and how many it skipped: a quantity "
+            "known only through citations has no value where none of them gives an equation for it. "
+            "A result is proved when every step holds, its cases leave nothing out and its "
             "statement follows. The checks are of the formulas printed here: whether those say what the paper says is "
             "for the reader to compare."
         )
@@ -285,14 +297,21 @@ class Report:
 
 def _caveat(result: Result, directory: Directory) -> str:
     """What has to be said wherever the verdict is."""
-    if result.verdict == "tested" and result.sizes:
-        return f"only at {result.sizes}"
-    parts = ["on Z3’s word"] if result.evidence == "solver" else []
-    if result.verdict == "proved" and result.cites:
+    parts = [f"only at {result.sizes}"] if result.verdict == "tested" and result.sizes else []
+    parts += ["on Z3’s word"] if result.evidence == "solver" else []
+    unrefereed = sum(map(directory.ours, result.cites))
+    if unrefereed or (result.verdict == "proved" and result.cites):
         parts.append(f"given {count(len(result.cites), 'citation')}")
-        if unrefereed := sum(map(directory.ours, result.cites)):
-            parts.append(f"{unrefereed} unrefereed")
-    return ", ".join(parts)
+    return ", ".join([*parts, f"{unrefereed} unrefereed"] if unrefereed else parts)
+
+
+def _trust(ids: Sequence[str], directory: Directory) -> list[Text]:
+    return [(directory.link(id), f" ({OUR_READING})" * directory.ours(id)) for id in ids]
+
+
+def _names(variables: Sequence[Term]) -> Text:
+    ordered = sorted(variables, key=lambda x: values.alphabetical(x.value))
+    return series(ordered, ", ")
 
 
 def _size(size: Term) -> str:
@@ -312,7 +331,9 @@ def _working(result: Result) -> list[Paragraph]:
         worked = [Paragraph(("Take ", series(given, ", "), met, ". Then"), items=found), Paragraph(("so ", verdict))]
     else:
         worked = [] if result.witness is None else values.counterexample(claim, result.witness)
-    return [*worked, Paragraph(prose(" ".join(result.notes)))] if result.notes else worked
+    said = result.verdict == "proved" and result.grid_skipped  # with the standing, which counts the points
+    notes = [note for note in result.notes if not (said and note == OFF_THE_GRID)]
+    return [*worked, Paragraph(prose(" ".join(notes)))] if notes else worked
 
 
 def _graph(ids: Sequence[str], directory: Directory, current: int | None = None) -> Drawing | None:

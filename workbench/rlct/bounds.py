@@ -2,17 +2,19 @@
 
 import math
 import operator
+import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, reduce
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from workbench.errors import InputError
 from workbench.kernel.evaluation import evaluate
 from workbench.kernel.terms import Term
 from workbench.notation import NotationError, Scope
 from workbench.rlct import formulas
+from workbench.rlct.standing import Asymptotics, Bound, Bracket, LeadingTerms
 
 Exact: TypeAlias = int | Fraction
 Shape: TypeAlias = int | float | Fraction | str
@@ -40,32 +42,8 @@ POSITIVE = "the prior is positive and bounded"
 
 
 @dataclass(frozen=True)
-class Bound:
-    """The statement `λ relation value`, and what it rests on."""
-
-    name: str
-    relation: Literal["<=", ">=", "="]
-    value: Fraction
-    source: str
-    hypotheses: str
-    ours: bool = False  # argued by this project, and in no paper
-
-
-@dataclass(frozen=True)
-class Asymptotics:
-    """The leading terms of Corollary 3.1, each at the lower and at the upper bound on λ."""
-
-    samples: int
-    generalization_error: tuple[Fraction, Fraction]  # λ/n
-    free_energy: tuple[float, float]  # λ log n
-
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self) | {"generalization_error": [str(term) for term in self.generalization_error]}
-
-
-@dataclass(frozen=True)
 class Threshold:
-    """The bounds on λ for one model, truth and prior."""
+    """The bounds on λ for one model, truth and prior. `lower` and `upper` are those of `ours`."""
 
     M: int
     N: int
@@ -80,17 +58,30 @@ class Threshold:
         return {bound.name: bound.value for bound in self.bounds}[name]
 
     @property
+    def paper(self) -> Bracket:
+        """What the paper establishes."""
+        return Bracket.of([bound for bound in self.bounds if not bound.unrefereed])
+
+    @property
+    def ours(self) -> Bracket:
+        """What follows if our own unrefereed readings are right too."""
+        return Bracket.of(self.bounds)
+
+    @property
     def lower(self) -> Fraction:
-        return max((bound.value for bound in self.bounds if bound.relation != "<="), default=Fraction(0))
+        return self.ours.lower
 
     @property
     def upper(self) -> Fraction:
-        return min(bound.value for bound in self.bounds if bound.relation != ">=")
+        return self.ours.upper
 
     @property
     def exact(self) -> Fraction | None:
-        """λ itself, if the bounds meet."""
-        return self.upper if self.lower == self.upper else None
+        """`ours.value`, with a warning unless the paper establishes it. `paper.value` is the settled one."""
+        if self.ours.value is not None and self.ours.unrefereed:
+            message = f"λ = {self.ours.value} rests on our unrefereed reading: ask for .ours.value or .paper.value"
+            warnings.warn(message, stacklevel=2)
+        return self.ours.value
 
     @property
     def paper_bound(self) -> Fraction:
@@ -107,14 +98,21 @@ class Threshold:
         )
 
     @property
+    def conclusions(self) -> list[str]:
+        """What the paper establishes; then what we add, if anything."""
+        paper, ours = self.paper, self.ours
+        sentences = [f"{'By' if paper.value is None else 'Exact, by'} the paper: λ {paper.text()}."]
+        if ours.unrefereed:
+            sentences.append(f"By our own reading, which is unrefereed: λ {ours.text()}.")
+        if not ours.lower:
+            sentences[-1] += " We have no lower bound under a shape below 1."
+        elif self.r is None and ours.value is None:
+            sentences[-1] += " It is the larger if the truth's rank r equals H_0."
+        return sentences
+
+    @property
     def conclusion(self) -> str:
-        if self.exact is not None:
-            ours = all(bound.ours for bound in self.bounds if bound.relation != ">=" and bound.value == self.exact)
-            return f"Exact: λ = {numeral(self.exact)}{', by our bound and Theorem 4.1' if ours else ''}."
-        if not self.lower:
-            return f"Not exact: λ is at most {numeral(self.upper)}. No lower bound is known under a shape below 1."
-        generic = " It is exactly the larger if the truth's rank r equals H_0." if self.r is None else ""
-        return f"Not exact: λ is from {numeral(self.lower)} to {numeral(self.upper)}.{generic}"
+        return " ".join(self.conclusions)
 
     def with_dimension(self, H: int) -> "Threshold":
         """The same truth and prior, under another model."""
@@ -123,18 +121,25 @@ class Threshold:
     def asymptotics(self, samples: int) -> Asymptotics:
         n = whole("n", samples)
         _require({"n": n})
-        ends, L = (self.lower, self.upper), Fraction(math.log(n))
-        low, high = (value("G(t, n)", t=t, n=n) for t in ends)
-        least, most = (float(value("F(t, L)", t=t, L=L)) for t in ends)
-        return Asymptotics(n, (low, high), (least, most))
+
+        def terms(bracket: Bracket) -> LeadingTerms:
+            ends, L = (bracket.lower, bracket.upper), Fraction(math.log(n))
+            low, high = (value("G(t, n)", t=t, n=n) for t in ends)
+            least, most = (float(value("F(t, L)", t=t, L=L)) for t in ends)
+            return LeadingTerms((low, high), (least, most))
+
+        return Asymptotics(n, terms(self.paper), terms(self.ours), self.ours.unrefereed)
 
     def as_json(self) -> dict[str, Any]:
         return {
             **{name: getattr(self, name) for name in ("M", "N", "H", "H_0", "r", "factor_ranks")},
             "shapes": self.shapes and [str(shape) for shape in self.shapes],
-            **{name: str(getattr(self, name)) for name in ("lower", "upper", "paper_bound")},
-            "exact": self.exact is not None,
-            "bounds": [asdict(bound) | {"value": str(bound.value)} for bound in self.bounds],
+            "exact": self.paper.value is not None,
+            "paper": self.paper.as_json(),
+            "paper_bound": str(self.paper_bound),
+            "ours": self.ours.as_json(),
+            **self.ours.as_json(),
+            "bounds": [bound.as_json() for bound in self.bounds],
         }
 
 
@@ -176,43 +181,43 @@ def _bounds(point: Mapping[str, Exact]) -> Iterator[Bound]:
     shapes = [point[name] for name in ("φ_U", "φ_V") if name in point]
     truth = "the truth has interior factors" if point["H_0"] else "the truth is 0"
     positive = all(shape == 1 for shape in shapes)
-    if all(shape >= 1 for shape in shapes):
-        yield Bound(
-            "unconstrained", ">=", at("λ_MF(M, N, H, r)"),
-            "Theorem 4.1 (Aoyagi and Watanabe), for factors of any sign",
-            "the prior is bounded" + ("" if "r" in point else "; r >= 3, as H_0 >= 3 implies"),
-        )  # fmt: skip
+    suffix = "-gamma" if shapes else ""
+    least_rank = "" if "r" in point else "; r >= 3, as H_0 >= 3 implies"
     if point["H_0"] == 0:
         formula, label = ("λ_null_Gam(M, N, H, φ_U, φ_V)", 22) if shapes else ("λ_null(M, N, H)", 21)
-        prior = "the prior is Gamma" if shapes else POSITIVE
-        yield Bound("zero-truth", "=", at(formula), f"Lemma 4.1, ({label})", f"{truth}; {prior}")
-    else:
-        yield Bound(
-            "sharper", "<=", at("λ_split(M, N, H, H_0, r, a, b)" if "a" in point else "λ_MF(M, N, H, H_0)"),
-            "the sharper bound, from splitting a true component",
-            f"H_0 >= 1; {truth}; the prior is positive near them",
-            ours=True,
-        )  # fmt: skip
+        hypotheses = f"{truth}; {'the prior is Gamma' if shapes else POSITIVE}"
+        yield Bound("zero-truth", "=", at(formula), f"Lemma 4.1, ({label})", hypotheses, f"lemma-4.1{suffix}")
+    if positive and point["H"] == point["H_0"]:
+        formula = "λ_MF(M, N, H, r)"
+        hypotheses = f"{truth}; an interior zero has the least threshold; {POSITIVE}{least_rank}"
+        if point.get("r") == point["H_0"]:
+            yield Bound("true-dimension", "=", at(formula), "Theorem 3.1, for H = H_0 = r", hypotheses, "theorem-3.1")
+        else:
+            source = "Proposition 5.1, for H = H_0"
+            yield Bound("true-dimension", ">=", at(formula), source, hypotheses, "proposition-5.1")
     if shapes:
         bound = at("λ_Gam(M, N, H, H_0, φ_U, φ_V)")
-        yield Bound("gamma", "<=", bound, "Corollary 3.2, (19)", f"{truth}; the prior is Gamma")
+        yield Bound("gamma", "<=", bound, "Corollary 3.2, (19)", f"{truth}; the prior is Gamma", "corollary-3.2")
     if positive and point.get("a"):
         bound = at("λ_ranks(M, N, H, H_0, r, a, b)")
         hypotheses = f"{truth}, of ranks a = {point['a']} and b = {point['b']}; {POSITIVE}"
-        yield Bound("known-ranks", "<=", bound, "Section 5.2, (130)", hypotheses)
+        yield Bound("known-ranks", "<=", bound, "Section 5.2, (130)", hypotheses, "equation-130")
     if positive:
-        yield Bound("paper", "<=", at("λ_main(M, N, H, H_0)"), "Theorem 3.1, (13)", f"{truth}; {POSITIVE}")
-        yield Bound("earlier", "<=", at("λ_prev(M, N, H, H_0)"), "the earlier bound, (125)", f"{truth}; {POSITIVE}")
+        hypotheses = f"{truth}; {POSITIVE}"
+        yield Bound("paper", "<=", at("λ_main(M, N, H, H_0)"), "Theorem 3.1, (13)", hypotheses, "theorem-3.1")
+        yield Bound("earlier", "<=", at("λ_prev(M, N, H, H_0)"), "the earlier bound, (125)", hypotheses, "equation-128")
+    if all(shape >= 1 for shape in shapes):
+        source, hypotheses = "a comparison with factors of any sign", f"the prior is bounded{least_rank}"
+        yield Bound("unconstrained", ">=", at("λ_MF(M, N, H, r)"), source, hypotheses, f"lower-bound{suffix}")
+    if point["H_0"]:
+        bound = at("λ_split(M, N, H, H_0, r, a, b)" if "a" in point else "λ_MF(M, N, H, H_0)")
+        hypotheses = f"{truth}, and the prior is positive near them; the entries range over an interval [0, C]"
+        yield Bound("sharper", "<=", bound, "splitting a true component", hypotheses, f"sharper-bound{suffix}")
 
 
 def value(formula: str, **point: Exact) -> Fraction:
     """A formula in the definitions of `formulas`, at a point."""
     return Fraction(evaluate(_term(formula), point))
-
-
-def numeral(number: Fraction) -> str:
-    """`21/2 (10.5)`, or `5`."""
-    return str(number) if number.denominator == 1 else f"{number} ({float(number):.6g})"
 
 
 def whole(name: str, number: Any) -> int:

@@ -20,7 +20,7 @@ SOURCES = {
     "gamma": "the bound (19) under Gamma priors",
     "paper": "the bound (13) of Theorem 3.1",
     "earlier": "the earlier bound (125)",
-    "exact": "Theorem 4.1, which is exact by our sharper bound where the two ranks agree",
+    "exact": "the formula of Theorem 4.1, which by our unrefereed reading is λ where the two ranks agree",
 }
 DEFAULT = "gamma"  # the winner of benchmarks/rlct_rank.py
 

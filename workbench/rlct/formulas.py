@@ -1,7 +1,7 @@
 """Closed forms for real log canonical thresholds, in the notation that `Scope.define` and `Scope.expression` read.
 
 The truth is an M × N matrix of rank r and non-negative rank H_0, whose factors have ranks a and b. The model's inner
-dimension is H.
+dimension is H. For H_0 >= 1, each upper bound needs true factors in the interior of the domain.
 """
 
 # Aoyagi and Watanabe's threshold for factorizing an I × J matrix of rank K_0 with inner dimension K.
@@ -14,7 +14,7 @@ MATRIX_FACTORIZATION = """
     for I >= 1, J >= 1, 0 <= K_0 <= K, K_0 <= I, K_0 <= J
 """
 
-# The same, taken to be 0 where a matrix has no entries. It needs λ_MF.
+# The same, and 0 where a matrix has no entries: that is the paper's convention (78), not Theorem 4.1. It needs λ_MF.
 WITH_EMPTY_MATRICES = """
     λ_tilde(I, J, K, K_0) = if(I = 0 or J = 0 or K = 0, 0, λ_MF(I, J, K, K_0))
     for 0 <= K_0 <= K, K_0 <= I, K_0 <= J
@@ -52,7 +52,7 @@ KNOWN_RANKS_BOUND = f"""
     for {_SIZES}, {_RANKS}
 """
 
-# Not in the paper: the threshold at the interior zero that splits one true component into H - H_0 + 1 equal parts.
+# Ours, and unrefereed: the threshold at the interior zero that splits one true component into H - H_0 + 1 equal parts.
 # It needs λ_tilde.
 SHARPER_BOUND = f"""
     λ_split(M, N, H, H_0, r, a, b) = (M N - (M - a)(N - b))/2 + λ_tilde(M - a, N - b, H - a - b + r, 0)
