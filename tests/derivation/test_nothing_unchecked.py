@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from workbench import InputError, Paper, step, verify
+from workbench.cli import main
 
 HEAD = """\
 import workbench
@@ -34,6 +35,8 @@ def statuses(*targets):
     "text",
     [
         REBOUND,
+        HEAD + 'from threading import Thread\nlemma.fact("x < x")\n'
+        'worker = Thread(target=lambda: Paper("q").lemma("1", "1 = 1"))\nworker.start()\nworker.join()',
         HEAD + 'def make():\n Paper("q", reals="x").lemma("1", "x = x")\nmake()\nlemma.fact("x < x")\ndel paper',
         "from workbench import Paper as P\n"
         'for id, claim in [("p", "x < x"), ("q", "x = x")]:\n getattr(P(id, reals="x"), "lemma")("1", claim)',
@@ -100,6 +103,19 @@ def test_a_step_in_no_chain_is_an_error(line):
         verify("proof.py")
     write(proof=HEAD + 's = step(">= 0")\nlemma.chain("x^2", s)')
     assert statuses("proof.py") == {"p/lemma-1": 0}  # as --watch needs: the mistake is not remembered
+
+
+def test_watching_judges_each_saved_version_by_itself(monkeypatch, capsys):
+    def saves(*targets, templates):
+        for text in (HEAD + 's = step("< 0")', REBOUND, HEAD):
+            write(proof=text)
+            yield []
+
+    monkeypatch.setattr("workbench.watching.watch", saves)
+    assert main(["verify", "proof.py", "--watch", "--format", "md"]) == 0
+    output, errors = capsys.readouterr()
+    assert errors.count("error:") == errors.count("proof.py:5: this step is in no chain") == 1
+    assert "1 unknown, 1 proved" in output and output.endswith("\n1 proved\nReport: reports\n")
 
 
 def test_a_loose_step_holds_up_its_paper_until_it_is_chained():

@@ -80,7 +80,8 @@ class Judge:
         tally, reach = self.checker.tally(concrete.claim)
         if reach is None:
             return tally, (GRID_TOO_LARGE,)
-        notes = [f"To stay quick, its grid ran only from -{reach} to {reach}."] if reach < self.checker.grid else []
+        extent = f"from -{reach} to {reach}" if reach else "at 0"
+        notes = [f"To stay quick, its grid ran only {extent}."] if reach < self.checker.grid else []
         if tally.undecided:
             notes.append(f"Exact arithmetic could not decide {tally.undecided} grid points.")
         return tally, tuple(notes)

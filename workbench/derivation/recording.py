@@ -11,7 +11,6 @@ import inspect
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from types import FrameType
@@ -125,7 +124,7 @@ def _is_above(place: str, other: str) -> bool:
 
 
 _SCRIPT = _ScriptRecording()
-_CURRENT = ContextVar[Recording]("recording", default=_SCRIPT)
+_OPEN: list[Recording] = [_SCRIPT]  # a stack, since a proof file may verify others; all threads share it
 
 
 @cache  # so that it is registered once
@@ -135,15 +134,15 @@ def _warn_at_exit() -> None:
 
 
 def current() -> Recording:
-    return _CURRENT.get()
+    return _OPEN[-1]
 
 
 @contextmanager
 def recording() -> Iterator[Recording]:
     """A fresh recording, for proof files to run in."""
-    token = _CURRENT.set(Recording())
+    _OPEN.append(Recording())
     try:
         yield current()
         _SCRIPT.forget(current().papers)  # a script that verifies its own file has made each paper twice
     finally:
-        _CURRENT.reset(token)
+        _OPEN.pop()
