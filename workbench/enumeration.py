@@ -11,7 +11,6 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from workbench.derivation.points import dump_point
 from workbench.errors import InputError
 from workbench.grid import cases
 from workbench.grid.finiteness import Finite
@@ -21,10 +20,12 @@ from workbench.grid.question import Coordinates, Findings, Question, named
 from workbench.grid.reference import confirm
 from workbench.grid.running import workers
 from workbench.grid.supervision import Progress, supervise
-from workbench.kernel.evaluation import Point, standing
+from workbench.kernel.evaluation import standing
 from workbench.kernel.numbers import Number
 from workbench.kernel.terms import Claim, Term
+from workbench.kernel.values import Point
 from workbench.notation import NotationError, Scope, Source, number_text, read_claim, to_text
+from workbench.notation.points import dump_point
 from workbench.notation.scope import several, within
 
 if TYPE_CHECKING:

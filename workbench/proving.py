@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from workbench.claim_files import read_claims
-from workbench.derivation.points import dump_point, point_text
 from workbench.display import Displayed
 from workbench.errors import InputError
 from workbench.kernel.evaluation import evaluate
 from workbench.kernel.numbers import Number, Undecided
 from workbench.kernel.terms import FALSE, Claim, Term
 from workbench.notation import Source, number_text, read_claim, to_text
-from workbench.notation.scope import Names
+from workbench.notation.declarations import Names
+from workbench.notation.points import dump_point, point_text
 from workbench.prover import advice
 from workbench.prover.budget import USUAL_TIMEOUT, Budget, Spent
 from workbench.prover.decision import decide_within

@@ -7,13 +7,13 @@ from itertools import product
 import numpy as np
 import pytest
 import sympy
+from workbench.kernel.matrices import Mismatch, check
 
 from workbench import Paper, recheck, step, verify
 from workbench.derivation.entries import Matrix, Values
 from workbench.derivation.findings import flatten
 from workbench.derivation.manifest import digest
 from workbench.errors import InputError
-from workbench.kernel.matrices import Mismatch, check
 from workbench.kernel.terms import Claim
 from workbench.notation import Scope, to_text
 

@@ -9,7 +9,7 @@ from workbench.audit.findings import Audit, Finding
 from workbench.audit.reading import opaque
 from workbench.audit.values import counters
 from workbench.files import publish
-from workbench.kernel.laws import definedness
+from workbench.kernel.domains import definedness
 from workbench.kernel.terms import TRUE, Term, subterms, variable
 from workbench.notation import to_text
 from workbench.notation.names import spelled

@@ -12,7 +12,7 @@ from typing import Any
 from workbench.audit.reading import is_known
 from workbench.audit.values import CONSTANTS, counters
 from workbench.kernel.algebra import Algebra
-from workbench.kernel.laws import domain
+from workbench.kernel.domains import domain
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import TRUE, Claim, Term, number, substitute, subterms, variable
 from workbench.prover import Outcome, decide

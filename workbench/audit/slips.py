@@ -11,8 +11,8 @@ from workbench.audit.findings import Finding
 from workbench.audit.links import Document, Link
 from workbench.audit.repairs import Mender, Repair
 from workbench.audit.values import NoValue, Sample, Value, always, digits, smaller, trials, value
-from workbench.kernel.evaluation import Point
 from workbench.kernel.terms import Term
+from workbench.kernel.values import Point
 from workbench.notation import number_text
 
 

@@ -13,7 +13,8 @@ from workbench.enumeration import Enumeration, Extremum, enumerate_claim, value_
 from workbench.errors import InputError
 from workbench.grid.question import integer_text, place_text
 from workbench.grid.supervision import Progress, duration
-from workbench.kernel.evaluation import Point, evaluate
+from workbench.kernel.evaluation import evaluate
+from workbench.kernel.values import Point
 from workbench.notation import Scope
 from workbench.phrases import count
 

@@ -76,8 +76,8 @@ def _once(arguments: Namespace) -> int:
 
 def _json(findings: Findings) -> dict[str, Any]:
     from workbench.derivation.findings import flatten
-    from workbench.derivation.points import dump_point
     from workbench.notation import to_text
+    from workbench.notation.points import dump_point
 
     def fields(found: Result | Step, names: str) -> dict[str, Any]:
         names += " verdict evidence grid_points grid_skipped skip_reason notes place"
@@ -121,8 +121,8 @@ def _nouns(erratum: Result) -> tuple[str, str]:
 
 def _brief(result: Result) -> str:
     from workbench.derivation.findings import flatten
-    from workbench.derivation.points import point_text
     from workbench.notation import to_text
+    from workbench.notation.points import point_text
 
     if result.witness is not None:
         point = ", ".join(map(to_text, result.working.given)) if result.working else point_text(result.witness)
@@ -138,8 +138,8 @@ def _brief(result: Result) -> str:
 def _details(result: Result) -> Iterator[str]:
     from workbench.derivation.findings import FAILURES, flatten
     from workbench.derivation.judging import complaint
-    from workbench.derivation.points import point_text
     from workbench.notation import to_text
+    from workbench.notation.points import point_text
     from workbench.report.values import value
 
     yield from result.notes

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from workbench import processes
 from workbench.derivation.cache import Cache
 from workbench.derivation.findings import Check
-from workbench.derivation.points import dump_point, load_point
 from workbench.derivation.sweep import REACH, default_reach
 from workbench.errors import InputError, InternalError
 from workbench.grid import Tally, survey
 from workbench.kernel import certificates
 from workbench.kernel.storage import Table, load_terms
 from workbench.kernel.terms import Claim
+from workbench.notation.points import dump_point, load_point
 from workbench.prover import Outcome, decide, restrict
 from workbench.prover.identities import Identity, identities
 

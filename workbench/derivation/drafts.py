@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.derivation.findings import ErratumKind, Kind
 from workbench.errors import InputError
-from workbench.kernel.evaluation import Point
 from workbench.kernel.matrices import Shapes
 from workbench.kernel.terms import Claim, Term
+from workbench.kernel.values import Point
 from workbench.prover.outcome import Verdict
 
 if TYPE_CHECKING:

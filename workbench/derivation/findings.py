@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from workbench.display import Displayed
-from workbench.kernel.evaluation import Point
 from workbench.kernel.terms import Claim, Term
+from workbench.kernel.values import Point
 from workbench.prover.identities import Identity
 from workbench.prover.outcome import Evidence, Verdict
 

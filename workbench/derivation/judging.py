@@ -23,16 +23,17 @@ from workbench.derivation.findings import (
 from workbench.derivation.library import Library
 from workbench.derivation.opaque import Equations
 from workbench.derivation.planning import Move, Plan
-from workbench.derivation.points import point_text
 from workbench.derivation.skipping import Skipped, skipped
 from workbench.errors import InternalError
 from workbench.grid import Tally
-from workbench.kernel.evaluation import Point, standing
+from workbench.kernel.evaluation import standing
 from workbench.kernel.ledger import Entry, Unjustified, audit, contribution, obligation
 from workbench.kernel.matrices import Combination
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import FALSE, TRUE, Claim, Term
+from workbench.kernel.values import Point
 from workbench.notation import to_text
+from workbench.notation.points import point_text
 from workbench.prover.budget import Budget
 from workbench.prover.outcome import Evidence, Outcome, Verdict
 from workbench.prover.witnesses import shrink

@@ -11,11 +11,11 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
-from workbench.derivation.points import dump_point
 from workbench.kernel.matrices import Shapes, operation
 from workbench.kernel.storage import Table
 from workbench.kernel.terms import TRUE, Claim, Definition, Term, subterms
 from workbench.notation import to_text
+from workbench.notation.points import dump_point
 
 if TYPE_CHECKING:
     from workbench.derivation.findings import Citation

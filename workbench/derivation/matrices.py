@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from workbench.derivation.drafts import Draft, ProofError, Reading, walk
 from workbench.derivation.entries import entry_name
-from workbench.derivation.points import exact
 from workbench.derivation.proof import Proof, at, caller
 from workbench.errors import InputError
 from workbench.kernel.terms import Term
+from workbench.notation.points import exact
 
 if TYPE_CHECKING:
     from workbench.derivation.findings import ErratumKind

@@ -6,11 +6,12 @@ from copy import copy
 from typing import NamedTuple
 
 from workbench.derivation.findings import Citation
-from workbench.kernel.evaluation import Point, Undefined, evaluate, opaque_key
-from workbench.kernel.laws import definedness
+from workbench.kernel.domains import definedness
+from workbench.kernel.evaluation import Undefined, evaluate, opaque_key
 from workbench.kernel.ledger import cited, contribution
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import TRUE, Claim, Definition, Term, holds, is_integer, substitute, subterms, unfold
+from workbench.kernel.values import Point
 
 
 def opaque_calls(*terms: Term) -> Iterator[Term]:

@@ -11,13 +11,14 @@ from workbench.derivation.drafts import Draft
 from workbench.derivation.figures import read_figure
 from workbench.derivation.findings import Citation, Defined, ErratumKind, Figure
 from workbench.derivation.matrices import Matrices
-from workbench.derivation.points import exact
 from workbench.derivation.proof import Link, Proof, at, caller, label_text, newest, prose, several
 from workbench.derivation.recording import current
 from workbench.errors import InputError
-from workbench.kernel.evaluation import Point, evaluate
+from workbench.kernel.evaluation import evaluate
 from workbench.kernel.terms import Claim, Definition, is_integer, unfold
+from workbench.kernel.values import Point
 from workbench.notation import Scope
+from workbench.notation.points import exact
 
 if TYPE_CHECKING:
     from workbench.notation import Source

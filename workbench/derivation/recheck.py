@@ -12,7 +12,6 @@ from typing import Any
 
 from workbench.derivation.constants import Constants
 from workbench.derivation.manifest import FORMAT, MANIFEST, digest, file_of, readable
-from workbench.derivation.points import load_point
 from workbench.derivation.reading_back import refuse_disguises
 from workbench.errors import InputError
 from workbench.kernel import matrices
@@ -21,6 +20,7 @@ from workbench.kernel.evaluation import standing
 from workbench.kernel.ledger import Entry, audit, cited
 from workbench.kernel.storage import load_terms
 from workbench.kernel.terms import Claim, Term
+from workbench.notation.points import load_point
 
 _STANDINGS = {"refuted": "false", "undefined": "undefined"}
 

@@ -12,14 +12,15 @@ from workbench.derivation.drafts import Draft, Line, Reading, Use
 from workbench.derivation.entries import Formulas, Matrix, entry_name
 from workbench.derivation.findings import Step, Working
 from workbench.derivation.judging import Judged, Standing, weakest
-from workbench.derivation.points import point_text
 from workbench.derivation.proof import at
 from workbench.errors import InputError
-from workbench.kernel.evaluation import Point, Undefined, evaluate
+from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.matrices import operation, operator
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import COMPARISONS, TRUE, Claim, Definition, Term, substitute, subterms, unfold, variable
+from workbench.kernel.values import Point
 from workbench.notation import number_term
+from workbench.notation.points import point_text
 
 
 def block(matrix: Matrix) -> Term:

@@ -8,10 +8,10 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from workbench.errors import InputError
-from workbench.kernel.evaluation import Point
 from workbench.kernel.numbers import Number, sign, subtract
 from workbench.kernel.storage import rational_text
 from workbench.kernel.terms import Claim, Term
+from workbench.kernel.values import Point
 
 MAX_CASES = 100_000  # in one table
 MAX_LISTED = 1 << 16  # points from one visit; a box with more is cut smaller

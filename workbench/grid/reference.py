@@ -8,9 +8,10 @@ from typing import Any
 from workbench.errors import InputError, InternalError
 from workbench.grid.loops import Box, Loops
 from workbench.grid.question import Case, Coordinates, Extreme, Findings, Key, Question, place_text
-from workbench.kernel.evaluation import Point, Undefined, evaluate, standing
+from workbench.kernel.evaluation import Undefined, evaluate, standing
 from workbench.kernel.numbers import Surd, Undecided, sign, subtract
 from workbench.kernel.terms import Term
+from workbench.kernel.values import Point
 
 
 class Reference:

@@ -1,1 +1,25 @@
-"""The one place where truth is decided. Standard library only; nothing here trusts the search."""
+"""What a verdict rests on. Standard library only. Importing the kernel fills its table of operators."""
+
+from workbench.kernel.theories import (
+    arithmetic,
+    calculus,
+    discrete,
+    elementary,
+    indexed,
+    linear_algebra,
+    logic,
+    matrices,
+    probability,
+)
+
+__all__ = [
+    "arithmetic",
+    "calculus",
+    "discrete",
+    "elementary",
+    "indexed",
+    "linear_algebra",
+    "logic",
+    "matrices",
+    "probability",
+]

@@ -7,12 +7,18 @@ from itertools import chain
 from math import gcd
 from typing import cast
 
+from workbench.kernel.domains import definedness
 from workbench.kernel.evaluation import RELATIONS
-from workbench.kernel.laws import UNIT, definedness, factors
+from workbench.kernel.operators import NUMBER
 from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Constraint, Formula, Monomial, Poly, constant, join, total
-from workbench.kernel.terms import Term, number, substitute, unfold
+from workbench.kernel.terms import UNIT, Term, body_at, number, spelled_out, unfold
+from workbench.kernel.theories.arithmetic import factors
+from workbench.kernel.theories.indexed import quantified
 
 MAX_UNROLLED = 500  # summands
+
+_ARITHMETIC = ("+", "*", "neg", "/", "^", "sqrt", "floor", "ceil", "mod", "min", "max", "abs")
+_CONNECTIVES = ("and", "or", "not", "implies", "iff", "if")
 
 
 class Algebra:
@@ -82,28 +88,22 @@ class Algebra:
 
     def _expand(self, term: Term) -> Poly:
         op, args = term.op, term.args
+        if term.sort != NUMBER:
+            raise ValueError(f"'{op}' is not a number")
         if op == "num":
             return constant(term.value)
-        if op in ("int", "real", "gap"):
-            return self._atom(term, term, integer=op != "real")
-        if op == "call" and term.value.body:
-            return self.poly(unfold(term, term.value.body))
+        if longer := self._longer(term):
+            return self.poly(longer)
         if op == "if":
             test, branches = self.formula(args[0]), (self.poly(args[1]), self.poly(args[2]))
             if test in (ALWAYS, NEVER):
                 return branches[test == NEVER]
             return self._atom((op, test, branches), term, all(map(self.integral, branches)))
-        if op == "sum":
-            index, body, low, high = args[0], args[3], self.poly(args[1]), self.poly(args[2])
-            if all(self.integral(p) and not p.degree for p in (low, high)) and (high - low).offset < MAX_UNROLLED:
-                indices = range(int(low.offset), int(high.offset) + 1)
-                return total(self.poly(substitute(body, {index: number(k)})) for k in indices)
-            return self._atom((op, index, low, high, body), term)
+        if op not in _ARITHMETIC:
+            return self._atom(self._key(term), term, term.operator.integer)
         if op == "/":
             return reduce(self.times, (self._inverse(self.poly(y)) for y in factors(args[1])), self.poly(args[0]))
         polys = [self.poly(arg) for arg in args]
-        if op == "call":
-            return self._atom((term.value, *polys), term)
         x, y = polys[0], polys[-1]
         match op:
             case "+":
@@ -122,9 +122,30 @@ class Algebra:
                 return -self._floor(-x)
             case "mod":
                 return x - y * self._floor(self.poly(Term("/", *args)))
-            case "min" | "max" | "abs":
-                return self._atom((op, frozenset(polys)), term, all(map(self.integral, polys)))
-        raise ValueError(f"'{op}' is not a number")
+        return self._atom((op, frozenset(polys)), term, all(map(self.integral, polys)))  # min, max or abs
+
+    def _longer(self, term: Term) -> Term | None:
+        """The term with its outermost operator written out, if that can be done."""
+        if term.op == "call":
+            return unfold(term, term.value.body) if term.value.body else None
+        if term.op == "after":
+            return term.args[-1]
+        if term.operator.unrolled:
+            first, last = map(self.poly, term.outside)
+            if all(self.integral(p) and not p.degree for p in (first, last)) and (last - first).offset < MAX_UNROLLED:
+                indices = range(int(first.offset), int(last.offset) + 1)
+                return cast(Term, term.operator.unrolled(term, [body_at(term, number(k)) for k in indices]))
+        return spelled_out(term)
+
+    def _key(self, term: Term) -> Hashable:
+        """What an atom's value depends on. Of a number that the operator needs, that is just its value."""
+        if term.op == "indicator":
+            return term.op, self._key(term.args[0])
+        if term.operator.unrolled:
+            return term.op, term.args[0], *map(self.poly, term.outside), term.args[-1]
+        if term.operator.lazy and term.op != "call":
+            return term
+        return term.op, term.value, *(self.poly(arg) if arg.sort == NUMBER else arg for arg in term.args)
 
     def _inverse(self, x: Poly) -> Poly:
         if not x.degree:
@@ -145,10 +166,14 @@ class Algebra:
 
     def _translate(self, term: Term) -> Formula:
         op, args = term.op, term.args
+        if not term.boolean:
+            raise ValueError(f"'{op}' is not a truth value")
         if op == "defined":
             return self.formula(definedness(args[0]))
-        if op == "call" and term.value.body:
-            return self.formula(unfold(term, term.value.body))
+        if longer := self._longer(term):
+            return self.formula(longer)
+        if term.operator.unrolled:
+            return self.formula(quantified(term))
         if op in ("even", "odd"):
             return self.constraint(self.poly(Term("mod", args[0], number(2))) - ONE.scaled(int(op == "odd")), "=")
         if op in RELATIONS:
@@ -156,6 +181,8 @@ class Algebra:
             if op == "!=":
                 return self.negation(self.constraint(difference, "="))
             return self.constraint(-difference if "<" in op else difference, op.replace("<", ">"))
+        if op not in _CONNECTIVES:
+            return self.constraint(self.poly(Term("indicator", term)), ">")
         parts = [self.formula(arg) for arg in args]
         match op:
             case "and" | "or":
@@ -166,9 +193,7 @@ class Algebra:
                 return join("or", (self.negation(parts[0]), parts[1]))
             case "iff":
                 return self._choice(parts[0], parts[1], self.negation(parts[1]))
-            case "if":
-                return self._choice(*parts)
-        raise ValueError(f"'{op}' is not a truth value")
+        return self._choice(*parts)
 
     def _choice(self, test: Formula, then: Formula, otherwise: Formula) -> Formula:
         return join("or", (join("and", (test, then)), join("and", (self.negation(test), otherwise))))

@@ -1,6 +1,7 @@
 """Checking a certificate: a list of lines that derives a contradiction from a supposed counterexample.
 
-A certificate is {"format", "terms", "atoms", "lines"} and, perhaps, "induction". A line is a rule's name and its
+A certificate is {"format", "terms", "atoms", "lines"} and, perhaps, "induction". With "written out", it is a proof of
+the claim in the entries of its matrices, at the sizes that its hypotheses fix. A line is a rule's name and its
 arguments. It refers to earlier lines and to terms by position, and writes a polynomial as a list of
 [coefficient, position in "atoms", ...].
 """
@@ -8,20 +9,24 @@ arguments. It refers to earlier lines and to terms by position, and writes a pol
 from functools import reduce
 from typing import Any, NamedTuple
 
+from workbench.kernel import format_1
 from workbench.kernel.algebra import Algebra
+from workbench.kernel.cofactors import consequence
+from workbench.kernel.entries import sizes_of, written_out
 from workbench.kernel.laws import LAWS, induction
 from workbench.kernel.polynomials import NEVER, ONE, Constraint, Formula, Junction, Poly, constant, join, total
 from workbench.kernel.storage import load_terms, rational
 from workbench.kernel.terms import Claim, Term, holds
 
-FORMAT = 1
+FORMAT = 2
+LAWS_BY_FORMAT = {1: format_1.LAWS, FORMAT: LAWS}
 
 
 class Rejected(ValueError):
     """The certificate does not prove the claim."""
 
 
-class Line(NamedTuple):
+class Derived(NamedTuple):
     """The formula holds at the counterexample, if it lies in each of `cases`: (a line, one of its alternatives)."""
 
     formula: Formula
@@ -38,11 +43,16 @@ class Replay:
 
     def __init__(self, claim: Claim, certificate: Any) -> None:
         self.claim, self.algebra = claim, Algebra()
-        self.lines: list[Line] = []
+        self.lines: list[Derived] = []
         self.used: set[int] = set()
         try:
-            if certificate["format"] != FORMAT:
+            if certificate["format"] not in LAWS_BY_FORMAT:
                 raise ValueError(f"format {certificate['format']!r} is not known")
+            self._laws = LAWS_BY_FORMAT[certificate["format"]]
+            if certificate.get("written out"):
+                sizes = sizes_of(claim)
+                self.claim = written_out(claim, frozenset(sizes.values()))
+                self.used.update(sizes)
             self.terms = load_terms(certificate["terms"])
             self.atoms = [self.algebra.poly(self.terms[row]) for row in certificate["atoms"]]
             self.descent = certificate.get("induction")
@@ -50,38 +60,41 @@ class Replay:
                 self.lines.append(self._derive(line))
         except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
             raise Rejected(f"line {len(self.lines)} of the certificate: {error}") from error
-        if self.lines[-1:] != [Line(NEVER)]:
+        if self.lines[-1:] != [Derived(NEVER)]:
             raise Rejected("the certificate does not end in a contradiction")
 
     def poly(self, rows: list[Any]) -> Poly:
         return total(reduce(Poly.__mul__, (self.atoms[a] for a in m), constant(rational(c))) for c, *m in rows)
 
-    def _derive(self, line: Any) -> Line:
+    def _derive(self, line: Any) -> Derived:
         algebra = self.algebra
         match line:
             case "given", int(i) if i >= 0:
                 self.used.add(i)
-                return Line(algebra.formula(holds(self.claim.hypotheses[i])))
+                return Derived(algebra.formula(holds(self.claim.hypotheses[i])))
             case ("denial",):
-                return Line(algebra.formula(Term("not", holds(self.claim.goal))))
+                return Derived(algebra.formula(Term("not", holds(self.claim.goal))))
             case ("induction",):
                 n, start, step = self.descent
                 self.used.update(range(len(self.claim.hypotheses)))
-                return Line(algebra.formula(induction(self.claim, self.terms[n], self.terms[start], step)))
+                return Derived(algebra.formula(induction(self.claim, self.terms[n], self.terms[start], step)))
             case "law", name, rows:
-                return Line(algebra.formula(LAWS[name](*(self.terms[row] for row in rows))))
+                return Derived(algebra.formula(self._laws[name](*(self.terms[row] for row in rows))))
+            case "cofactors", goal, premises, combinations:
+                law = consequence(self.terms[goal], [self.terms[row] for row in premises], combinations)
+                return Derived(algebra.formula(law))
             case "split", rows, "=" | ">=" as relation:
                 test = algebra.constraint(self.poly(rows), relation)
-                return Line(join("or", (test, algebra.negation(test))))
+                return Derived(join("or", (test, algebra.negation(test))))
             case "consecutive", rows if algebra.integral(n := self.poly(rows)):
-                return Line(algebra.constraint(n * (n - ONE), ">="))
+                return Derived(algebra.constraint(n * (n - ONE), ">="))
             case "part", int(i), int(k):
-                return Line(self.parts(i, "and")[k], self.lines[i].cases)
+                return Derived(self.parts(i, "and")[k], self.lines[i].cases)
             case "case", int(i), int(k) if i >= 0 and k >= 0:
-                return Line(self.parts(i, "or")[k], frozenset([(i, k)]))
+                return Derived(self.parts(i, "or")[k], frozenset([(i, k)]))
             case "cases", int(i), [*ends] if i >= 0 and len(ends) == len(self.parts(i, "or")):
                 remaining = self.lines[i].cases.union(*(self.lines[end].cases - {(i, k)} for k, end in enumerate(ends)))
-                return Line(join("or", (self.lines[end].formula for end in ends)), remaining)
+                return Derived(join("or", (self.lines[end].formula for end in ends)), remaining)
             case "sum", [*products], [*multiples]:
                 return self._sum(products, multiples)
         raise ValueError("no rule applies")
@@ -97,7 +110,7 @@ class Replay:
             raise ValueError(f"line {i} is no comparison")
         return formula
 
-    def _sum(self, products: list[Any], multiples: list[Any]) -> Line:
+    def _sum(self, products: list[Any], multiples: list[Any]) -> Derived:
         """Add products [weight > 0, a polynomial to square, lines] and multiples [any polynomial, an equation]."""
         summands, cited, strict = [], [], False
         for weight, rows, lines in products:
@@ -113,4 +126,4 @@ class Replay:
             summands.append(self.poly(rows) * self.constraint(i).poly)
             cited.append(i)
         formula = self.algebra.constraint(total(summands), ">" if strict else ">=" if products else "=")
-        return Line(formula, frozenset().union(*(self.lines[i].cases for i in cited)))
+        return Derived(formula, frozenset().union(*(self.lines[i].cases for i in cited)))

@@ -1,21 +1,22 @@
-"""What a term means: its exact value at a point."""
+"""What a term means: its value at a point."""
+
+from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
-from fractions import Fraction
-from functools import reduce
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from typing import Any, Literal
 
 from workbench.kernel import numbers
-from workbench.kernel.numbers import Number, Surd, Undecided, add, inverse, multiply, sign, subtract
-from workbench.kernel.storage import rational_text
-from workbench.kernel.terms import Claim, Term
+from workbench.kernel.numbers import Number, Rational, Undecided
+from workbench.kernel.operators import OPERATORS
+from workbench.kernel.terms import Claim, Term, spelled_out
+from workbench.kernel.values import Point, of_entries
 
-MAX_SUMMANDS = 100_000  # in one evaluation, nested sums together
+MAX_SUMMANDS = 100_000  # in one evaluation, all sums, products and quantifiers together
 
-# The values of variables by name, and of opaque functions under keys such as "λ(2, 3)".
-Point = Mapping[str, Number]
-Standing = Literal["outside", "true", "false", "undefined"]
+Truth = Literal["outside", "true", "false", "undefined"]
 
 RELATIONS = dict(zip(("=", "!=", "<", "<=", ">", ">="), (
     operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge), strict=True))  # fmt: skip
@@ -30,145 +31,109 @@ class Undefined(ArithmeticError):
 
 
 def evaluate(term: Term, point: Point, tick: Callable[[], object] = object) -> Any:
-    """The term's Number or truth value. Raises Undefined, or Undecided. `tick` may raise, to stop a long sum."""
-    return _Evaluation(point, tick).value(term, {})
+    """The term's Number, Matrix or truth value. Raises Undefined, or Undecided. `tick` may raise, to stop a long sum."""
+    return Evaluation(point, tick).value(term)
 
 
-def standing(claim: Claim, point: Point, tick: Callable[[], object] = object) -> Standing:
+def standing(claim: Claim, point: Point, tick: Callable[[], object] = object) -> Truth:
     """How the claim fares at a point, which is `outside` unless it meets the hypotheses. May raise Undecided."""
-    value, known = _Evaluation(point, tick).value, dict[Term, Any]()
-    try:
-        if not all(value(hypothesis, known) for hypothesis in claim.hypotheses):
-            return "outside"
-    except Undefined:
-        return "outside"
-    try:
-        return "true" if value(claim.goal, known) else "false"
-    except Undefined:
-        return "undefined"
+    return Evaluation(point, tick).standing(claim)
 
 
-def opaque_key(name: str, arguments: list[Number]) -> str:
-    texts = [rational_text(x) for x in arguments if not isinstance(x, Surd)]
-    if len(texts) < len(arguments):
-        raise Undecided(f"'{name}' at an irrational argument")
-    return f"{name}({', '.join(texts)})"
+class Evaluation:
+    """The values of terms at one point. Each subterm is computed once."""
 
+    def __init__(self, point: Point, tick: Callable[[], object] = object) -> None:
+        self.point, self.tick = point, tick
+        self._root, self._summands = self, 0
+        self._outer: Evaluation | None = None  # under a binder: the evaluation around it
+        self._bound: frozenset[Term] = frozenset()
+        self._known: dict[Term, Any] = {}  # a value, or the error that stands in its place
 
-def _whole(x: Number) -> int | None:
-    n = numbers.floor(x)
-    return None if sign(subtract(x, n)) else n
+    def binding(self, values: Mapping[Term, Any]) -> Evaluation:
+        """The evaluation under a binder. What does not mention its variables is left to this one."""
+        inner = copy(self)
+        inner._outer, inner._bound, inner._known = self, frozenset(values), dict(values)
+        return inner
 
-
-class _Evaluation:
-    def __init__(self, point: Point, tick: Callable[[], object]) -> None:
-        self.point, self.tick, self.summands = point, tick, 0
-
-    def value(self, term: Term, known: dict[Term, Any]) -> Any:
-        """`known` starts with the bound variables, and collects each subterm's value."""
-        if term not in known:
-            known[term] = self._compute(term, known)
-        return known[term]
-
-    def _compute(self, term: Term, known: dict[Term, Any]) -> Any:
-        values = (self.value(arg, known) for arg in term.args)  # lazy: a guard protects what follows it
-        match term.op:
-            case "num":
-                return term.value.numerator if term.value.denominator == 1 else term.value
-            case "int" | "real":
-                x = self.point[term.value]
-                if not isinstance(x, int | Fraction | Surd) or (term.op == "int" and _whole(x) is None):
-                    raise ValueError(f"{x} is no exact value of the {term.op} variable {term.value}")
-                return x
-            case "and":
-                return all(values)
-            case "or":
-                return any(values)
-            case "implies":
-                return not next(values) or next(values)
-            case "if":
-                return self.value(term.args[1 if next(values) else 2], known)
-            case "defined":
-                try:
-                    next(values)
-                except Undefined:
-                    return False
-                return True
-            case "sum":
-                return self._sum(term, known)
-            case "gap":
-                raise Undecided("a gap is not evaluated")
-            case "call":
-                return self._call(term, list(values))
-        if (result := _apply(term.op, *values)) is None:
-            raise Undefined(term)
-        return result
-
-    def _sum(self, term: Term, known: dict[Term, Any]) -> Number:
-        index, *bounds, body = term.args
-        low, high = (_whole(self.value(bound, known)) for bound in bounds)
-        if low is None or high is None:
-            raise Undefined(term)
-        self.summands += max(high - low + 1, 0)
-        if self.summands > MAX_SUMMANDS:
+    def count_summand(self) -> None:
+        self.tick()
+        self._root._summands += 1
+        if self._root._summands > MAX_SUMMANDS:
             raise Undecided(f"more than {MAX_SUMMANDS} summands")
-        outer = {v: known[v] for v in body.free if v in known}
-        result: Number = 0
-        for k in range(low, high + 1):
-            self.tick()
-            result = add(result, self.value(body, outer | {index: k}))
+
+    def standing(self, claim: Claim) -> Truth:
+        self._summands = 0
+        if not all(map(self.holds, claim.hypotheses)):
+            return "outside"
+        try:
+            return "true" if self.value(claim.goal) else "false"
+        except Undefined:
+            return "undefined"
+
+    def holds(self, formula: Term) -> bool:
+        try:
+            return bool(self.value(formula))
+        except Undefined:
+            return False
+
+    def value(self, term: Term) -> Any:
+        level = self
+        while level._outer and level._bound.isdisjoint(term.free):
+            level = level._outer
+        if (result := level._known.get(term)) is None:
+            try:
+                result = level._compute(term)
+            except (Undefined, Undecided) as error:
+                result = error
+            level._known[term] = result
+        if isinstance(result, ArithmeticError):
+            raise result
         return result
 
-    def _call(self, term: Term, arguments: list[Number]) -> Any:
-        name, parameters, body, domain, _ = term.value
-        known = dict(zip(parameters, arguments, strict=True))
-        if not self.value(domain, known):
-            raise Undefined(term)
-        if body:
-            return self.value(body, known)
+    def arguments(self, terms: Sequence[Term]) -> list[Any]:
         try:
-            return self.point[opaque_key(name, arguments)]
-        except KeyError as missing:
-            raise Undecided(f"{missing} has no value") from None
+            return [self.value(term) for term in terms]
+        except Undecided:
+            for term in terms:  # one that is undefined settles the matter
+                with suppress(Undecided):
+                    self.value(term)
+            raise
 
+    def _compute(self, term: Term) -> Any:
+        record = OPERATORS[term.op]
+        if record.value and record.lazy:
+            result = record.value(term, self)
+        elif record.value:
+            result = record.value(*self.arguments(term.args))
+        elif longer := spelled_out(term):
+            result = self.value(longer)
+        else:
+            result = of_entries(term, self, self.arguments(term.args))
+        if result is None:
+            raise Undefined(term)
+        return result
 
-def _apply(op: str, *xs: Any) -> Any:
-    """An operator that needs all of its arguments; None where it is undefined."""
-    x, y = xs[0], xs[-1]
-    match op:
-        case "+":
-            return reduce(add, xs)
-        case "*":
-            return reduce(multiply, xs)
-        case "neg" | "abs":
-            return multiply(-1 if op == "neg" else sign(x), x)
-        case "/":
-            return multiply(x, inverse(y)) if sign(y) else None
-        case "mod":
-            return subtract(x, multiply(y, numbers.floor(multiply(x, inverse(y))))) if sign(y) else None
-        case "floor":
-            return numbers.floor(x)
-        case "ceil":
-            return -numbers.floor(multiply(-1, x))
-        case "min" | "max":
-            return reduce(lambda a, b: a if (sign(subtract(a, b)) < 0) == (op == "min") else b, xs)
-        case "sqrt" | "^":
-            return _power(x, y if op == "^" else Fraction(1, 2))
-        case "even" | "odd":
-            return None if (n := _whole(x)) is None else n % 2 == (op == "odd")
-        case "not":
-            return not x
-        case "iff":
-            return bool(x == y)
-    return bool(RELATIONS[op](sign(subtract(x, y)), 0))
+    # The Arithmetic of entries that are numbers.
 
+    def constant(self, x: Rational) -> Number:
+        return x
 
-def _power(base: Number, exponent: Number) -> Number | None:
-    n = _whole(exponent)
-    if (sign(base) == 0 and sign(exponent) < 0) or (sign(base) < 0 and n is None):
+    def apply(self, op: str, *entries: Number) -> Any:
+        record = OPERATORS[op]
+        if record.value:
+            return record.value(*entries)
+        names = [Term("real", value=f"entry {i}") for i in range(len(entries))]
+        with suppress(Undefined):
+            return self.binding(dict(zip(names, entries, strict=True))).value(Term(op, *names))
         return None
-    if n is not None:
-        return numbers.power(base, n)
-    if isinstance(exponent, Surd):
-        raise Undecided("an irrational exponent")
-    return numbers.power(numbers.root(base, exponent.denominator), exponent.numerator)
+
+    def dot(self, xs: Sequence[Number], ys: Sequence[Number]) -> Number:
+        self.tick()
+        return numbers.dot(xs, ys)
+
+    def every(self, truths: Sequence[bool]) -> bool:
+        return all(truths)
+
+    def whole(self, entry: Number) -> int | None:
+        return numbers.whole(entry)

@@ -7,8 +7,10 @@ once every obligation is met and every import is true.
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from workbench.kernel.domains import same_shape
 from workbench.kernel.laws import induction
-from workbench.kernel.terms import FALSE, Claim, Term, holds, is_integer, substitute
+from workbench.kernel.terms import FALSE, Claim, Term, all_of, holds, is_integer, substitute
+from workbench.kernel.theories.logic import stands_for
 
 
 class Unjustified(ValueError):
@@ -38,11 +40,18 @@ def cited(claim: Claim) -> Claim:
 
 
 def instance(claim: Claim, values: Mapping[Term, Term]) -> Claim:
-    """The claim at other values, each of which has to be defined, and whole if it stands for an integer."""
-    if any(x.op not in ("int", "real") or value.boolean for x, value in values.items()):
-        raise Unjustified("a substitution replaces variables by numbers")
-    fits = (is_integer(value) if x.op == "int" else Term("defined", value) for x, value in values.items())
+    """The claim at other values, each of which has to fit its variable."""
+    if not all(x.operator.variable and stands_for(value, x) for x, value in values.items()):
+        raise Unjustified("a substitution replaces each variable by a value of its sort")
+    fits = (_fits(x, values) for x in values if x.op in ("int", "real", "matrix"))
     return Claim((*fits, *(substitute(h, values) for h in claim.hypotheses)), substitute(claim.goal, values))
+
+
+def _fits(x: Term, values: Mapping[Term, Term]) -> Term:
+    """That the value for x is defined; and whole for an integer, or of its shape for a matrix."""
+    if x.op == "int":
+        return is_integer(values[x])
+    return all_of(Term("defined", values[x]), same_shape(values[x], *(substitute(size, values) for size in x.shape)))
 
 
 def contribution(earlier: Claim, hypotheses: Sequence[Term]) -> Term:
@@ -70,7 +79,7 @@ def audit(claim: Claim, ledger: Sequence[Entry], known: Mapping[str, Claim]) -> 
     for position, (hypotheses, goal) in owed.items():
         free = goal.free.union(*(h.free for h in hypotheses))
         if len({x.value for x in free}) < len(free):
-            raise Unjustified(f"entry {position} has one name for an integer and for a real")
+            raise Unjustified(f"entry {position} has one name for two variables")
     return owed
 
 

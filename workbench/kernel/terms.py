@@ -5,30 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from importlib import import_module
+from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+from workbench.kernel.operators import MATRIX, NUMBER, OPERATORS, TRUTH, Operator
 
-# Each operator's arguments, as a pattern over n (number) and b (truth value), and its result.
-# `a - b` is +(a, neg(b)); sum(k, lo, hi, term) binds k in term.
-SIGNATURES = {
-    **dict.fromkeys(("num", "int", "real"), ("", "n")),
-    **dict.fromkeys(("neg", "abs", "floor", "ceil", "sqrt"), ("n", "n")),
-    **dict.fromkeys(("/", "^", "mod"), ("nn", "n")),
-    **dict.fromkeys(("+", "*", "min", "max"), ("n+", "n")),
-    **dict.fromkeys(COMPARISONS, ("nn", "b")),
-    **dict.fromkeys(("even", "odd"), ("n", "b")),
-    **dict.fromkeys(("and", "or"), ("b*", "b")),
-    **dict.fromkeys(("implies", "iff"), ("bb", "b")),
-    "not": ("b", "b"),
-    "defined": ("[nb]", "b"),
-    "sum": ("nnnn", "n"),
-    "gap": ("n", "n"),  # never written by an author: see `laws.definedness`
-    "if": ("bnn|bbb", "like its branches"),
-    "call": ("n*", "like its body"),
-}
+COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
 
 
 class Definition(NamedTuple):
@@ -45,40 +28,60 @@ class Definition(NamedTuple):
     shown: int
 
 
-class Term:
-    """A well-typed formula. Terms are interned: equal terms are one object. Nothing is simplified.
+class Shape(NamedTuple):
+    rows: Term
+    columns: Term
 
-    `value` is the Fraction of a `num`, the name of an `int` or `real` variable, or the Definition of a `call`.
+
+class Term:
+    """A well-sorted formula. Terms are interned: equal terms are one object. Nothing is simplified.
+
+    `value` is the Fraction of a `num`, the name of a variable, or the Definition of a `call`. `a - b` is +(a, neg(b)).
     """
 
-    __slots__ = ("__weakref__", "args", "boolean", "free", "op", "value")
+    __slots__ = ("__weakref__", "_shape", "args", "boolean", "free", "has_matrices", "op", "sort", "value")
     op: str
     args: tuple[Term, ...]
     value: Any
+    sort: str
     boolean: bool
     free: frozenset[Term]
+    has_matrices: bool  # anywhere in it, or in a definition that it calls
+    _shape: Shape | None
 
     def __new__(cls, op: str, *args: Term, value: Any = None) -> Term:
+        """Raises ValueError if the parts make no term."""
         if (term := _INTERNED.get((op, args, value))) is None:
-            term = object.__new__(cls)
-            term.op, term.args, term.value, term.boolean = op, args, value, _is_boolean(op, args, value)
-            scopes = [arg.free for arg in args]
-            if op == "sum":
-                scopes = [scopes[1], scopes[2], scopes[3] - scopes[0]]
-            term.free = frozenset([term]) if op in ("int", "real") else frozenset().union(*scopes)
-            _INTERNED[op, args, value] = term
+            term = _INTERNED[op, args, value] = _checked(_bare(op, args, value))
         return term
+
+    @property
+    def operator(self) -> Operator:
+        return OPERATORS[self.op]
+
+    @property
+    def shape(self) -> Shape:
+        """Of a matrix, wherever it is defined; a number is 1 × 1."""
+        return self._shape or Shape(UNIT, UNIT)
+
+    @property
+    def scope(self) -> tuple[Term, ...]:
+        """Of a binder: the arguments in which its first one is bound."""
+        return self.args[len(self.args) - self.operator.binds :]
+
+    @property
+    def outside(self) -> tuple[Term, ...]:
+        """The arguments that are not under the binder, if it is one."""
+        return self.args[1 : -self.operator.binds] if self.operator.binds else self.args
 
     def __reduce__(self) -> tuple[Callable[..., Term], tuple[Any, ...]]:
         return _rebuild, (self.op, self.args, self.value)
 
     def __repr__(self) -> str:
-        head = self.value.name if self.op == "call" else self.op
-        return str(self.value) if self.op in ("num", "int", "real") else f"{head}({', '.join(map(repr, self.args))})"
-
-    def _repr_latex_(self) -> str:
-        """For Jupyter. The printer is no part of the kernel, and is looked up only when a notebook asks."""
-        return f"$\\displaystyle {import_module('workbench.notation').to_latex(self)}$"
+        if self.op == "num" or self.operator.variable:
+            return str(self.value)
+        head = self.value.name if self.op == "call" else f"{self.op} {self.value}" if self.value else self.op
+        return f"{head}({', '.join(map(repr, self.args))})"
 
 
 _INTERNED: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
@@ -88,26 +91,55 @@ def _rebuild(op: str, args: tuple[Term, ...], value: Any) -> Term:
     return Term(op, *args, value=value)
 
 
-def _is_boolean(op: str, args: tuple[Term, ...], value: Any) -> bool:
-    """Whether the term is a truth value. Raises ValueError if it is no term at all."""
-    pattern, result = SIGNATURES[op]
-    if not re.fullmatch(pattern, "".join("nb"[arg.boolean] for arg in args)):
-        raise ValueError(f"wrong number or kind of arguments for '{op}'")
-    if type(value) is not {"num": Fraction, "int": str, "real": str, "call": Definition}.get(op, type(None)):
-        raise ValueError(f"wrong value for '{op}'")
-    if op == "sum" and args[0].op != "int":
-        raise ValueError("a sum runs over an integer variable")
-    if isinstance(value, Definition):
-        name, parameters, body, domain, _ = value
-        if len(args) != len({p.value for p in parameters if p.op == "real"}) or len(args) != len(parameters):
-            raise ValueError(f"'{name}' needs distinct real parameters, and an argument for each")
-        if not domain.boolean or not domain.free | (body or domain).free <= set(parameters):
-            raise ValueError(f"'{name}' is not a formula in its parameters alone")
-        return bool(body and body.boolean)
-    return args[1].boolean if op == "if" else result == "b"
+def _bare(op: str, args: tuple[Term, ...], value: Any, sort: str = NUMBER) -> Term:
+    term = object.__new__(Term)
+    term.op, term.args, term.value, term._shape = op, args, value, None
+    term.sort, term.boolean, term.free, term.has_matrices = sort, sort == TRUTH, frozenset(), False
+    return term
 
 
-TRUE, FALSE = Term("and"), Term("or")
+@lru_cache(maxsize=1 << 10)
+def _fits(pattern: str, sorts: str) -> bool:
+    return bool(re.fullmatch(pattern, sorts))
+
+
+def _checked(term: Term) -> Term:
+    operator, args = OPERATORS[term.op], term.args
+    if not _fits(operator.arguments, "".join([arg.sort for arg in args])):
+        raise ValueError(f"wrong number or kind of arguments for '{term.op}'")
+    if type(term.value) is not operator.carries:
+        raise ValueError(f"wrong value for '{term.op}'")
+    result = operator.result if isinstance(operator.result, str) else operator.result(term)
+    is_shaped = isinstance(result, Shape)
+    if is_shaped:
+        term._shape, result = result, NUMBER if result == (UNIT, UNIT) else MATRIX
+    term.sort, term.boolean = result, result == TRUTH
+    term.has_matrices = is_shaped or bool(operator.of_entries) or any([arg.has_matrices for arg in args])
+    if term.op == "call":
+        term.has_matrices |= term.value.domain.has_matrices or (term.value.body or TRUE).has_matrices
+    elif operator.equals and "m" in operator.arguments:  # even on numbers, it is spelled out with matrices
+        term.has_matrices = True
+    term.free = _free_under_binder(term) if operator.binds else frozenset().union(*[arg.free for arg in args])
+    if operator.variable:
+        term.free |= {term}
+    return term
+
+
+def _free_under_binder(term: Term) -> frozenset[Term]:
+    bound = term.args[0]
+    inside = frozenset[Term]().union(*(part.free for part in (bound, *term.scope))) - {bound}
+    if not bound.operator.variable or any(bound in x.free for x in inside):
+        raise ValueError(f"'{term.op}' binds a variable, which is not the size of a matrix variable under it")
+    return inside.union(*(arg.free for arg in term.outside))
+
+
+def _constant(op: str, value: Any, sort: str) -> Term:
+    """The few terms that the theories need in order to be stated."""
+    return _INTERNED.setdefault((op, (), value), _bare(op, (), value, sort))
+
+
+TRUE, FALSE = _constant("and", None, TRUTH), _constant("or", None, TRUTH)
+ZERO, UNIT = _constant("num", Fraction(0), NUMBER), _constant("num", Fraction(1), NUMBER)
 
 
 def number(value: int | Fraction) -> Term:
@@ -115,7 +147,7 @@ def number(value: int | Fraction) -> Term:
 
 
 def variable(name: str, integer: bool) -> Term:
-    """A variable carries its sort. A definition's parameters are real: its domain can ask for more."""
+    """A variable carries its sort. A definition's parameters are never integers: its domain can ask for that."""
     return Term("int" if integer else "real", value=name)
 
 
@@ -128,6 +160,24 @@ def holds(formula: Term) -> Term:
     return Term("and", Term("defined", formula), formula)
 
 
+def all_of(*formulas: Term) -> Term:
+    """Their conjunction, without repeats or `true`."""
+    parts = [formula for formula in dict.fromkeys(formulas) if formula is not TRUE]
+    return parts[0] if len(parts) == 1 else Term("and", *parts)
+
+
+def when(condition: Term, *formulas: Term) -> Term:
+    return TRUE if all_of(*formulas) is TRUE else Term("implies", condition, all_of(*formulas))
+
+
+def compare(x: Term, relation: str, y: Term = ZERO) -> Term:
+    return Term(relation, x, y)
+
+
+def minus(x: Term, y: Term) -> Term:
+    return Term("+", x, Term("neg", y))
+
+
 def conjuncts(*formulas: Term) -> Iterator[Term]:
     for formula in formulas:
         yield from conjuncts(*formula.args) if formula.op == "and" else [formula]
@@ -135,42 +185,62 @@ def conjuncts(*formulas: Term) -> Iterator[Term]:
 
 def subterms(*terms: Term) -> Iterator[Term]:
     """Every distinct subterm, arguments first and from left to right. Definitions are not entered."""
-    seen: set[Term] = set()
+    found: dict[Term, None] = {}
 
-    def visit(term: Term) -> Iterator[Term]:
-        if term not in seen:
-            seen.add(term)
-            for arg in term.args:
-                yield from visit(arg)
-            yield term
+    def visit(term: Term) -> None:
+        for arg in term.args:
+            if arg not in found:
+                visit(arg)
+        found[term] = None
 
     for term in terms:
-        yield from visit(term)
+        visit(term)
+    return iter(found)
+
+
+def renamed(x: Term, *others: Term) -> Term:
+    """The variable, primed until none of the others has a free variable of its name."""
+    name, taken = x.value, {v.value for other in others for v in other.free}
+    while name in taken:
+        name += "'"
+    return Term(x.op, *x.args, value=name)
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
-    """Replace free variables, all at once, renaming the index of a sum where it would capture one."""
+    """Replace free variables, all at once, renaming a bound variable where it would capture one."""
     done = dict(values)
 
     def visit(term: Term) -> Term:
         if term not in done and not term.free.isdisjoint(values):
-            if term.op == "sum":
-                index, low, high, body = term.args
-                inner = {v: values.get(v, v) for v in body.free if v is not index}
-                taken, fresh = {v.value for value in inner.values() for v in value.free}, index
-                while fresh.value in taken:
-                    fresh = variable(fresh.value + "'", integer=True)
-                done[term] = Term("sum", fresh, visit(low), visit(high), substitute(body, inner | {index: fresh}))
-            else:
-                done[term] = Term(term.op, *map(visit, term.args), value=term.value)
+            args = under_binder(term) if term.operator.binds else map(visit, term.args)
+            done[term] = Term(term.op, *args, value=term.value)
         return done.get(term, term)
+
+    def under_binder(term: Term) -> tuple[Term, ...]:
+        bound = term.args[0]
+        inner = {v: visit(v) for body in term.scope for v in body.free if v is not bound}
+        resized = Term(bound.op, *map(visit, bound.args), value=bound.value)
+        inner[bound] = fresh = renamed(resized, *inner.values())
+        return fresh, *map(visit, term.outside), *(substitute(body, inner) for body in term.scope)
 
     return visit(term)
 
 
+def body_at(binder: Term, value: Term) -> Term:
+    """A binder's last argument, with a value for the bound variable."""
+    return substitute(binder.args[-1], {binder.args[0]: value})
+
+
+@lru_cache(maxsize=1 << 14)
 def unfold(call: Term, part: Term) -> Term:
     """The body or the domain of a definition, at the arguments of a call."""
     return substitute(part, dict(zip(call.value.parameters, call.args, strict=True)))
+
+
+@lru_cache(maxsize=1 << 12)
+def spelled_out(term: Term) -> Term | None:
+    """What the term abbreviates, if its operator is given in terms of others."""
+    return term.operator.equals(term) if term.operator.equals else None
 
 
 class Claim(NamedTuple):
@@ -184,3 +254,7 @@ class Claim(NamedTuple):
         """The free variables, in the order in which they are first written."""
         free = self.goal.free.union(*(hypothesis.free for hypothesis in self.hypotheses))
         return tuple(term for term in subterms(*self.hypotheses, self.goal) if term in free)
+
+    @property
+    def has_matrices(self) -> bool:
+        return any(formula.has_matrices for formula in (*self.hypotheses, self.goal))

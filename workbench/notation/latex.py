@@ -4,9 +4,8 @@ import re
 import unicodedata
 
 from workbench.kernel.terms import Term
-from workbench.notation.matrix_printing import matrix_latex
+from workbench.notation.grammar import AND, ATOM, COMPARISON, IFF, IMPLIES, NOT, OR, POWER, PRODUCT, SUM
 from workbench.notation.names import LETTERS
-from workbench.notation.parser import AND, ATOM, COMPARISON, IFF, IMPLIES, NOT, OR, POWER, PRODUCT, SUM
 from workbench.notation.text import as_written, call_parts, chain_links, decimal
 
 _RELATIONS = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
@@ -118,8 +117,6 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
         case "sum":
             index, low, high = (_latex(arg, 0, bound) for arg in args[:3])
             return rf"\sum_{{{index} = {low}}}^{{{high}}} {_latex(args[3], PRODUCT, bound | {args[0].value})}", PRODUCT
-        case "call" if term.value.name.startswith("#"):
-            return matrix_latex(term, lambda arg, level: _latex(arg, level, bound))
         case "call":
             written, changed = call_parts(term, bound)
             text = name_latex(term.value.name) + (_list(written, bound) if written else "")

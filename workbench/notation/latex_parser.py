@@ -6,9 +6,10 @@ from fractions import Fraction
 
 from workbench.kernel.terms import Term, number, substitute, variable
 from workbench.notation import names
+from workbench.notation.grammar import COMPARISON, SUM
 from workbench.notation.latex import name_latex
-from workbench.notation.names import FUNCTIONS
-from workbench.notation.parser import COMPARISON, SUM, Parser
+from workbench.notation.parser import Parser
+from workbench.notation.spellings import RESERVED
 from workbench.notation.tokens import Token
 from workbench.notation.vocabulary import Vocabulary
 
@@ -22,8 +23,8 @@ class LatexParser(Parser):
     """Reads all of a formula or refuses it."""
 
     def __init__(self, source: str, tokens: Sequence[Token], vocabulary: Vocabulary) -> None:
-        self._tokens = list(tokens)  # `x^23` and `\frac12` split a number in two
-        super().__init__(source, self._tokens, vocabulary)
+        super().__init__(source, tokens, vocabulary)
+        self._tokens = self.tokens  # `x^23` and `\frac12` split a number in two
 
     def _operand(self, level: int) -> Term:
         if level > COMPARISON:
@@ -97,7 +98,7 @@ class LatexParser(Parser):
     def _argument(self) -> Term:
         self._split_digit()
         token = self.next
-        if token.kind == "name" and token.text not in FUNCTIONS:
+        if token.kind == "name" and token.text not in RESERVED:
             return self._of_kind(self._letter(self.take()), False, token)
         if token.kind == "number":
             return number(Fraction(self.take().text))
@@ -119,7 +120,7 @@ class LatexParser(Parser):
                 raise self.error("write numbers without leading zeros or thousands separators", token)
             return number(Fraction(self.take().text))
         if token.kind == "name":
-            return self._builtin(self.take()) if token.text in FUNCTIONS else self._symbol()
+            return self._named(self.take()) if token.text in RESERVED else self._symbol()
         if token.text not in _OPENERS:
             raise self._unexpected("a number, a name or a bracket")
         self.take()

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from workbench.notation.errors import NotationError
 from workbench.notation.limits import MAX_DIGITS, MAX_LENGTH
-from workbench.notation.names import FUNCTIONS, KEYWORDS, LETTERS, is_foreign
+from workbench.notation.names import KEYWORDS, LETTERS, is_foreign
+from workbench.notation.spellings import RESERVED
 from workbench.notation.tokens import SYMBOLS, Token, tokenise
 
 
@@ -221,7 +222,7 @@ class _Reader:
         self.position += len(word) - 1
         if word in KEYWORDS:
             yield self._name(word, first)._replace(kind="symbol")
-        elif word in FUNCTIONS or (word.islower() and is_foreign(word)) or (word in _GREEK and len(word) > 2):
+        elif word in RESERVED or (word.islower() and is_foreign(word)) or (word in _GREEK and len(word) > 2):
             yield self._name(_GREEK.get(word, word), first)
         else:
             yield from (Token("name", *letter) for letter in letters)

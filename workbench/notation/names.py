@@ -3,14 +3,8 @@
 import re
 from collections.abc import Collection
 
-# The fewest and the most arguments of each built-in function.
-FUNCTIONS: dict[str, tuple[int, int | None]] = {
-    **dict.fromkeys(("abs", "floor", "ceil", "sqrt", "even", "odd", "defined"), (1, 1)),
-    **dict.fromkeys(("min", "max"), (1, None)),
-    "mod": (2, 2),
-    "if": (3, 3),
-    "sum": (4, 4),
-}
+from workbench.notation.spellings import RESERVED
+
 KEYWORDS = ("not", "and", "or", "implies", "iff", "for")
 
 INDEXED = "'{0}' would not vary with its subscript, which is an index or a parameter here: write it as a function"
@@ -46,20 +40,30 @@ def is_word(name: str) -> bool:
 
 
 def is_foreign(name: str) -> bool:
-    """Whether the name is a well-known function or constant that the notation does not have."""
+    """Whether the name is that of a well-known function or constant, which the notation may not have."""
     return bool(_FOREIGN.fullmatch(name.partition("_")[0]))
 
 
 def indexed_by(name: str, bound: Collection[str]) -> bool:
-    """Whether `x_k` or `a_ij` has an index or a parameter for a subscript, and so would be meant to vary with it."""
+    """Whether `x_k`, `a_ij` or `a_2k` has an index or a parameter in its subscript, and so would be meant to vary."""
     parts = name.rstrip("'").split("_")[1:]
-    letters = [letter for part in parts if re.fullmatch("[a-z]{2}", part) for letter in part]
-    return name not in bound and any(part in bound for part in (*parts, *letters))
+    return name not in bound and any(part in bound or _holds_index(part, bound) for part in parts)
+
+
+def _holds_index(subscript: str, bound: Collection[str]) -> bool:
+    indices = {spelled(index) for index in bound}
+    for run in re.findall(r"\D+", subscript):
+        among = [spelled(letter) in indices for letter in run]
+        is_word = len(run) > 2 or not run.islower()  # such as max or MF
+        if spelled(run) in indices or (sum(among) >= 2 and sum(among) >= len(run) - 1) or (any(among) and not is_word):
+            return True
+    return False
 
 
 def hides_index(name: str, bound: Collection[str]) -> bool:
-    """Whether an undeclared `xk` or `abk` is more likely a product with an index or a parameter than a constant."""
-    return is_word(name) and len(name) <= 3 and name.isalpha() and any(letter in bound for letter in name)
+    """Whether an undeclared `xk`, `abk` or `a2k` more likely holds an index or a parameter than is a constant."""
+    letters = re.sub("[0-9]", "", name)
+    return is_word(letters) and len(letters) <= 3 and letters.isalpha() and any(letter in bound for letter in letters)
 
 
 def other_reading(name: str, known: Collection[str]) -> str | None:
@@ -83,6 +87,6 @@ def suggestion(name: str, known: Collection[str]) -> str | None:
     def loose(text: str) -> str:
         return spelled(text).replace("_", "").casefold()
 
-    candidates = {loose(other): other for other in (*KEYWORDS, *FUNCTIONS, *known)}
+    candidates = {loose(other): other for other in (*KEYWORDS, *sorted(RESERVED), *known)}
     close = get_close_matches(loose(name)[:100], candidates, n=1, cutoff=0.65)
     return candidates.get(loose(name)) or other_reading(name, known) or (candidates[close[0]] if close else None)

@@ -1,248 +1,174 @@
-"""Tokens to terms. What could be read in two ways is refused."""
+"""Tokens to terms: the grammar, with what each name means."""
 
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from itertools import pairwise
+from collections.abc import Callable, Sequence
 
-from workbench.kernel.terms import COMPARISONS, FALSE, TRUE, Definition, Term, number, substitute, variable
-from workbench.notation import names
+from workbench.kernel.terms import FALSE, TRUE, Definition, Term, number, substitute, variable
+from workbench.notation import definitions, names
 from workbench.notation.errors import NotationError
-from workbench.notation.limits import MAX_DEPTH, TOO_DEEP, Gauge
-from workbench.notation.names import FUNCTIONS
+from workbench.notation.grammar import UNDECLARED_E, Grammar
+from workbench.notation.overloading import BARE_O
+from workbench.notation.spellings import BY_NAME, RESERVED, Spelling
 from workbench.notation.tokens import Token
-from workbench.notation.vocabulary import Vocabulary
+from workbench.notation.vocabulary import DISTRIBUTION, OUTCOME, Vocabulary
 
-IFF, IMPLIES, OR, AND, NOT, COMPARISON, SUM, PRODUCT, POWER, ATOM = range(10)
-LEVELS = {"iff": IFF, "implies": IMPLIES, "or": OR, "and": AND, "+": SUM, "-": SUM}
-LEVELS |= dict.fromkeys(COMPARISONS, COMPARISON)
-KINDS = ("a number", "a truth value")
+MAX_ORDER = 10  # of a derivative
 
-_BRACKETS = {"(": (")", None), "|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
-_CONSTANTS = {"true": TRUE, "false": FALSE}
+_TRUTH_VALUES = {"true": TRUE, "false": FALSE}
+_QUANTIFIERS = ("forall", "exists")
 
 
-class Parser:
-    """Reads `tokens`, which end with one of kind `end`. Errors point into `source`."""
-
+class Parser(Grammar):
     def __init__(self, source: str, tokens: Sequence[Token], vocabulary: Vocabulary) -> None:
-        self.source, self.tokens, self.vocabulary = source, tokens, vocabulary
-        self.position = self.nesting = 0
-        self.bound: Mapping[str, Term] = {}
-        self.defining: str | None = None
+        super().__init__(source, tokens, vocabulary)
         self.written = {token.text for token in tokens if token.kind == "name"}
-        self._brackets: list[Token] = []
-        self._last_bar = next((token for token in reversed(tokens) if token.text == "|"), None)
-        self._gauge = Gauge()
 
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.position]
+    def parameters(self) -> list[Token]:
+        """The new names in a bracket, if one follows."""
+        found: list[Token] = []
+        if self.accept("("):
+            while not found or self.accept(","):
+                found.append(self.new_name())
+            self.expect(")")
+        return found
 
-    def take(self) -> Token:
-        token = self.next
-        self.position += token.kind != "end"
-        return token
+    def binder_name(self, name: str, free: set[str]) -> str:
+        """The name as written, or primed if it would capture another variable, such as a hidden argument."""
+        if name in free:
+            while name in free or name in self.written or self.vocabulary.find(name):
+                name += "'"
+        return name
 
-    def accept(self, *symbols: str) -> Token | None:
-        return self.take() if self.next.text in symbols else None
+    def _is_declared(self, name: str) -> bool:
+        return name in RESERVED or name in self.bound or self.vocabulary.is_declared(name)
 
-    def expect(self, symbol: str) -> None:
-        if not self.accept(symbol):
-            raise self._unexpected(f"'{symbol}'" if symbol else "an operator or the end of the formula")
+    def _refuse_word(self, word: Token, following: Token) -> None:
+        is_call = word.text in BY_NAME and following.text in ("(", "[", "^")
+        if word.kind == "name" and names.is_word(word.text) and not self._is_declared(word.text) and not is_call:
+            raise self._undeclared(word, "is not declared, and could be a function or a product")
 
-    def error(self, cause: str, token: Token) -> NotationError:
-        return NotationError(cause, self.source, token.start)
+    def _undeclared(self, name: Token, cause: str = "is not declared") -> NotationError:
+        known = [*self.bound, *self.vocabulary.meanings]
+        if names.is_foreign(name.text) and name.text in BY_NAME:
+            return self.error(f"'{name.text}' is a function: write {name.text}(...)", name)
+        if names.is_foreign(name.text):
+            return self.error(f"'{name.text}' is not in the notation, and has not been defined", name)
+        guess = names.suggestion(name.text, [*known, *(self.written - {name.text} if self.vocabulary.implicit else ())])
+        return self.error(f"'{name.text}' {cause}" + (f": did you mean {guess}?" if guess else ""), name)
 
-    def _unexpected(self, wanted: str) -> NotationError:
-        token = self.next
-        if token.kind == "end" and self._brackets:
-            return self.error(f"'{self._brackets[-1].text}' is never closed", self._brackets[-1])
-        if token.text in ("[", "{"):
-            return self.error(f"'{token.text}' has many meanings: use round brackets, floor(x) or a subscript", token)
-        if token.text == "," and self.tokens[self.position - 1].kind == self.tokens[self.position + 1].kind == "number":
-            return self.error("write numbers with a decimal point and no thousands separators", token)
-        found = "the end of the formula" if token.kind == "end" else f"'{token.text}'"
-        return self.error(f"expected {wanted}, found {found}", token)
+    def _name(self) -> Term:
+        return self._named(self.take())
 
-    def new_name(self) -> Token:
-        """A name that is being introduced."""
-        if self.next.text in (*FUNCTIONS, *names.KEYWORDS):
-            raise self.error(f"'{self.next.text}' is part of the notation: choose another name", self.next)
-        if self.next.kind != "name":
-            raise self._unexpected("a name")
-        return self.take()
+    def _named(self, name: Token) -> Term:
+        """An index or a parameter; else what the author declared; else what the notation has under that name."""
+        text = name.text
+        if local := self._local(text):
+            return local
+        meaning = self.vocabulary.find(text)
+        if meaning is None and (member := self._subscripted(name)):
+            return member
+        # Unlike x_i under a sum, λ_X is not expected to vary with the matrix X.
+        indices = [key for key, x in self.bound.items() if x.op == "int" or not (meaning and self.vocabulary.matrices)]
+        if names.indexed_by(text, indices):
+            raise self.error(names.INDEXED.format(text), name)
+        if isinstance(meaning, Definition):
+            return self._call(name, meaning)
+        if meaning is None and self.defining and names.spelled(text) == names.spelled(self.defining):
+            raise self.error(f"'{text}' is used in its own definition", name)
+        if meaning and self.vocabulary.is_declared(text):
+            return self._variable(name, meaning)
+        if built_in := self._built_in(name):
+            return built_in
+        if self.next.text == "(":
+            raise self._undeclared(name, f"is not a defined function (for a product, write {text}*(...))")
+        if self.vocabulary.implicit and names.hides_index(text, self.bound):
+            raise self.error(f"'{text}' is ambiguous: write {'*'.join(text)}, or declare the variables", name)
+        if meaning:
+            return meaning
+        if not self.vocabulary.implicit or names.is_foreign(text):
+            raise self._undeclared(name)
+        return self.vocabulary.infer(text, self.source, name.start)
 
-    def whole(self, boolean: bool | None = None) -> Term:
-        """All that is left, as one term."""
-        start, term = self.next, self.term()
-        self.expect("")
-        return self._of_kind(term, boolean, start)
+    def _local(self, text: str) -> Term | None:
+        if text in self.bound or text in self.vocabulary.meanings:
+            return self.bound.get(text)
+        return next((x for other, x in self.bound.items() if names.spelled(other) == names.spelled(text)), None)
 
-    def _of_kind(self, term: Term, boolean: bool | None, start: Token) -> Term:
-        if boolean is not None and term.boolean != boolean:
-            raise self.error(f"expected {KINDS[boolean]}, but this is {KINDS[term.boolean]}", start)
-        return term
+    def _variable(self, name: Token, x: Term) -> Term:
+        if x.op == "sequence":
+            indices = int(x.args[0].value)
+            return self._node(name, "member", x, *self._arguments(name, indices, indices))
+        return Term("drawn", x, OUTCOME) if x.op == "random" else x
 
-    def _node(self, token: Token, op: str, *args: Term, value: Definition | None = None) -> Term:
-        try:
-            return self._gauge.check(Term(op, *args, value=value))
-        except NotationError as error:
-            raise self.error(error.cause, token) from None
+    def _subscripted(self, name: Token) -> Term | None:
+        """`a_k`, `a_1` or `S_i_j`, of a declared sequence."""
+        stem, *parts = name.text.split("_")
+        sequence = self.vocabulary.variables.get(stem) if parts else None
+        if not sequence or sequence.op != "sequence" or len(parts) != sequence.args[0].value:
+            return None
+        indices = [number(int(x)) if x.isdecimal() else self._local(x) or self.vocabulary.find(x) for x in parts]
+        known = [index for index in indices if isinstance(index, Term)]
+        return self._node(name, "member", sequence, *known) if len(known) == len(indices) else None
 
-    def _descend(self) -> None:
-        self.nesting += 1
-        if self.nesting > 2 * MAX_DEPTH:  # a level of a term is at most an operator and a bracket
-            raise self.error(TOO_DEEP, self.next)
+    # Built-in functions
 
-    def _open(self, bracket: Token) -> None:
-        self._brackets.append(bracket)
-        if len(self._brackets) > MAX_DEPTH:
-            raise self.error(TOO_DEEP, bracket)
+    def _built_in(self, name: Token) -> Term | None:
+        """The constant or the call that starts with this name, if it is one."""
+        if name.text in _TRUTH_VALUES:
+            return _TRUTH_VALUES[name.text]
+        if not (row := BY_NAME.get(name.text)):
+            return None
+        if row.op == "e" and self.vocabulary.implicit and self.next.text != "^":
+            raise self.error(UNDECLARED_E, name)
+        if row.arity == (0, 0):
+            return Term(row.op)
+        if name.text == "O" and self.matrices and self.next.text != "(":
+            return BARE_O
+        if not row.reserved and self.next.text != "(" and (self.next.text != "[" or row.needs != "random variables"):
+            return self._raised_function(name, row)
+        if row.needs == "matrices":
+            self._need_matrices(name, f"'{name.text}' is not a defined function, or else it")
+        if row.needs == "random variables" and not self.vocabulary.random:
+            raise self.error(f"'{name.text}' is not a defined function, or else needs declared random variables", name)
+        return self._function(name, row)
 
-    def _close(self, symbol: str) -> None:
-        self.expect(symbol)
-        self._brackets.pop()
+    def _raised_function(self, name: Token, row: Spelling) -> Term | None:
+        """`sin^2(x)` or `sin²(x)`. Any other superscript may mean an inverse, or a function applied twice."""
+        braced = self.ahead(1).text == "{" and self.ahead(3).text == "}"
+        caret, exponent, bracket = self.next, self.ahead(1 + braced), self.ahead(2 + 2 * braced)
+        if row.op.removesuffix("h") not in ("sin", "cos", "tan") or (caret.text, bracket.text) != ("^", "("):
+            return None
+        if not exponent.text.isdecimal() or int(exponent.text) < 2:
+            return None
+        self.position += 2 + 2 * braced
+        return self._node(caret, "^", self._function(name, row), number(int(exponent.text)))
 
-    def term(self, level: int = IFF, boolean: bool | None = None) -> Term:
-        """A term whose operators bind at least as tightly as `level`."""
-        self._descend()
-        start = self.next
-        left = self._node(start, "not", self.term(NOT, True)) if self.accept("not") else self._operand(level)
-        while (found := LEVELS.get(self.next.text, -1)) >= level:
-            operands, operators = [self._of_kind(left, found < NOT, start)], []
-            while LEVELS.get(self.next.text) == found:
-                operators.append(self.take())
-                operands.append(self.term(found + (found != IMPLIES), found < NOT))
-            left = self._join(operators, operands)
-        self.nesting -= 1
-        return self._of_kind(left, boolean, start)
+    def _function(self, name: Token, row: Spelling) -> Term:
+        if row.op in ("sum", "prod", *_QUANTIFIERS):
+            return self._over_range(name, row.op)
+        if row.op in ("diff", "grad"):
+            return self._differentiated(name)
+        arguments = self._arguments(name, *row.arity)
+        over_outcomes = (OUTCOME, DISTRIBUTION) if row.needs == "random variables" else ()
+        return self._node(name, row.op, *over_outcomes, *arguments)
 
-    def _operand(self, level: int) -> Term:
-        return self._product()
-
-    def _join(self, operators: list[Token], operands: list[Term]) -> Term:
-        first = operators[0]
-        if first.text in COMPARISONS:
-            links = [self._node(op, op.text, *sides) for op, sides in zip(operators, pairwise(operands), strict=True)]
-            return self._node(first, "and", *links) if links[1:] else links[0]
-        if first.text in ("+", "-"):
-            signed = zip(operators, operands[1:], strict=True)
-            rest = [self._node(op, "neg", x) if op.text == "-" else x for op, x in signed]
-            return self._node(first, "+", operands[0], *rest)
-        if first.text == "iff" and operators[1:]:
-            raise self.error(
-                "a chain of 'iff' is ambiguous: write (A iff B) and (B iff C), or bracket it", operators[1]
-            )
-        return self._node(first, first.text, *operands)
-
-    def _product(self) -> Term:
-        """Factors from left to right. A leading sign covers them all, except that -a % b is (-a) % b."""
-        sign, start = self.accept("-", "+"), self.next
-        factors, dividing = [self._factor(False if sign else None)], False
-        negate = sign is not None and sign.text == "-"
-        while (operator := self.accept("*", "/", "%")) or self._juxtaposed(dividing):
-            self._of_kind(factors[0], False, start)
-            factor = self._factor(False)
-            dividing = operator is not None and operator.text != "*"
-            if operator and dividing:
-                left = self._node(operator, "*", *factors) if factors[1:] else factors[0]
-                if operator.text == "%" and negate:
-                    left, negate = self._node(operator, "neg", left), False
-                factors = [self._node(operator, "/" if operator.text == "/" else "mod", left, factor)]
-            else:
-                factors.append(factor)
-        product = self._node(start, "*", *factors) if factors[1:] else factors[0]
-        return self._node(start, "neg", product) if negate else product
-
-    def _at_operand(self) -> bool:
-        if self.next.text == "|":
-            return not self._brackets or self._brackets[-1].text != "|"
-        return self.next.kind in ("name", "number") or self.next.text in ("(", "⌊", "⌈", "√")
-
-    def _juxtaposed(self, dividing: bool) -> bool:
-        """Whether a factor follows with no `*` before it."""
-        if not self._at_operand():
-            return False
-        before, token, after = self.tokens[self.position - 1 : self.position + 2]
-        if token.text == "mod" and after.text != "(":
-            raise self.error("'mod' is a function: write mod(a, n), or mod(a - b, n) = 0 for a congruence", token)
-        if token.text == "if" and after.text != "(":
-            raise self.error("write if(condition, a, b) for cases, or 'A implies B'", token)
-        if token.text == "|" and token is self._last_bar:
-            raise self.error("'|' is never closed; for 'a divides b' write mod(b, a) = 0", token)
-        if dividing:
-            raise self.error("a product after a division is ambiguous: write a/(b*c) or a/b*c", token)
-        if token.kind == "number" and (before.kind == "number" or after.text != "^"):
-            raise self.error("an operator is missing before this number", token)
-        if (before.text == "|" and token.text != "|") or (token.text == "|" and after.text in ("+", "-")):
-            raise self.error("these bars are ambiguous: write abs(...), or put * between the factors", token)
-        for word in (before, token):
-            if word.kind == "name" and names.is_word(word.text) and not self._is_declared(word.text):
-                raise self._undeclared(word, "is not declared, and could be a function or a product")
-        return True
-
-    def _factor(self, boolean: bool | None) -> Term:
-        start = self.next
-        if sign := self.accept("-", "+"):
-            self._descend()
-            operand = self._factor(False)
-            self.nesting -= 1
-            return self._node(sign, "neg", operand) if sign.text == "-" else operand
-        base = self._atom()
-        if not (caret := self.accept("^")):
-            return self._of_kind(base, boolean, start)
-        self._of_kind(base, False, start)
-        self._descend()
-        if brace := self.accept("{"):
-            self._open(brace)
-            exponent = self.term(boolean=False)
-            self._close("}")
-        else:
-            exponent = self._factor(False)
-            last = self.tokens[self.position - 1]
-            if not base.free and last.kind == "number" and self.next.kind == "name" and last.end == self.next.start:
-                raise self.error("it is unclear where the exponent ends: write 2^(3n) or 2^3*n", self.next)
-        self.nesting -= 1
-        return self._node(caret, "^", base, exponent)
-
-    def _atom(self) -> Term:
-        token = self.next
-        if token.kind == "number":
-            return number(Fraction(self.take().text))
-        if token.kind == "name":
-            return self._builtin(self.take()) if token.text in FUNCTIONS else self._named(self.take())
-        if self.accept("√"):
-            if (bare := self.next.text != "(") and self.next.kind == "symbol":
-                raise self._unexpected("a number, a name or '(' after '√'")
-            self._descend()
-            radicand = self._of_kind(self._atom(), False, token)
-            self.nesting -= 1
-            if self.next.text == "^" or (bare and self._at_operand() and self.next.text != "√"):
-                raise self.error("it is unclear where the root ends: write sqrt(...)", self.next)
-            return self._node(token, "sqrt", radicand)
-        if token.text not in _BRACKETS:
-            raise self._unexpected("a number, a name or '('")
-        closing, op = _BRACKETS[token.text]
-        self._open(self.take())
-        inner = self.term(boolean=False if op else None)
-        self._close(closing)
-        return self._node(token, op, inner) if op else inner
-
-    def _open_call(self, name: Token) -> None:
-        if self.next.text != "(":
+    def _open_call(self, name: Token) -> str:
+        """Returns the bracket that is to close it."""
+        square = self.next.text == "[" and name.text in BY_NAME and BY_NAME[name.text].needs == "random variables"
+        if self.next.text != "(" and not square:
             raise self.error(f"'{name.text}' is a function: write {name.text}(...)", name)
         self._open(self.take())
+        return "]" if square else ")"
 
     def _arguments(self, name: Token, fewest: int, most: int | None) -> list[Term]:
-        self._open_call(name)
+        closing, function = self._open_call(name), "" if self.vocabulary.is_declared(name.text) else name.text
         arguments: list[Term] = []
         commas: list[int] = []
         while True:
-            arguments.append(self.term(boolean=_next_kind(name.text, arguments)))
+            arguments.append(self.term(boolean=_next_kind(function, arguments)))
             if not self.accept(","):
                 break
             commas.append(self.position - 1)
-        self._close(")")
+        self._close(closing)
         if not fewest <= len(arguments) <= (most or len(arguments)):
             raise self.error(f"'{name.text}' takes {fewest} argument{'s' * (fewest > 1)}, not {len(arguments)}", name)
         if most is None:
@@ -256,75 +182,71 @@ class Parser:
             if before.kind == after.kind == "number" and len(after.text.partition(".")[0]) == 3:
                 raise self.error("drop this comma if it separates thousands, or put a space after it", comma)
 
-    def _builtin(self, name: Token) -> Term:
-        if name.text != "sum":
-            return self._node(name, name.text, *self._arguments(name, *FUNCTIONS[name.text]))
+    def _over_range(self, name: Token, op: str) -> Term:
         self._open_call(name)
-        index, outer, parts = self.new_name().text, self.bound, list[Term]()
-        marker = variable(f"{index} {self.position}", integer=True)
-        for bound in (outer, outer, {**outer, index: marker}):
+        index = self.new_name().text
+
+        def part(boolean: bool = False) -> Term:
             if not self.accept(","):
-                raise self._unexpected("',' as in sum(k, first, last, term)")
-            self.bound = bound
-            parts.append(self.term(boolean=False))
-        self.bound = outer
+                raise self._unexpected(f"',' as in {name.text}(k, first, last, term)")
+            return self.term(boolean=boolean)
+
+        binder = self._binder(name, op, index, part(), part(), lambda: part(op in _QUANTIFIERS))
         self._close(")")
-        low, high, body = parts
-        binder = variable(self.binder_name(index, {v.value for v in body.free}), integer=True)
-        return self._node(name, "sum", binder, low, high, substitute(body, {marker: binder}))
+        return binder
 
-    def binder_name(self, name: str, free: set[str]) -> str:
-        """The name as written, or primed if it would capture another variable, such as a hidden argument."""
-        if name in free:
-            while name in free or name in self.written or self.vocabulary.find(name):
-                name += "'"
-        return name
+    def _binder(self, token: Token, op: str, index: str, first: Term, last: Term, read: Callable[[], Term]) -> Term:
+        """A binder over a range, with the body that `read` finds while the index is in force."""
+        outer, stand_in = self.bound, variable(f"{index} {self.position}", integer=True)
+        self.bound = {**outer, index: stand_in}
+        body = read()
+        self.bound = outer
+        if any(stand_in in x.free for x in body.free if x is not stand_in):
+            raise self.error(f"the index '{index}' is also a size here: rename it", token)
+        k = variable(self.binder_name(index, {v.value for v in body.free}), integer=True)
+        return self._node(token, op, k, first, last, substitute(body, {stand_in: k}))
 
-    def _is_declared(self, name: str) -> bool:
-        return name in FUNCTIONS or name in self.bound or self.vocabulary.is_declared(name)
+    def _differentiated(self, name: Token) -> Term:
+        """`diff(t, x)`; `diff(t, x, 2)` for the second derivative; `diff(t, x := a)` for its value at a."""
+        self._open_call(name)
+        body = self.term(boolean=False)
+        self.expect(",")
+        start, x = self.next, self.term(boolean=False)
+        at = self.term(boolean=False) if self.accept(":=") else x
+        order = self.term(boolean=False) if self.accept(",") else number(1)
+        self._close(")")
+        if order.op != "num" or order.value not in range(1, MAX_ORDER + 1):
+            raise self.error(f"the order of a derivative is a numeral from 1 to {MAX_ORDER}", name)
+        for _ in range(int(order.value) - 1):
+            body = self._derivative(start, body, x, x)
+        return self._derivative(start, body, x, at)
 
-    def _undeclared(self, name: Token, cause: str = "is not declared") -> NotationError:
-        known = [*self.bound, *self.vocabulary.meanings]
-        if names.is_foreign(name.text):
-            return self.error(f"'{name.text}' is not in the notation, and has not been defined", name)
-        guess = names.suggestion(name.text, [*known, *(self.written - {name.text} if self.vocabulary.implicit else ())])
-        return self.error(f"'{name.text}' {cause}" + (f": did you mean {guess}?" if guess else ""), name)
+    def _derivative(self, token: Token, body: Term, x: Term, at: Term) -> Term:
+        if x.op not in ("real", "matrix"):
+            raise self.error("a derivative is taken by a real variable or a matrix variable", token)
+        if body.op == "real" and body is not x:
+            name = definitions.written_name(body)
+            raise self.error(f"'{name}' is a variable, so its derivative would be 0: define it as a formula", token)
+        others = {v.value for v in body.free if v is not x}
+        bound = Term(x.op, *x.args, value=self.binder_name(definitions.written_name(x), others))
+        return self._node(token, "diff", bound, at, substitute(body, {x: bound}))
 
-    def _named(self, name: Token) -> Term:
-        text = name.text
-        if local := self.bound.get(text):
-            return local
-        if text not in self.vocabulary.meanings:
-            for other, local in self.bound.items():
-                if names.spelled(other) == names.spelled(text):
-                    return local
-        if names.indexed_by(text, self.bound):
-            raise self.error(names.INDEXED.format(text), name)
-        meaning = self.vocabulary.find(text)
-        if isinstance(meaning, Definition):
-            return self._call(name, meaning)
-        if meaning is None and self.defining and names.spelled(text) == names.spelled(self.defining):
-            raise self.error(f"'{text}' is used in its own definition", name)
-        if meaning is None and text in _CONSTANTS:
-            return _CONSTANTS[text]
-        if self.next.text == "(" and not self.vocabulary.is_declared(text):
-            raise self._undeclared(name, f"is not a defined function (for a product, write {text}*(...))")
-        if self.vocabulary.implicit and not self.vocabulary.is_declared(text) and names.hides_index(text, self.bound):
-            raise self.error(f"'{text}' is ambiguous: write {'*'.join(text)}, or declare the variables", name)
-        if meaning:
-            return meaning
-        if not self.vocabulary.implicit or names.is_foreign(text):
-            raise self._undeclared(name)
-        return self.vocabulary.infer(text, self.source, name.start)
+    # Definitions
 
     def _call(self, name: Token, definition: Definition) -> Term:
         shown, count = definition.shown, len(definition.parameters)
         if not shown and definition.body is None and count and self.next.text == "(":
-            return self._node(name, "call", *self._arguments(name, count, count), value=definition)
-        written = self._arguments(name, shown, shown) if shown else []
-        hidden = {p.value: self.vocabulary.variable(p.value) for p in definition.parameters[shown:]}
+            arguments = self._arguments(name, count, count)
+        else:
+            arguments = [*(self._arguments(name, shown, shown) if shown else []), *self._hidden(name, definition)]
+        with self._blaming(name):
+            return self._gauge.check(definitions.call(definition, arguments))
+
+    def _hidden(self, name: Token, definition: Definition) -> list[Term]:
+        """The variables of its surroundings, unless `[x := value]` follows."""
+        hidden = {x.value: x for x in self.vocabulary.hidden_arguments(definition)}
         unchanged = set(hidden)
-        if hidden and self.next.text == "[":
+        if hidden and self.next.text == "[" and (self.ahead(2).text == ":=" or not self.matrices):
             self._open(self.take())
             while len(unchanged) == len(hidden) or self.accept(","):
                 if (key := self.new_name()).text not in unchanged:
@@ -335,11 +257,11 @@ class Parser:
             self._close("]")
         if shadowed := sorted(unchanged & self.bound.keys()):
             raise self.error(names.SHADOWED.format(name.text, shadowed[0]), name)
-        return self._node(name, "call", *written, *hidden.values(), value=definition)
+        return list(hidden.values())
 
 
 def _next_kind(function: str, arguments: list[Term]) -> bool | None:
     """Whether the argument after these is a truth value; None if it may be either."""
     if function == "if" and len(arguments) != 1:
         return arguments[1].boolean if arguments else True
-    return None if function in ("if", "defined") else False
+    return None if function in ("if", "defined") else function == "Pr"

@@ -2,39 +2,39 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, Unpack
 
-from workbench.kernel.terms import TRUE, Claim, Definition, Term, substitute, subterms, variable
+from workbench.kernel.terms import Claim, Definition, Term, substitute
+from workbench.notation import definitions
+from workbench.notation.cursor import KINDS
+from workbench.notation.declarations import Names, Structures, declare, describe, listed, parser_for
 from workbench.notation.errors import NotationError
 from workbench.notation.limits import TOO_DEEP, Gauge
-from workbench.notation.matrix_parser import MatrixParser
-from workbench.notation.parser import KINDS, Parser
+from workbench.notation.parser import Parser
+from workbench.notation.shapes import refuse_misfits, size_conditions
 from workbench.notation.text import number_term
-from workbench.notation.tokens import tokenise
-from workbench.notation.vocabulary import Vocabulary
+from workbench.notation.vocabulary import OUTCOME, Vocabulary
 
 if TYPE_CHECKING:
     from sympy import Basic
 
 Source: TypeAlias = "str | Term | int | Fraction | Basic"
-Names: TypeAlias = str | Iterable[str]
-
-_ESCAPED = re.compile("\frac|\begin|\big|\bar|\bmod|\alpha|\times|\tfrac|\text|\right|\rfloor|\rceil|\rvert")  # not raw
 
 
 class Scope:
     """The variables and definitions that formulas may use. Immutable: each addition gives a new scope."""
 
-    def __init__(self, integers: Names = (), reals: Names = (), *, implicit: bool = False) -> None:
+    def __init__(
+        self, integers: Names = (), reals: Names = (), *, implicit: bool = False, **structures: Unpack[Structures]
+    ) -> None:
         self._vocabulary = Vocabulary(implicit)
-        _declare(self._vocabulary, integers, reals)
+        declare(self._vocabulary, integers, reals, structures)
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> Scope:
@@ -61,13 +61,13 @@ class Scope:
     def definitions(self) -> Mapping[str, Definition]:
         return MappingProxyType({k: v for k, v in self._vocabulary.meanings.items() if isinstance(v, Definition)})
 
-    def declare(self, integers: Names = (), reals: Names = ()) -> Scope:
+    def declare(self, integers: Names = (), reals: Names = (), **structures: Unpack[Structures]) -> Scope:
         vocabulary = self._vocabulary.copy()
-        _declare(vocabulary, integers, reals)
+        declare(vocabulary, integers, reals, structures)
         return Scope.of(vocabulary)
 
     def with_matrices(self) -> Scope:
-        """The same names, in formulas that may also hold blocks, transposes and the other operations on matrices."""
+        """The same names, in formulas that may hold operations on matrices even if no matrix is declared."""
         vocabulary = self._vocabulary.copy()
         vocabulary.matrices = True
         return Scope.of(vocabulary)
@@ -91,6 +91,14 @@ class Scope:
         """A number."""
         return _read(source, self._scratch(), False)
 
+    def call(self, name: str) -> Term:
+        """A definition at its own parameters."""
+        definition = self.definitions[name]
+        hidden = self._vocabulary.hidden_arguments(definition)
+        outer = dict(zip(definition.parameters[definition.shown :], hidden, strict=True))
+        shown = (substitute(parameter, outer) for parameter in definition.parameters[: definition.shown])
+        return Term("call", *shown, *hidden, value=definition)
+
     def _scratch(self) -> Vocabulary:
         return self._vocabulary.copy() if self.implicit else self._vocabulary
 
@@ -98,8 +106,8 @@ class Scope:
         if not isinstance(source, str):
             raise NotationError(f"a definition is text such as 'f(x) = x^2', not {type(source).__name__}")
         vocabulary = self._vocabulary.copy()
-        parser = _parser(source, vocabulary)
-        name, markers = _head(parser)
+        parser = parser_for(source, vocabulary)
+        name, markers = _head(parser, opaque)
         parser.defining, parser.bound = name, markers
         body, conditions = None, list[Term]()
         with _shallow(source):
@@ -116,16 +124,10 @@ class Scope:
         vocabulary.refuse_lookalikes()
         condition = conditions[0] if len(conditions) == 1 else Term("and", *conditions)
 
-        parts = [*(_argument(vocabulary, text) for text in _names(arguments)), body or TRUE, condition]
-        free = frozenset[Term]().union(*(part.free for part in parts)) - set(markers.values())
-        hidden = {v: variable(v.value, integer=False) for v in subterms(*parts) if v in free}
-        taken, parameters = {v.value for v in hidden}, {}
-        for written, marker in markers.items():
-            parameters[marker] = variable(parser.binder_name(written, taken), integer=False)
-            taken.add(parameters[marker].value)
-        parameters |= hidden
-        body, condition = body and substitute(body, parameters), substitute(condition, parameters)
-        definition = Definition(name, tuple(parameters.values()), body, condition, len(markers))
+        given = [_argument(vocabulary, text) for text in listed(arguments)]
+        if body is None and any(x.op not in ("int", "real") for x in (*given, *condition.free)):
+            raise NotationError(f"'{name}' is opaque, so it can depend on numbers only", source)
+        definition, _ = definitions.closed(name, [*markers.values()], body, condition, given, parser.binder_name)
         if name in vocabulary.meanings:
             raise NotationError(f"'{name}' is used in its own definition", source)
         vocabulary.add(name, definition)
@@ -139,9 +141,16 @@ def read_claim(
     reals: Names = (),
     assume: Source | Iterable[Source] = (),
     define: str | Iterable[str] = (),
+    constants: Names = (),
+    **structures: Unpack[Structures],
 ) -> tuple[Claim, Scope]:
-    """A claim, and the scope it was read in. If no variable is declared, every new name is a real variable."""
-    scope = Scope(integers, reals)
+    """A claim, and the scope it was read in. If no variable is declared, every new name is a real variable.
+
+    The hypotheses end with one for each size that may be negative. In a single claim, a constant is a variable: real,
+    unless it is declared otherwise.
+    """
+    scope = Scope(integers, reals, **structures)
+    scope = scope.declare(reals=[name for name in listed(constants) if name not in scope.variables])
     if not scope.variables:
         scope = Scope(implicit=True)
     for count, definition in enumerate([define] if isinstance(define, str) else define, 1):
@@ -152,7 +161,9 @@ def read_claim(
         with within(f"hypothesis {count}"):
             hypotheses.append(_read(hypothesis, vocabulary, True))
     with within("the claim"):
-        return Claim(tuple(hypotheses), _read(goal, vocabulary, True)), Scope.of(vocabulary)
+        claim = Claim(tuple(hypotheses), _read(goal, vocabulary, True))
+    refuse_misfits(claim)
+    return Claim((*hypotheses, *size_conditions(claim)), claim.goal), Scope.of(vocabulary)
 
 
 def several(sources: Source | Iterable[Source]) -> Iterable[Source]:
@@ -176,19 +187,6 @@ def _shallow(source: str | None) -> Iterator[None]:
         raise NotationError(TOO_DEEP, source) from None
 
 
-def _parser(source: str, vocabulary: Vocabulary) -> Parser:
-    if escape := _ESCAPED.search(source):
-        raise NotationError('Python took this backslash for an escape: write LaTeX as r"..."', source, escape.start())
-    if vocabulary.matrices:
-        return MatrixParser(source, vocabulary)
-    if "\\" not in source and "$" not in source:
-        return Parser(source, tokenise(source), vocabulary)
-    from workbench.notation.latex_parser import LatexParser
-    from workbench.notation.latex_tokens import tokenise_latex
-
-    return LatexParser(source, tokenise_latex(source), vocabulary)
-
-
 def _read(
     source: Source,
     vocabulary: Vocabulary,
@@ -197,16 +195,19 @@ def _read(
     defining: str | None = None,
 ) -> Term:
     if isinstance(source, str):
-        parser = _parser(source, vocabulary)
+        parser = parser_for(source, vocabulary)
         parser.bound, parser.defining = bound, defining
         with _shallow(source):
             term = parser.whole(boolean)
         vocabulary.refuse_lookalikes()
-        return term
-    with _shallow(None):
-        term = Gauge().check(_convert(source, vocabulary, bound))
+    else:
+        with _shallow(None):
+            term = Gauge().check(_convert(source, vocabulary, bound))
     if boolean is not None and term.boolean != boolean:
         raise NotationError(f"expected {KINDS[boolean]}, but this is {KINDS[term.boolean]}")
+    if OUTCOME in term.free and defining is None:
+        cause = "a random variable stands inside E, Var, Cov or Pr; for what holds surely, write Pr(...) = 1"
+        raise NotationError(cause, source if isinstance(source, str) else None)
     return term
 
 
@@ -229,45 +230,18 @@ def _convert(source: Source, vocabulary: Vocabulary, bound: Mapping[str, Term]) 
     raise NotationError(f"a formula is a string or a SymPy expression, not {type(source).__name__}")
 
 
-def _names(names: Names) -> Iterator[str]:
-    for text in several(names):
-        if not isinstance(text, str):
-            raise NotationError(f"the name of a variable is a string, not {type(text).__name__}")
-        parser = _parser(text, Vocabulary(implicit=False))
-        while parser.next.kind != "end":
-            if not parser.accept(","):
-                yield parser.new_name().text
-
-
-def _declare(vocabulary: Vocabulary, integers: Names, reals: Names) -> None:
-    for names, integer in ((integers, True), (reals, False)):
-        for name in _names(names):
-            term = variable(name, integer)
-            if (earlier := vocabulary.meanings.get(name, term)) is not term:
-                raise NotationError(f"'{name}' is already {_describe(earlier)}")
-            vocabulary.add(name, term)
-
-
-def _describe(meaning: Term | Definition) -> str:
-    if isinstance(meaning, Definition):
-        return "defined"
-    return "an integer variable" if meaning.op == "int" else "a real variable"
-
-
 def _argument(vocabulary: Vocabulary, name: str) -> Term:
     return vocabulary.infer(name) if vocabulary.implicit and not vocabulary.find(name) else vocabulary.variable(name)
 
 
-def _head(parser: Parser) -> tuple[str, dict[str, Term]]:
-    """A definition's name, and for each parameter a stand-in that no written name can clash with."""
+def _head(parser: Parser, opaque: bool) -> tuple[str, dict[str, Term]]:
+    """A definition's name, and a stand-in for each parameter. One that is named after a matrix has its shape."""
     name, markers = parser.new_name(), dict[str, Term]()
     if earlier := parser.vocabulary.meanings.get(name.text):
-        raise parser.error(f"'{name.text}' is already {_describe(earlier)}", name)
-    if parser.accept("("):
-        while not markers or parser.accept(","):
-            parameter = parser.new_name()
-            if parameter.text in (name.text, *markers):
-                raise parser.error(f"the name '{parameter.text}' is used twice", parameter)
-            markers[parameter.text] = variable(f"{parameter.text} ", integer=False)
-        parser.expect(")")
+        raise parser.error(f"'{name.text}' is already {describe(earlier)}", name)
+    for parameter in parser.parameters():
+        if parameter.text in (name.text, *markers):
+            raise parser.error(f"the name '{parameter.text}' is used twice", parameter)
+        namesake = None if opaque else parser.vocabulary.variables.get(parameter.text)
+        markers[parameter.text] = definitions.stand_in(parameter.text, namesake)
     return name.text, markers

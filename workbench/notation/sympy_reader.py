@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 from workbench.kernel.terms import FALSE, TRUE, Definition, Term, number, substitute, subterms, variable
 from workbench.notation import names
 from workbench.notation.errors import NotationError
+from workbench.notation.spellings import RESERVED
 from workbench.notation.text import number_term
 from workbench.notation.tokens import tokenise
 from workbench.notation.vocabulary import Vocabulary
@@ -79,7 +80,7 @@ class _Reader:
                 return self._named(_name(expression.name), [], bool(expression.is_integer))
             case AppliedUndef():
                 return self._named(_name(expression.name), [self.read(arg) for arg in args])
-            case Predicate() if args[0].name in names.FUNCTIONS:
+            case Predicate() if args[0].name in RESERVED:
                 return Term(args[0].name, *map(self.read, args[1:]))
             case Predicate():
                 return self._named(args[0].name, [self.read(arg) for arg in args[1:]])
@@ -167,7 +168,7 @@ class _Reader:
 def _name(text: str) -> str:
     """A symbol's name in the notation's spelling. SymPy's users often write `\\lambda`."""
     tokens = tokenise(text.removeprefix("\\"))
-    if [token.kind for token in tokens] != ["name", "end"] or tokens[0].text in names.FUNCTIONS:
+    if [token.kind for token in tokens] != ["name", "end"] or tokens[0].text in RESERVED:
         raise NotationError(f"the symbol {text!r} has no name that the notation can use")
     return tokens[0].text
 

@@ -6,28 +6,39 @@ from fractions import Fraction
 from itertools import pairwise
 from math import isqrt, prod
 
-from workbench.kernel.numbers import Number, Surd
-from workbench.kernel.terms import COMPARISONS, Term, number
-from workbench.notation.matrix_printing import matrix_text
-from workbench.notation.parser import ATOM, COMPARISON, IMPLIES, LEVELS, NOT, POWER, PRODUCT, SUM
+from workbench.kernel.numbers import Number, Powers, Quantity, Real, Surd
+from workbench.kernel.operators import MATRIX
+from workbench.kernel.surds import Exact
+from workbench.kernel.terms import COMPARISONS, UNIT, Term, number
+from workbench.kernel.values import Matrix
+from workbench.notation.grammar import ATOM, COMPARISON, IMPLIES, LEVELS, NOT, POWER, PRODUCT, SUM
+from workbench.notation.overloading import written
+from workbench.notation.spellings import BY_OPERATOR
 
 
 def to_text(term: Term) -> str:
     return _text(term, 0, frozenset())
 
 
-def number_text(x: Number) -> str:
-    """An exact value, such as `-3/4` or `1 + 2*sqrt(3)`."""
+def number_text(x: Number | Matrix) -> str:
+    """An exact value, such as `-3/4`, `1 + 2*sqrt(3)`, `pi/2` or `[1, 0; 0, 1]`."""
     return to_text(number_term(x))
 
 
-def number_term(x: Number) -> Term:
+def number_term(x: Number | Matrix) -> Term:
     """The term that `number_text(x)` reads back to."""
-    summands = [_summand(coefficient, radicands) for radicands, coefficient in _expand(x).items() if coefficient]
+    if isinstance(x, Matrix):
+        lines = (Term("beside", *map(number_term, row)) for row in x.rows)
+        return Term("above", *lines) if x.entries else Term("zeros", *map(number, x.shape))
+    if isinstance(x, Real):
+        summands = [_summand(Fraction(c), *_above_and_below(powers)) for powers, c in x.terms.items()]
+    else:
+        roots = ((c, [Term("sqrt", number_term(r)) for r in radicands]) for radicands, c in _expand(x).items())
+        summands = [_summand(c, factors, []) for c, factors in roots if c]
     return Term("+", *summands) if summands[1:] else summands[0] if summands else number(0)
 
 
-def _expand(x: Number) -> dict[tuple[Number, ...], Fraction]:
+def _expand(x: Exact) -> dict[tuple[Exact, ...], Fraction]:
     """The coefficient of each product of square roots in x. Of its radicands, at most the first is an integer."""
     if not isinstance(x, Surd):
         return {(): Fraction(x)}
@@ -39,18 +50,31 @@ def _expand(x: Number) -> dict[tuple[Number, ...], Fraction]:
         for n in (isqrt(whole), *range(2, 100)):  # only small squares: it is for the look
             while n > 1 and whole % n**2 == 0:
                 scale, whole = scale * n, whole // n**2
-        key: tuple[Number, ...] = (*([whole] if whole > 1 else []), *nested)
+        key: tuple[Exact, ...] = (*([whole] if whole > 1 else []), *nested)
         terms[key] = terms.get(key, 0) + scale * c
     return terms
 
 
-def _summand(coefficient: Fraction, radicands: tuple[Number, ...]) -> Term:
-    factors = [Term("sqrt", number_term(radicand)) for radicand in radicands]
-    if abs(coefficient.numerator) != 1 or not factors:
-        factors.insert(0, number(abs(coefficient.numerator)))
-    term = Term("*", *factors) if factors[1:] else factors[0]
-    if coefficient.denominator != 1:
-        term = Term("/", term, number(coefficient.denominator))
+def _quantity_term(quantity: Quantity) -> Term:
+    arguments = [number_term(x) for x in quantity.args]
+    return arguments[0] if quantity.op == "+" else Term(quantity.op, *arguments)
+
+
+def _above_and_below(powers: Powers) -> tuple[list[Term], list[Term]]:
+    above, below = list[Term](), list[Term]()
+    for base, n in sorted(((_quantity_term(quantity), n) for quantity, n in powers), key=repr):
+        (above if n > 0 else below).append(base if abs(n) == 1 else Term("^", base, number(abs(n))))
+    return above, below
+
+
+def _summand(coefficient: Fraction, above: list[Term], below: list[Term]) -> Term:
+    def product(numeral: int, factors: list[Term]) -> Term:
+        factors = [number(numeral), *factors] if numeral != 1 or not factors else factors
+        return Term("*", *factors) if factors[1:] else factors[0]
+
+    term = product(abs(coefficient.numerator), above)
+    if coefficient.denominator != 1 or below:
+        term = Term("/", term, product(coefficient.denominator, below))
     return Term("neg", term) if coefficient < 0 else term
 
 
@@ -71,11 +95,20 @@ def as_written(term: Term) -> Term:
     return term
 
 
+def sign_of(term: Term) -> str:
+    """The operator as it is written: a sum of matrices has the sign `+` too."""
+    return written(term)[0]
+
+
+def operands(term: Term) -> tuple[Term, ...]:
+    return written(term)[1]
+
+
 def chain_links(term: Term) -> tuple[Term, ...]:
     """The comparisons of `a < b <= c` or `a < b`; none if the term is no chain."""
     links = term.args if term.op == "and" else (term,)
-    linked = all(link.op in COMPARISONS for link in links)
-    return links if linked and all(left.args[1] is right.args[0] for left, right in pairwise(links)) else ()
+    linked = all(sign_of(link) in COMPARISONS for link in links)
+    return links if linked and all(operands(x)[1] is operands(y)[0] for x, y in pairwise(links)) else ()
 
 
 def call_parts(call: Term, bound: Set[str]) -> tuple[tuple[Term, ...], dict[str, Term]]:
@@ -84,7 +117,8 @@ def call_parts(call: Term, bound: Set[str]) -> tuple[tuple[Term, ...], dict[str,
     changed = {
         parameter.value: argument
         for parameter, argument in zip(parameters[shown:], call.args[shown:], strict=True)
-        if argument.op not in ("int", "real") or argument.value != parameter.value or argument.value in bound
+        if not argument.operator.variable or argument.value != parameter.value or argument.value in bound
+        if argument.op != "outcome"
     }
     return (call.args, {}) if changed and not shown and body is None else (call.args[:shown], changed)
 
@@ -95,16 +129,20 @@ def _text(term: Term, level: int, bound: frozenset[str]) -> str:
     return text if own >= level else f"({text})"
 
 
+def _list(terms: tuple[Term, ...], bound: frozenset[str]) -> str:
+    return ", ".join([_text(term, 0, bound) for term in terms])
+
+
 def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
-    op, args = term.op, term.args
+    op, args = written(term)
     if links := chain_links(term):
-        rest = [f" {link.op} {_text(link.args[1], SUM, bound)}" for link in links]
-        return _text(links[0].args[0], SUM, bound) + "".join(rest), COMPARISON
+        rest = [f" {sign_of(link)} {_text(operands(link)[1], SUM, bound)}" for link in links]
+        return _text(operands(links[0])[0], SUM, bound) + "".join(rest), COMPARISON
+    if term.operator.variable:
+        return term.value, ATOM
     match op:
         case "num":
             return str(decimal(term.value)), ATOM
-        case "int" | "real":
-            return term.value, ATOM
         case "and" | "or" if not args:
             return "true" if op == "and" else "false", ATOM
         case "and" | "or" | "iff":
@@ -116,28 +154,68 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
         case "neg":
             return f"-{_text(args[0], PRODUCT, bound)}", SUM
         case "+":
-            first, *others = map(as_written, args)
-            text = _text(first, SUM if first.op == "neg" else PRODUCT, bound)
-            for arg in others:
-                text += (
-                    f" - {_text(arg.args[0], PRODUCT, bound)}"
-                    if arg.op == "neg"
-                    else f" + {_text(arg, PRODUCT, bound)}"
-                )
-            return text, SUM
+            return _addition(args, bound), SUM
         case "*" | "/":
-            first_level = POWER if op == as_written(args[0]).op == "*" else PRODUCT
+            first_level = POWER if op == sign_of(as_written(args[0])) == "*" else PRODUCT
             return op.join([_text(arg, POWER if i else first_level, bound) for i, arg in enumerate(args)]), PRODUCT
-        case "^":
-            return f"{_text(args[0], ATOM, bound)}^{_text(args[1], POWER, bound)}", POWER
-        case "sum":
-            head = ", ".join([_text(arg, 0, bound) for arg in args[:3]])
-            return f"sum({head}, {_text(args[3], 0, bound | {args[0].value})})", ATOM
-        case "call" if term.value.name.startswith("#"):
-            return matrix_text(term, lambda arg, level: _text(arg, level, bound))
+        case "⊙" | "⊘":
+            return f" {op} ".join([_text(arg, POWER, bound) for arg in args]), SUM
+        case "^" | "e^":
+            return _power(op, args, bound), POWER
+        case "factorial":
+            return f"{_text(args[0], ATOM, bound)}!", POWER
         case "call":
-            written, changed = call_parts(term, bound)
-            arguments = ", ".join([_text(arg, 0, bound) for arg in written])
+            shown, changed = call_parts(term, bound)
+            arguments = _list(shown, bound)
             values = ", ".join([f"{name} := {_text(arg, 0, bound)}" for name, arg in changed.items()])
             return term.value.name + (arguments and f"({arguments})") + (values and f"[{values}]"), ATOM
-    return f"{op}({', '.join([_text(arg, 0, bound) for arg in args])})", ATOM
+        case "member":
+            return f"{args[0].value}({_list(args[1:], bound)})", ATOM
+        case "drawn":
+            return args[0].value, ATOM
+        case "transpose":
+            return f"{_text(args[0], ATOM, bound)}^T", POWER
+        case "entry" | "row" | "column":
+            return f"{_text(args[0], ATOM, bound)}[{_indices(op, args, bound)}]", ATOM
+        case "above" | "beside":
+            lines = [line.args if line.op == "beside" else (line,) for line in args] if op == "above" else [args]
+            return f"[{'; '.join([_list(line, bound) for line in lines])}]", ATOM
+    return _function(term, op, args, bound), ATOM
+
+
+def _addition(summands: tuple[Term, ...], bound: frozenset[str]) -> str:
+    first, *others = map(as_written, summands)
+    text = _text(first, SUM if sign_of(first) == "neg" else PRODUCT, bound)
+    for summand in others:
+        sign, operand = ("-", operands(summand)[0]) if sign_of(summand) == "neg" else ("+", summand)
+        text += f" {sign} {_text(operand, PRODUCT, bound)}"
+    return text
+
+
+def _power(op: str, args: tuple[Term, ...], bound: frozenset[str]) -> str:
+    exponent = _text(args[-1], POWER, bound)
+    if op == "e^":
+        return f"e^{exponent}"
+    base = "(e)" if args[0].op == "e" else _text(args[0], ATOM, bound)
+    return f"{base}^({exponent})" if exponent[0] == "T" and args[0].has_matrices else f"{base}^{exponent}"
+
+
+def _indices(op: str, args: tuple[Term, ...], bound: frozenset[str]) -> str:
+    matrix, *indices = args
+    if op == "entry" and matrix.sort == MATRIX and matrix.shape.columns is UNIT and indices[1] is UNIT:
+        return _text(indices[0], 0, bound)
+    return {"entry": "{}", "row": "{}, :", "column": ":, {}"}[op].format(_list(tuple(indices), bound))
+
+
+def _function(term: Term, op: str, args: tuple[Term, ...], bound: frozenset[str]) -> str:
+    name = BY_OPERATOR[op].name if op in BY_OPERATOR else op
+    if term.operator.unrolled:
+        return f"{name}({_list(args[:3], bound)}, {_text(args[3], 0, bound | {args[0].value})})"
+    if op in ("diff", "grad"):
+        x, at, body = args
+        if at.operator.variable and at.value == x.value:
+            return f"{name}({_text(body, 0, bound - {x.value})}, {x.value})"
+        return f"{name}({_text(body, 0, bound)}, {x.value} := {_text(at, 0, bound)})"
+    if args and args[0].op == "outcome":
+        return f"E[{_list(term.scope, bound)}]" if op == "E" else f"{name}({_list(term.scope, bound)})"
+    return f"{name}({_list(args, bound)})" if args else name

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from workbench.notation.errors import NotationError
 from workbench.notation.limits import MAX_DIGITS, MAX_LENGTH
-from workbench.notation.names import FUNCTIONS, KEYWORDS
+from workbench.notation.names import KEYWORDS
+from workbench.notation.spellings import RESERVED
 
 
 class Token(NamedTuple):
@@ -29,30 +30,32 @@ _SPELLINGS = {
     "<=": "≤ ≦ ⩽",
     ">=": "≥ ≧ ⩾",
     ":=": "≔",
+    "±": "+/- +/−",
+    "‖": "∥",
+    "⟨": "\u2329 \u3008",
+    "⟩": "\u232a \u3009",
     "not": "¬",
     "and": "∧ &&",
     "or": "∨",
     "implies": "=> ==> -> ⇒ ⟹ →",
     "iff": "<=> <==> <-> ⇔ ⟺ ↔",
 }
-SYMBOLS = {symbol: symbol for symbol in "+-*/^%=<>()[]{},|⌊⌋⌈⌉√"} | {
+SYMBOLS = {symbol: symbol for symbol in "+-*/^%=<>()[]{},|⌊⌋⌈⌉√!;:⊙⊘⊤"} | {
     spelling: symbol
     for symbol, spellings in _SPELLINGS.items()
     for spelling in (*spellings.split(), symbol)
     if spelling not in KEYWORDS
 }
 _HINTS = {
-    "!": "there is no factorial; 'not' negates a statement",
     "&": "write 'and'",
     "//": "write floor(a/b)",
     "_": "a subscript follows a name, and is letters or digits: H_0, H_{10}",
     ".": "a decimal point needs a digit after it, and a product is written with *",
     "≡": "write mod(a - b, n) = 0",
     "∣": "write mod(b, a) = 0 for 'a divides b', and abs(x) for a size",
-    "±": "state each sign separately",
 }
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈʲᵏᵐᵖʳˣʸ"
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈʲᵏᵐᵖʳˣʸᵀ"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 _PRIMES = {"'": "'", "′": "'", "’": "'", "″": "''"}
 _LETTER = rf"[^\W\d_{_RAISED}{_LOWERED}]"
@@ -122,7 +125,7 @@ def _check_number(text: str, source: str, start: int) -> None:
 def is_name(text: str) -> bool:
     """Whether the text is one name, spelled as the parser would spell it."""
     try:
-        return [token[:2] for token in tokenise(text)][:-1] == [("name", text)] and text not in FUNCTIONS
+        return [token[:2] for token in tokenise(text)][:-1] == [("name", text)] and text not in RESERVED
     except NotationError:
         return False
 

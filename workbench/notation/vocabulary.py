@@ -6,12 +6,16 @@ from workbench.kernel.terms import Definition, Term, variable
 from workbench.notation import names
 from workbench.notation.errors import NotationError
 
+# Random variables share one distribution, and E binds the outcome that they are all drawn at.
+DISTRIBUTION, OUTCOME = Term("distribution", value="Pr"), Term("outcome", value="an outcome")
+
 
 class Vocabulary:
     """Variables and definitions by name. If `implicit`, it grows by a real variable for each new name."""
 
     def __init__(self, implicit: bool) -> None:
-        self.implicit, self.matrices = implicit, False
+        self.implicit = implicit
+        self.matrices = self.random = False  # whether formulas may speak of such
         self.meanings: dict[str, Term | Definition] = {}
         self._by_spelling: dict[str, str] = {}
         self._inferred: dict[str, tuple[str | None, int]] = {}  # where each was first written
@@ -19,11 +23,14 @@ class Vocabulary:
     def copy(self) -> "Vocabulary":
         other = Vocabulary(self.implicit)
         other.meanings, other._by_spelling = dict(self.meanings), dict(self._by_spelling)
-        other._inferred, other.matrices = dict(self._inferred), self.matrices
+        other._inferred, other.matrices, other.random = dict(self._inferred), self.matrices, self.random
         return other
 
     def add(self, name: str, meaning: Term | Definition) -> None:
         self.meanings[name] = meaning
+        if isinstance(meaning, Term):
+            self.matrices |= meaning.op == "matrix"
+            self.random |= meaning.op == "random"
         self._by_spelling.setdefault(names.spelled(name), name)
         self._inferred.pop(name, None)
 
@@ -47,6 +54,11 @@ class Vocabulary:
         if not isinstance(meaning := self.find(name), Term):
             raise NotationError(f"'{name}' is not a declared variable")
         return meaning
+
+    def hidden_arguments(self, definition: Definition) -> list[Term]:
+        """The variables that the definition takes from its surroundings."""
+        hidden = definition.parameters[definition.shown :]
+        return [p if p in (DISTRIBUTION, OUTCOME) else self.variable(p.value) for p in hidden]
 
     @property
     def variables(self) -> Mapping[str, Term]:

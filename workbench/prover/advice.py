@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 
-from workbench.kernel.evaluation import Point, evaluate
-from workbench.kernel.laws import domain
+from workbench.kernel.domains import domain
+from workbench.kernel.evaluation import evaluate
 from workbench.kernel.numbers import floor
 from workbench.kernel.polynomials import Poly, Rational, total
 from workbench.kernel.terms import COMPARISONS, Claim, Term, is_integer, number, substitute, unfold
+from workbench.kernel.values import Point
 from workbench.prover.budget import Budget
 from workbench.prover.decision import decide_within
 from workbench.prover.division import atoms_of, coefficient, degree_in

@@ -5,10 +5,11 @@ from contextlib import suppress
 from math import prod
 from random import Random
 
-from workbench.kernel.evaluation import RELATIONS, Point, Undefined, evaluate, opaque_key
+from workbench.kernel.evaluation import RELATIONS, Undefined, evaluate, opaque_key
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.polynomials import Poly, Rational
 from workbench.kernel.terms import Term
+from workbench.kernel.values import Point
 from workbench.prover.branch import Branch
 from workbench.prover.division import atoms_of
 

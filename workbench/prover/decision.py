@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.errors import InternalError
-from workbench.kernel.evaluation import Point
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import FALSE, Claim, Term, number
+from workbench.kernel.values import Point
 from workbench.prover import methods
 from workbench.prover.budget import Budget, Spent
 from workbench.prover.outcome import Outcome

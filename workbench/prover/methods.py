@@ -5,9 +5,9 @@ from typing import Any
 
 from workbench.errors import InternalError
 from workbench.kernel.certificates import Rejected, check
-from workbench.kernel.evaluation import Point
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Claim
+from workbench.kernel.values import Point
 from workbench.prover.budget import SECONDS_PER_EFFORT, Budget, Spent
 from workbench.prover.facts import Deduction
 from workbench.prover.induction import inductions

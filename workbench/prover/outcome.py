@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from workbench.kernel.evaluation import Point
+from workbench.kernel.values import Point
 
 Verdict = Literal["proved", "refuted", "undefined", "vacuous", "tested", "unknown", "cited"]
 Evidence = Literal["certificate", "enumeration", "solver"]

@@ -5,8 +5,8 @@ from math import lcm, prod
 from typing import NamedTuple
 
 from workbench.errors import InputError
+from workbench.kernel.domains import definedness
 from workbench.kernel.evaluation import Undefined, evaluate
-from workbench.kernel.laws import definedness
 from workbench.kernel.numbers import Surd, Undecided
 from workbench.kernel.storage import rational_text
 from workbench.kernel.terms import COMPARISONS, Claim, Definition, Term, holds, number, substitute, unfold, variable

@@ -5,10 +5,11 @@ from contextlib import suppress
 from threading import Thread
 from typing import Any
 
-from workbench.kernel.evaluation import Point
-from workbench.kernel.numbers import Number, add, multiply, root
+from workbench.kernel.numbers import Number, add, multiply
 from workbench.kernel.storage import rational
+from workbench.kernel.surds import root
 from workbench.kernel.terms import Claim
+from workbench.kernel.values import Point
 from workbench.prover.budget import Budget
 from workbench.prover.smtlib import Inexpressible, Script, symbol
 from workbench.prover.witnesses import OpenPoint, fails

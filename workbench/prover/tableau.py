@@ -5,9 +5,10 @@ from itertools import islice
 from typing import Any
 
 from workbench.kernel import laws
-from workbench.kernel.evaluation import RELATIONS, Point
+from workbench.kernel.evaluation import RELATIONS
 from workbench.kernel.polynomials import NEVER, Constraint, Formula, Junction, Monomial, Rational
 from workbench.kernel.terms import Claim, Term, holds
+from workbench.kernel.values import Point
 from workbench.prover import integers
 from workbench.prover.branch import Branch, Closed, Fork
 from workbench.prover.budget import Budget, Spent

@@ -7,10 +7,11 @@ from functools import partial
 from itertools import combinations, islice, product
 from random import Random
 
-from workbench.kernel.evaluation import Point, standing
+from workbench.kernel.evaluation import standing
 from workbench.kernel.numbers import Number, Surd, Undecided, floor
 from workbench.kernel.polynomials import Rational
 from workbench.kernel.terms import Claim, Term
+from workbench.kernel.values import Point
 from workbench.prover.budget import Budget, Spent
 
 INTEGERS: list[Rational] = [0, *(sign * n for n in range(1, 201) for sign in (1, -1))]

@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import count, product
 
 from workbench.derivation.opaque import Equations, opaque_calls
-from workbench.kernel.evaluation import Point
 from workbench.kernel.terms import Claim, Term
+from workbench.kernel.values import Point
 from workbench.report import values
 
 

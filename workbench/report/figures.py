@@ -6,9 +6,10 @@ from itertools import product
 
 from workbench.derivation.findings import Figure
 from workbench.derivation.opaque import Equations
-from workbench.kernel.evaluation import Point, Undefined, evaluate
+from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided, floor, multiply
 from workbench.kernel.terms import Claim, Term
+from workbench.kernel.values import Point
 from workbench.notation import to_text
 from workbench.report.charts import Series, chart
 from workbench.report.drawing import XY, Drawing

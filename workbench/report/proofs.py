@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count as counter
 
 from workbench.derivation.findings import FAILURES, OFF_THE_GRID, Reason, Result, Step, flatten
-from workbench.kernel.evaluation import Point
 from workbench.kernel.terms import TRUE, Claim, Term, number, substitute
+from workbench.kernel.values import Point
 from workbench.phrases import count
 from workbench.report import values
 from workbench.report.examples import Example, example

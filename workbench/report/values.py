@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from workbench.kernel.evaluation import Point, Undefined, evaluate
-from workbench.kernel.laws import domain
+from workbench.kernel.domains import domain
+from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import COMPARISONS, Claim, Term, subterms, unfold
+from workbench.kernel.values import Point
 from workbench.notation import number_term
 from workbench.report.parts import Paragraph
 from workbench.report.prose import Text, series

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from workbench.kernel.algebra import Algebra
-from workbench.kernel.laws import UNIT, ZERO
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.polynomials import ALWAYS, NEVER, Poly
-from workbench.kernel.terms import COMPARISONS, Term, number, substitute, subterms, variable
+from workbench.kernel.terms import COMPARISONS, UNIT, ZERO, Term, number, substitute, subterms, variable
 from workbench.report.values import truth
 
 _TURNED = {">": "<", ">=": "<="}

@@ -9,12 +9,13 @@ from typing import Any
 from workbench.derivation.checker import Progress
 from workbench.derivation.findings import Result, Step, flatten
 from workbench.derivation.loading import Target
-from workbench.derivation.points import dump_point, point_text
 from workbench.errors import InputError
-from workbench.kernel.evaluation import Point, Undefined, evaluate
+from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Term, is_integer
+from workbench.kernel.values import Point
 from workbench.notation import NotationError, Scope, Source, to_text
+from workbench.notation.points import dump_point, point_text
 from workbench.phrases import hint
 from workbench.report.examples import Example
 from workbench.report.proofs import Block, Line, without_guards

@@ -12,11 +12,11 @@ from typing import Any, Literal, NamedTuple, cast
 
 from workbench.derivation.drafts import Reading
 from workbench.derivation.opaque import opaque_calls
-from workbench.derivation.points import dump_point
 from workbench.errors import InputError
-from workbench.kernel.evaluation import Point
 from workbench.kernel.terms import Claim, Term
+from workbench.kernel.values import Point
 from workbench.notation import to_text
+from workbench.notation.points import dump_point
 from workbench.notation.tokens import SYMBOLS
 from workbench.prover import Outcome, advice, decide
 from workbench.prover.budget import USUAL_TIMEOUT

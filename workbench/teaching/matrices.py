@@ -10,9 +10,9 @@ from workbench.derivation.drafts import Draft, Reading
 from workbench.derivation.judging import Judged, stated
 from workbench.derivation.sizes import Expansion
 from workbench.kernel import laws
-from workbench.kernel.evaluation import Point
 from workbench.kernel.matrices import operation, operator
 from workbench.kernel.terms import Claim, Term, subterms
+from workbench.kernel.values import Point
 from workbench.notation import Scope, to_text
 
 TRIAL_SIZE = 2  # the least at which a product depends on its order

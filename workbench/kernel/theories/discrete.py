@@ -1,0 +1,117 @@
+"""Functions of whole numbers: factorials, binomials, divisors and primes."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from workbench.kernel.numbers import MAX_BITS, Number, Undecided, whole
+from workbench.kernel.operators import NUMBER, TRUTH, Operator, declare
+from workbench.kernel.terms import UNIT, Term, all_of, compare, is_integer, when
+from workbench.kernel.theories.arithmetic import whole_arguments
+
+# No composite number below the limit passes Miller's test to all of these bases (Sorenson and Webster, 2017).
+BASES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
+PROVED_BELOW = 3_317_044_064_679_887_385_961_981
+MAX_PRIME_BITS = 4_096
+
+
+def _of_integers(function: Callable[..., Any]) -> Callable[..., Any]:
+    def value(*xs: Number) -> Any:
+        integers = [whole(x) for x in xs]
+        return None if None in integers else function(*integers)
+
+    return value
+
+
+def _within_limit(factors: int, largest: int) -> None:
+    if factors * largest.bit_length() > MAX_BITS:
+        raise Undecided(f"a number of more than {MAX_BITS} bits")
+
+
+def _factorial(n: int) -> int | None:
+    if n < 0:
+        return None
+    _within_limit(n, n)
+    return math.factorial(n)
+
+
+def _binomial(n: int, k: int) -> int | None:
+    if n < 0:
+        return None
+    if not 0 <= k <= n:
+        return 0
+    _within_limit(min(k, n - k), n)
+    return math.comb(n, k)
+
+
+def _of_a_count(term: Term) -> Term:
+    return all_of(whole_arguments(term), compare(term.args[0], ">="))
+
+
+def _factorial_laws(term: Term) -> Term:
+    """It is a product of positive integers, with n among them unless n is 0."""
+    return when(_of_a_count(term), compare(term, ">=", UNIT), compare(term, ">=", term.args[0]))
+
+
+def _binomial_laws(term: Term) -> Term:
+    """It counts the subsets of size k, of which there are some just if k is from 0 to n."""
+    n, k = term.args
+    possible = all_of(compare(k, ">="), compare(k, "<=", n))
+    return when(_of_a_count(term), Term("if", possible, compare(term, ">=", UNIT), compare(term, "=")))
+
+
+def _gcd_laws(term: Term) -> Term:
+    """It is 0 if all of the numbers are, and otherwise a positive divisor of each."""
+    zeros = all_of(*(compare(x, "=") for x in term.args))
+    divides = all_of(compare(term, ">=", UNIT), *(is_integer(Term("/", x, term)) for x in term.args))
+    return when(whole_arguments(term), Term("if", zeros, compare(term, "="), divides))
+
+
+def _lcm_laws(term: Term) -> Term:
+    """It is 0 if one of the numbers is, and otherwise a positive multiple of each."""
+    zero = Term("or", *(compare(x, "=") for x in term.args))
+    multiple = all_of(compare(term, ">=", UNIT), *(is_integer(Term("/", term, x)) for x in term.args))
+    return when(whole_arguments(term), Term("if", zero, compare(term, "="), multiple))
+
+
+def _is_prime(n: int) -> bool:
+    if n < 2 or any(n % base == 0 for base in BASES):
+        return n in BASES
+    if n.bit_length() <= MAX_PRIME_BITS and not all(_passes_miller(n, base) for base in BASES):
+        return False
+    if n >= PROVED_BELOW:
+        raise Undecided("a number that may be prime, but is too large to be shown so")
+    return True
+
+
+def _passes_miller(n: int, base: int) -> bool:
+    """Every odd prime does: modulo a prime, 1 has no square roots but 1 and -1."""
+    twos = ((n - 1) & (1 - n)).bit_length() - 1
+    x = pow(base, (n - 1) >> twos, n)
+    if x == 1:
+        return True
+    for _ in range(twos):
+        if x == n - 1:
+            return True
+        x = x * x % n
+    return False
+
+
+def _function(name: str, arguments: str, value: Callable[..., Any], **fields: Any) -> Operator:
+    return Operator(name, arguments, NUMBER, value=_of_integers(value), integer=True, **fields)
+
+
+declare(
+    _function("factorial", "n", _factorial, domain=_of_a_count, laws=_factorial_laws),
+    _function("binomial", "nn", _binomial, domain=_of_a_count, laws=_binomial_laws),
+    _function("gcd", "nn+", math.gcd, domain=whole_arguments, laws=_gcd_laws),
+    _function("lcm", "nn+", math.lcm, domain=whole_arguments, laws=_lcm_laws),
+    Operator(
+        "isprime",
+        "n",
+        TRUTH,
+        value=_of_integers(_is_prime),
+        domain=whole_arguments,
+        laws=lambda term: when(term, compare(term.args[0], ">", UNIT)),  # by definition
+    ),
+)

@@ -1,0 +1,85 @@
+"""What the shapes in a claim come to: which sizes have to be at least 0, and whether they fit together."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from workbench.kernel.algebra import Algebra
+from workbench.kernel.domains import domain
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.operators import MATRIX
+from workbench.kernel.terms import ZERO, Claim, Term, compare, conjuncts, number, substitute, subterms, unfold
+from workbench.notation.errors import NotationError
+from workbench.notation.overloading import written
+from workbench.notation.text import to_text
+
+
+def matrix_parts(*terms: Term) -> Iterator[Term]:
+    """The subterms that have to do with matrices, those of the definitions that they call among them."""
+    pending, seen = [term for term in terms if term.has_matrices], set[Term]()
+    for top in pending:
+        for term in subterms(top):
+            if term.has_matrices and term not in seen:
+                seen.add(term)
+                yield term
+                if term.op == "call" and term.value.body:
+                    pending += [unfold(term, term.value.body), unfold(term, term.value.domain)]
+
+
+def sizes_in(*terms: Term) -> list[Term]:
+    """Those that are written and depend on the variables of the terms, but on no matrix."""
+    free = frozenset[Term]().union(*(term.free for term in terms))
+    sized = (part for part in matrix_parts(*terms) if part.op in ("matrix", "identity", "zeros", "ones"))
+    sizes = dict.fromkeys(size for part in sized for size in part.args)
+    return [size for size in sizes if size.free and size.free <= free and not size.has_matrices]
+
+
+def size_conditions(claim: Claim) -> tuple[Term, ...]:
+    """That each size is at least 0, unless a hypothesis says as much. A claim about matrices speaks of no others."""
+    sizes = sizes_in(*claim.hypotheses, claim.goal)
+    if any(x.op != "int" for size in sizes for x in size.free):
+        raise NotationError("a size is a whole number, at least 0, or a formula in integer variables")
+    bounded = {_bounded_below(part) for part in conjuncts(*claim.hypotheses)}
+    return tuple(compare(size, ">=", ZERO) for size in sizes if size not in bounded)
+
+
+def _bounded_below(formula: Term) -> Term | None:
+    """x, if the formula sets it at or above a numeral."""
+    if formula.op in ("=", ">=", ">", "<=", "<"):
+        x, bound = reversed(formula.args) if "<" in formula.op else formula.args
+        if bound.op == "num" and bound.value >= 0:
+            return x
+    return None
+
+
+def refuse_misfits(claim: Claim, fixed: Mapping[Term, int] | None = None) -> None:
+    """A hypothesis whose shapes do not fit would quietly confine the claim to the sizes at which they do."""
+    if not claim.has_matrices:
+        return
+    values = {n: number(size) for n, size in (fixed or {}).items()}
+    for equation in (part for part in conjuncts(*claim.hypotheses) if part.op == "=" and not part.has_matrices):
+        sides = [substitute(side, values) for side in equation.args]
+        for n, value in (sides, sides[::-1]):
+            if n.op == "int" and n not in value.free:
+                values = {m: substitute(size, {n: value}) for m, size in values.items()} | {n: value}
+                break
+    algebra, free = Algebra(), set(claim.variables)
+    for part in matrix_parts(*claim.hypotheses, claim.goal):
+        for m, n in _equal_sizes(part):
+            with suppress(Undecided):
+                if m.free | n.free <= free and algebra.poly(substitute(m, values)) != algebra.poly(
+                    substitute(n, values)
+                ):
+                    raise NotationError(f"the shapes in {to_text(part)} do not fit: {_shapes(part, values)}")
+
+
+def _equal_sizes(term: Term) -> Iterator[tuple[Term, ...]]:
+    """The pairs of sizes that an operator needs to be equal, where they do not depend on the entries of a matrix."""
+    if term.operator.of_entries or term.op == "unequal":
+        for condition in conjuncts(domain(term)):
+            if condition.op == "=" and condition.args[0].op != "floor" and not condition.has_matrices:
+                yield condition.args
+
+
+def _shapes(term: Term, values: Mapping[Term, Term]) -> str:
+    operands = [x for x in written(term)[1] if x.sort == MATRIX or term.op in ("above", "beside", "inner")]
+    return ", ".join(" × ".join(to_text(substitute(size, values)) for size in x.shape) for x in operands)
