@@ -2,11 +2,25 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping, Sequence
 
+from workbench.kernel.operators import MATRIX
 from workbench.kernel.terms import Term
 from workbench.notation.grammar import AND, ATOM, COMPARISON, IFF, IMPLIES, NOT, OR, POWER, PRODUCT, SUM
 from workbench.notation.names import LETTERS
-from workbench.notation.text import as_written, call_parts, chain_links, decimal
+from workbench.notation.overloading import written
+from workbench.notation.spellings import BY_OPERATOR
+from workbench.notation.text import (
+    as_written,
+    block_lines,
+    call_parts,
+    chain_links,
+    decimal,
+    function_arguments,
+    operands,
+    sign_of,
+    written_indices,
+)
 
 _RELATIONS = {"=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 _CONNECTIVES = {
@@ -15,9 +29,12 @@ _CONNECTIVES = {
     "implies": (r"\implies", IMPLIES),
     "iff": (r"\iff", IFF),
 }
-_FENCES = {"abs": (r"\lvert", r"\rvert"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
+_ENTRYWISE = {"⊙": r"\odot", "⊘": r"\oslash"}
 _ACCENTS = ("tilde", "bar", "hat", "dot", "vec", "check")
-_TALL = re.compile(r"\\(frac|sum|begin|left)")
+_TALL = re.compile(r"\\(frac|binom|sum|prod|begin|left)")
+_FENCED = re.compile(r"(.*?)(\[|\\l[A-Za-z]+) ?(\{0\}.*?) ?(\]|\\r[A-Za-z]+)")  # a template whose brackets can grow
+_PRIME = "'"
+_MAX_COLUMNS = 10  # of amsmath's bmatrix
 
 
 def to_latex(term: Term) -> str:
@@ -27,6 +44,9 @@ def to_latex(term: Term) -> str:
 
 def name_latex(name: str) -> str:
     r"""`lambda_tilde_MF` as `\tilde{\lambda}_{\mathrm{MF}}`, and `K0` as `K_{0}`."""
+    if entry := re.fullmatch(r"(.+)\[(\d+, \d+)\]", name):  # as the kernel writes a matrix out
+        matrix = name_latex(entry[1])
+        return f"{_fence(matrix) if '_' in matrix or _PRIME in matrix else matrix}_{{{entry[2]}}}"
     first, *parts = name.rstrip("'").split("_")
     if numbered := re.fullmatch(r"(\D+)(\d+)", first):
         first, parts = numbered[1], [numbered[2], *parts]
@@ -57,7 +77,7 @@ def _letter(letter: str) -> str:
 
 
 def _fence(text: str, left: str = "(", right: str = ")") -> str:
-    if left != "(":
+    if left.startswith("\\"):
         text = f" {text} "
     return rf"\left{left}{text}\right{right}" if _TALL.search(text) else f"{left}{text}{right}"
 
@@ -68,20 +88,22 @@ def _latex(term: Term, level: int, bound: frozenset[str]) -> str:
     return text if own >= level else _fence(text)
 
 
-def _list(terms: tuple[Term, ...], bound: frozenset[str]) -> str:
-    return _fence(", ".join([_latex(term, 0, bound) for term in terms]))
+def _list(terms: Sequence[Term], bound: frozenset[str]) -> str:
+    return ", ".join([_latex(term, 0, bound) for term in terms])
 
 
 def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
-    op, args = term.op, term.args
+    op, args = written(term)
     if links := chain_links(term):
-        rest = [f" {_RELATIONS[link.op]} {_latex(link.args[1], COMPARISON, bound)}" for link in links]
-        return _latex(links[0].args[0], COMPARISON, bound) + "".join(rest), COMPARISON
+        rest = [f" {_RELATIONS[sign_of(link)]} {_latex(operands(link)[1], COMPARISON, bound)}" for link in links]
+        return _latex(operands(links[0])[0], COMPARISON, bound) + "".join(rest), COMPARISON
+    if term.operator.variable:
+        return name_latex(term.value), ATOM
+    if term.operator.unrolled:
+        return _over_range(term, bound)
     match op:
         case "num":
             return str(decimal(term.value)), ATOM
-        case "int" | "real":
-            return name_latex(term.value), ATOM
         case "and" | "or" if not args:
             return r"\text{true}" if op == "and" else r"\text{false}", ATOM
         case "and" | "or" | "implies" | "iff":
@@ -90,8 +112,6 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
             return f" {word} ".join([_latex(arg, NOT if level >= OR else OR, bound) for arg in args]), level
         case "not":
             return rf"\neg {_latex(args[0], ATOM, bound)}", NOT
-        case "even" | "odd" | "defined":
-            return rf"{_latex(args[0], SUM, bound)} \text{{ is {op}}}", COMPARISON
         case "neg":
             return f"-{_latex(args[0], PRODUCT, bound)}", SUM
         case "+":
@@ -100,56 +120,91 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
             return _product(args, bound), PRODUCT
         case "/":
             return rf"\frac{{{_latex(args[0], 0, bound)}}}{{{_latex(args[1], 0, bound)}}}", POWER
-        case "mod":
-            return rf"{_latex(args[0], POWER, bound)} \bmod {_latex(args[1], POWER, bound)}", COMPARISON
+        case "⊙" | "⊘":
+            return f" {_ENTRYWISE[op]} ".join([_latex(arg, POWER, bound) for arg in args]), SUM
         case "^":
-            base = _latex(args[0], ATOM, bound)
-            base = _fence(base) if base.endswith("'") else base
-            return f"{base}^{{{_latex(args[1], 0, bound)}}}", POWER
-        case "sqrt":
-            return rf"\sqrt{{{_latex(args[0], 0, bound)}}}", POWER
-        case "gap":  # in the certificates of sums
-            return rf"\mathrm{{gap}}{_list(args, bound)}", ATOM
-        case "min" | "max":
-            return f"\\{op}{_list(args, bound)}", ATOM
+            return _power(*args, bound=bound), POWER
+        case "e^":
+            return f"e^{{{_latex(args[0], 0, bound)}}}", POWER
+        case "transpose":
+            return _raised(args[0], r"\top", bound), POWER
         case "if":
             return _cases(term, bound), COMPARISON
-        case "sum":
-            index, low, high = (_latex(arg, 0, bound) for arg in args[:3])
-            return rf"\sum_{{{index} = {low}}}^{{{high}}} {_latex(args[3], PRODUCT, bound | {args[0].value})}", PRODUCT
+        case "diff" | "grad":
+            return _derivative(term, bound), PRODUCT
         case "call":
-            written, changed = call_parts(term, bound)
-            text = name_latex(term.value.name) + (_list(written, bound) if written else "")
-            values = ", ".join([f"{name_latex(name)} = {_latex(arg, 0, bound)}" for name, arg in changed.items()])
-            return (rf"\left. {text} \right\rvert_{{{values}}}", PRODUCT) if changed else (text, ATOM)
-    return _fence(_latex(args[0], 0, bound), *_FENCES[op]), ATOM
+            shown, changed = call_parts(term, bound)
+            text = name_latex(term.value.name) + (_fence(_list(shown, bound)) if shown else "")
+            return (_where(text, changed, bound), PRODUCT) if changed else (text, ATOM)
+        case "drawn":
+            return name_latex(args[0].value), ATOM
+        case "member" | "entry" | "row" | "column":
+            return _indexed(term, bound), ATOM
+        case "above" | "beside":
+            return _block(block_lines(term), bound), ATOM
+        case "O":
+            return "O", ATOM
+    return _function(term, bound)
+
+
+def _function(term: Term, bound: frozenset[str]) -> tuple[str, int]:
+    """By its row's template, whose form says how tightly it binds."""
+    op, args = sign_of(term), function_arguments(term)
+    if op not in BY_OPERATOR or (op == "abs" and term.sort == MATRIX):  # bars would be a determinant or a norm
+        return rf"\mathrm{{{op}}}{_fence(_list(args, bound))}", ATOM
+    template = BY_OPERATOR[op].latex
+    if "{0}" not in template:
+        return template + (_fence(_list(args, bound)) if args else ""), ATOM
+
+    def filled(text: str, level: int) -> str:
+        return text.format(*[_latex(arg, level, bound) for arg in args])
+
+    if template.startswith("{0} "):  # a predicate, or a sign between two operands
+        return filled(template, SUM if term.boolean else POWER), COMPARISON
+    if template.startswith("{0}"):
+        return filled(template, ATOM), POWER
+    if fenced := _FENCED.fullmatch(template):
+        name, left, inside, right = fenced.groups()
+        return name.format() + _fence(filled(inside, 0), left, right), ATOM
+    return filled(template, 0), POWER if op == "sqrt" else ATOM  # an exponent would seem to stand under the root
+
+
+def _raised(base: Term, exponent: str, bound: frozenset[str]) -> str:
+    text = _latex(base, ATOM, bound)
+    return f"{_fence(text) if text[-1] == _PRIME else text}^{{{exponent}}}"
+
+
+def _power(base: Term, exponent: Term, bound: frozenset[str]) -> str:
+    row, raised = BY_OPERATOR.get(base.op), _latex(exponent, 0, bound)
+    if row and row.takes_exponent and raised.isdecimal() and int(raised) > 1:
+        return f"{row.latex}^{{{raised}}}{_fence(_list(base.args, bound))}"
+    return _raised(base, raised, bound)
 
 
 def _addition(summands: tuple[Term, ...], bound: frozenset[str]) -> str:
     text = ""
     for count, summand in enumerate(map(as_written, summands), 1):
-        sign, operand = ("-", summand.args[0]) if summand.op == "neg" else ("+", summand)
+        sign, operand = ("-", operands(summand)[0]) if sign_of(summand) == "neg" else ("+", summand)
         piece = _latex(operand, PRODUCT, bound)
-        if count < len(summands) and _ends_in_sum(operand) and not _ends_in_sum(summands[count]):
+        if count < len(summands) and _ends_in_binder(operand) and not _ends_in_binder(summands[count]):
             piece = _fence(piece)  # or the next summand would seem to stand under the sign
         text += f" {sign} {piece}" if text else sign.strip("+") + piece
     return text
 
 
-def _ends_in_sum(term: Term) -> bool:
-    return term.op == "sum" or (term.op in ("*", "neg") and _ends_in_sum(term.args[-1]))
+def _ends_in_binder(term: Term) -> bool:
+    return bool(term.operator.unrolled) or (sign_of(term) in ("*", "neg") and _ends_in_binder(operands(term)[-1]))
 
 
 def _product(factors: tuple[Term, ...], bound: frozenset[str]) -> str:
     text, previous = "", None
     for count, factor in enumerate(map(as_written, factors), 1):
-        # A sum's sign reaches to the end of the product, so only the last factor may go without brackets.
-        piece = _latex(factor, PRODUCT if factor.op == "sum" and count == len(factors) else POWER, bound)
-        if factor.op == "sum" and count == len(factors):
-            text += " " if text else ""
-        elif previous is not None:
+        # The sign of a sum or a derivative reaches to the end of the product, so only the last may go without brackets.
+        is_open = count == len(factors) and sign_of(factor) in ("sum", "prod", "diff", "grad")
+        piece = _latex(factor, PRODUCT if is_open else POWER, bound)
+        if previous is not None:
             # Without a dot, these would read as one numeral, a mixed number, or a function's argument.
-            numeral = piece[0].isdigit() or (factor.op == "/" and previous.op in ("num", "/"))
+            numeral = piece[0].isdigit() or (sign_of(factor) == "/" and sign_of(previous) in ("num", "/"))
             applied = previous.op == "call" and not previous.value.shown and previous.value.body is None
             text += r" \cdot " if numeral or (applied and piece.startswith(("(", r"\left("))) else " "
         text, previous = text + piece, factor
@@ -163,3 +218,52 @@ def _cases(term: Term, bound: frozenset[str]) -> str:
         rows.append(rf"{_latex(value, 0, bound)} & \text{{if }} {_latex(condition, 0, bound)}")
     rows.append(rf"{_latex(term, 0, bound)} & \text{{otherwise}}")
     return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+
+
+def _over_range(binder: Term, bound: frozenset[str]) -> tuple[str, int]:
+    sign, inner = BY_OPERATOR[sign_of(binder)].latex, bound | {binder.args[0].value}
+    index, first, last = (_latex(arg, 0, bound) for arg in binder.args[:3])
+    if binder.boolean:
+        return rf"{sign} {index} \in \{{{first}, \ldots, {last}\}} : {_latex(binder.args[3], 0, inner)}", IFF
+    return f"{sign}_{{{index} = {first}}}^{{{last}}} {_latex(binder.args[3], PRODUCT, inner)}", PRODUCT
+
+
+def _where(text: str, values: Mapping[str, Term], bound: frozenset[str]) -> str:
+    equations = ", ".join([f"{name_latex(name)} = {_latex(value, 0, bound)}" for name, value in values.items()])
+    return rf"\left. {text} \right\rvert_{{{equations}}}"
+
+
+def _derivative(term: Term, bound: frozenset[str]) -> str:
+    x, at, body = term.args
+    name, order = name_latex(x.value), 1
+    while term.op == body.op == "diff" and body.args[:2] == (x, x):
+        body, order = body.args[2], order + 1
+    raised = f"^{{{order}}}" if order > 1 else ""
+    d = r"\partial" if any(v is not x and (v.op != "int" or v.value == "d") for v in body.free) else "d"
+    by = f"{{{name}}}" if raised and name[-1] == _PRIME else name
+    sign = rf"\nabla_{{{name}}}" if term.op == "grad" else rf"\frac{{{d}{raised}}}{{{d} {by}{raised}}}"
+    in_place = at.operator.variable and at.value == x.value
+    text = f"{sign} {_latex(body, POWER, bound - {x.value} if in_place else bound)}"
+    return text if in_place else _where(text, {x.value: at}, bound)
+
+
+def _indexed(term: Term, bound: frozenset[str]) -> str:
+    """A member of a sequence, or a part of a matrix. TeX sets no second subscript, nor an exponent after a prime."""
+    whole = term.args[0]
+    base = _latex(whole, 0, bound)
+    indices = ", ".join([_latex(index, 0, bound) if index else ":" for index in written_indices(term)])
+    is_name = whole.operator.variable or (whole.op == "call" and not whole.value.shown)
+    if whole.op == "above" or (is_name and "_" not in base and _PRIME not in base):
+        return f"{base}_{{{indices}}}"
+    return base + _fence(indices) if term.op == "member" else f"{_fence(base)}_{{{indices}}}"
+
+
+def _block(lines: Sequence[Sequence[Term]], bound: frozenset[str]) -> str:
+    def entry(term: Term) -> str:
+        """A fraction of numerals stays on one line."""
+        return re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", _latex(term, 0, bound))
+
+    rows, width = r" \\ ".join([" & ".join(map(entry, line)) for line in lines]), max(map(len, lines))
+    if width > _MAX_COLUMNS:
+        return _fence(rf"\begin{{array}}{{{'c' * width}}} {rows} \end{{array}}", "[", "]")
+    return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"

@@ -135,7 +135,7 @@ class Parser(Grammar):
         """`sin^2(x)` or `sin²(x)`. Any other superscript may mean an inverse, or a function applied twice."""
         braced = self.ahead(1).text == "{" and self.ahead(3).text == "}"
         caret, exponent, bracket = self.next, self.ahead(1 + braced), self.ahead(2 + 2 * braced)
-        if row.op.removesuffix("h") not in ("sin", "cos", "tan") or (caret.text, bracket.text) != ("^", "("):
+        if not row.takes_exponent or (caret.text, bracket.text) != ("^", "("):
             return None
         if not exponent.text.isdecimal() or int(exponent.text) < 2:
             return None

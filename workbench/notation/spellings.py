@@ -16,6 +16,11 @@ class Spelling(NamedTuple):
     def name(self) -> str:
         return self.names[0] if self.names else self.op
 
+    @property
+    def takes_exponent(self) -> bool:
+        """By custom, the powers of circular and hyperbolic functions are written as in sin^2(x)."""
+        return self.op.removesuffix("h") in ("sin", "cos", "tan")
+
 
 def _of_matrices(op: str, latex: str, sympy: str | None = None, arguments: int = 1, *names: str) -> Spelling:
     return Spelling(op, latex, sympy, (arguments, arguments), names, needs="matrices")
@@ -78,8 +83,8 @@ ROWS = (
     _of_matrices("norm", r"\lVert {0} \rVert"),
     _of_matrices("inner", r"\langle {0}, {1} \rangle", None, 2),
     _of_matrices("kron", r"{0} \otimes {1}", "KroneckerProduct", 2),
-    _of_matrices("psd", r"\mathrm{psd}"),
-    _of_matrices("pd", r"\mathrm{pd}"),
+    _of_matrices("psd", r"{0} \succeq 0"),
+    _of_matrices("pd", r"{0} \succ 0"),
     _of_matrices("grad", r"\nabla_{{{1}}} ({0})", None, 2),
     _of_matrices("rank", r"\mathrm{rank}"),
     _of_matrices("kernel", r"\mathrm{ker}"),

@@ -123,6 +123,25 @@ def call_parts(call: Term, bound: Set[str]) -> tuple[tuple[Term, ...], dict[str,
     return (call.args, {}) if changed and not shown and body is None else (call.args[:shown], changed)
 
 
+def function_arguments(term: Term) -> tuple[Term, ...]:
+    """Those that are written: an expectation leaves its outcome and its distribution unsaid."""
+    return term.scope if term.operator.binds and term.args[0].op == "outcome" else operands(term)
+
+
+def written_indices(part: Term) -> tuple[Term | None, ...]:
+    """Of a member of a sequence or a part of a matrix. None stands for a whole row or column."""
+    whole, *indices = part.args
+    if part.op == "entry" and whole.sort == MATRIX and whole.shape.columns is UNIT and indices[1] is UNIT:
+        return (indices[0],)
+    return (*indices, None) if part.op == "row" else (None, *indices) if part.op == "column" else tuple(indices)
+
+
+def block_lines(block: Term) -> list[tuple[Term, ...]]:
+    return (
+        [line.args if line.op == "beside" else (line,) for line in block.args] if block.op == "above" else [block.args]
+    )
+
+
 def _text(term: Term, level: int, bound: frozenset[str]) -> str:
     """In brackets, unless the term binds at least as tightly as `level`."""
     text, own = _bare(as_written(term), bound)
@@ -176,10 +195,10 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
         case "transpose":
             return f"{_text(args[0], ATOM, bound)}^T", POWER
         case "entry" | "row" | "column":
-            return f"{_text(args[0], ATOM, bound)}[{_indices(op, args, bound)}]", ATOM
+            indices = [_text(index, 0, bound) if index else ":" for index in written_indices(term)]
+            return f"{_text(args[0], ATOM, bound)}[{', '.join(indices)}]", ATOM
         case "above" | "beside":
-            lines = [line.args if line.op == "beside" else (line,) for line in args] if op == "above" else [args]
-            return f"[{'; '.join([_list(line, bound) for line in lines])}]", ATOM
+            return f"[{'; '.join([_list(line, bound) for line in block_lines(term)])}]", ATOM
     return _function(term, op, args, bound), ATOM
 
 
@@ -200,13 +219,6 @@ def _power(op: str, args: tuple[Term, ...], bound: frozenset[str]) -> str:
     return f"{base}^({exponent})" if exponent[0] == "T" and args[0].has_matrices else f"{base}^{exponent}"
 
 
-def _indices(op: str, args: tuple[Term, ...], bound: frozenset[str]) -> str:
-    matrix, *indices = args
-    if op == "entry" and matrix.sort == MATRIX and matrix.shape.columns is UNIT and indices[1] is UNIT:
-        return _text(indices[0], 0, bound)
-    return {"entry": "{}", "row": "{}, :", "column": ":, {}"}[op].format(_list(tuple(indices), bound))
-
-
 def _function(term: Term, op: str, args: tuple[Term, ...], bound: frozenset[str]) -> str:
     name = BY_OPERATOR[op].name if op in BY_OPERATOR else op
     if term.operator.unrolled:
@@ -216,6 +228,5 @@ def _function(term: Term, op: str, args: tuple[Term, ...], bound: frozenset[str]
         if at.operator.variable and at.value == x.value:
             return f"{name}({_text(body, 0, bound - {x.value})}, {x.value})"
         return f"{name}({_text(body, 0, bound)}, {x.value} := {_text(at, 0, bound)})"
-    if args and args[0].op == "outcome":
-        return f"E[{_list(term.scope, bound)}]" if op == "E" else f"{name}({_list(term.scope, bound)})"
-    return f"{name}({_list(args, bound)})" if args else name
+    arguments = _list(function_arguments(term), bound)
+    return f"E[{arguments}]" if op == "E" else f"{name}({arguments})" if args else name

@@ -11,6 +11,7 @@ from itertools import accumulate
 
 from latex2mathml.converter import convert
 
+from workbench.notation.spellings import ROWS
 from workbench.report.prose import glyphs
 
 UNBROKEN = 20  # symbols: what fits on a phone
@@ -19,31 +20,42 @@ UNBROKEN = 20  # symbols: what fits on a phone
 _BREAKS = (
     (r"\implies", r"\iff"),
     (r"\text{ or }", r"\text{ and }"),
-    ("=", "<", ">", r"\le", r"\ge", r"\ne"),
+    ("=", "<", ">", r"\le", r"\ge", r"\ne", r"\succeq", r"\succ"),
     ("+", "-"),
 )
 _OPERATORS = "|".join(re.escape(operator) for level in _BREAKS for operator in level)
+_FENCE = "(?:[vV]ert|floor|ceil|angle)"  # after \l or \r
 _TOKEN = re.compile(
     rf"(?:^| )(?P<operator>{_OPERATORS}) "
-    r"|(?P<open>\\left(?:[(.]|\\[a-z]+)|\\l(?:vert|floor|ceil)|\\begin|[({])"
-    r"|(?P<close>\\right(?:\)|\\[a-z]+)|\\r(?:vert|floor|ceil)|\\end|[)}])"
+    rf"|(?P<open>\\left(?:[(\[.]|\\[A-Za-z]+)|\\l{_FENCE}|\\begin|[(\[{{])"
+    rf"|(?P<close>\\right(?:[)\]]|\\[A-Za-z]+)|\\r{_FENCE}|\\end|[)\]}}])"
 )
-_SMALL_LEFT = re.compile(r"(?<!\\left)(\(|\\l(?:vert|floor|ceil))")
-_SMALL_RIGHT = re.compile(r"(?<!\\right)(\)|\\r(?:vert|floor|ceil))")
+_SMALL_LEFT = re.compile(rf"(?<!\\left)([(\[]|\\l{_FENCE})")
+_SMALL_RIGHT = re.compile(rf"(?<!\\right)([)\]]|\\r{_FENCE})")
+# TeX leaves a thin space between a factor and the name of a function. MathML Core does not.
+_NAMES = "|".join(re.escape(row.latex) for row in ROWS if row.arity[0] and "{0}" not in row.latex and row.arity[0] < 3)
+_BEFORE_NAME = re.compile(rf"((?<![\\A-Za-z])[A-Za-z]|[0-9)\]}}!']) (?=(?:{_NAMES})(?![A-Za-z]))")
 
 # Where the converter's output is not what MathML Core, which browsers implement, needs to look like TeX.
 _MENDS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"<mo>(min|max)</mo>", r"<mi>\1</mi>"),
+        (r'<mo(?: movablelimits="true")?>(min|max|gcd|det|Pr)</mo>', r"<mi>\1</mi>"),
+        (
+            r'<mo minsize="[.0-9]+em" maxsize="[.0-9]+em">\(</mo>(?=<mfrac)',
+            "<mrow><mo>(</mo>",
+        ),  # a binomial is one base
+        (r'(?<=</mfrac>)<mo minsize="[.0-9]+em" maxsize="[.0-9]+em">\)</mo>', "<mo>)</mo></mrow>"),
+        (r"<mi>([:⪰])</mi>", r"<mo>\1</mo>"),
+        (r'<mn mathvariant="bold">1</mn>', "<mn>\N{MATHEMATICAL BOLD DIGIT ONE}</mn>"),
         (r"<mo>mod</mo>", r'<mo lspace="0.28em" rspace="0.28em">mod</mo>'),
         (r"<mo>·</mo>", r"<mo>⋅</mo>"),
-        (r"<m[io]>([⌊⌋⌈⌉|])</m[io]>", r'<mo stretchy="false" lspace="0" rspace="0">\1</mo>'),
+        (r"<m[io]>([⌊⌋⌈⌉|‖⟨⟩])</m[io]>", r'<mo stretchy="false" lspace="0" rspace="0">\1</mo>'),
         (r"<mi>([⟹⟺])</mi>", r'<mo lspace="0.56em" rspace="0.56em" stretchy="false">\1</mo>'),
         (r"<mi>([Α-Ω])</mi>", r'<mi mathvariant="normal">\1</mi>'),
         ('<mo stretchy="true">→', '<mo stretchy="false" mathsize="60%">→'),
-        (r"<msubsup>(<mo>∑</mo>(?:(?!<msubsup>).)*?)</msubsup>", r"<munderover>\1</munderover>"),
-        (r"([(,=≠≤≥;|⌊⌈⟹⟺]</mo>|</mtext>)<mo>−", r'\1<mo form="prefix">−'),
+        (r"<msubsup>(<mo>[∑∏]</mo>(?:(?!<msubsup>).)*?)</msubsup>", r"<munderover>\1</munderover>"),
+        (r"([(\[,=≠≤≥;|‖⟨⌊⌈⟹⟺]</mo>|</mtext>)<mo>−", r'\1<mo form="prefix">−'),
         (r"<mrow>(<m[in]>[^<]*</m[in]>)</mrow>", r"\1"),
         (r' fence="true"', ""),
         ("<mtext>\N{NO-BREAK SPACE}", '<mspace width="0.33em"/><mtext>'),
@@ -107,6 +119,8 @@ def _operator(latex: str) -> str:
 def _operand(latex: str) -> str:
     # In a group of its own, a bracket takes its exponent as a whole, and a leading minus is a sign.
     grouped = _SMALL_RIGHT.sub(r"\1}", _SMALL_LEFT.sub(r"{\1", latex))
+    grouped = grouped.replace(r"\begin{bmatrix}", r"{\begin{bmatrix}").replace(r"\end{bmatrix}", r"\end{bmatrix}}")
+    grouped = _BEFORE_NAME.sub(r"\1 \\, ", grouped)
     return _convert(f"{{{grouped}}}" if latex.startswith("-") else grouped)
 
 
