@@ -15,7 +15,7 @@ from pathlib import Path
 
 import z3
 
-from workbench.claim_files import read_claims
+from workbench.notation.claim_files import read_claims
 from workbench.prover.smtlib import Inexpressible, Script
 
 TIMEOUT = 3
@@ -33,7 +33,7 @@ def ours(path):
 
 def plain_z3(path):
     replies, seconds = [], 0.0
-    for _, (claim, _) in read_claims(path):
+    for _, (claim, *_) in read_claims(path):
         solver = z3.Solver(ctx=z3.Context())
         solver.set(timeout=1000 * TIMEOUT)
         try:

@@ -1,5 +1,6 @@
 """Check the algebra in mathematical papers."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -8,21 +9,21 @@ _HOMES = {
     "InputError": "workbench.errors",
     "Paper": "workbench.derivation.paper",
     "step": "workbench.derivation.proof",
-    "verify": "workbench.verification",
+    "verify": "workbench.report.verifying",
     "recheck": "workbench.derivation.recheck",
     "SMNMF": "workbench.nmf.estimator",
     "factorize": "workbench.nmf.commands",
     "run_experiments": "workbench.nmf.commands",
-    "Answer": "workbench.proving",
-    "prove": "workbench.proving",
-    "prove_file": "workbench.proving",
+    "Answer": "workbench.prover.answers",
+    "prove": "workbench.prover.answers",
+    "prove_file": "workbench.prover.answers",
     "audit_file": "workbench.audit.run",
     "rlct_bounds": "workbench.rlct.bounds",
     "measure_rlct": "workbench.rlct.measurement",
     "choose_rank": "workbench.rlct.selection",
     "rlct_report": "workbench.rlct_reports",
     "rank_report": "workbench.rlct_reports",
-    "watch": "workbench.watching",
+    "watch": "workbench.derivation.watching",
     "explain": "workbench.teaching.explaining",
     "worksheet": "workbench.teaching.worksheets",
     "mark": "workbench.teaching.marking",
@@ -41,3 +42,24 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _typeset(shown: object) -> dict[str, str]:
+    from workbench.teaching.notebook import bundle
+
+    return bundle(shown)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Show verdicts, results and formulas as mathematics. Classes are given by name, so that nothing is imported."""
+    for module, name in (
+        ("kernel.terms", "Term"),
+        ("prover.answers", "Answer"),
+        ("derivation.findings", "Result"),
+        ("derivation.findings", "Findings"),
+    ):
+        shell.display_formatter.mimebundle_formatter.for_type_by_name(f"workbench.{module}", name, _typeset)
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    load_ipython_extension(_shell)

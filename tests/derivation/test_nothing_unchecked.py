@@ -111,7 +111,7 @@ def test_watching_judges_each_saved_version_by_itself(monkeypatch, capsys):
             write(proof=text)
             yield []
 
-    monkeypatch.setattr("workbench.watching.watch", saves)
+    monkeypatch.setattr("workbench.derivation.watching.watch", saves)
     assert main(["verify", "proof.py", "--watch", "--format", "md"]) == 0
     output, errors = capsys.readouterr()
     assert errors.count("error:") == errors.count("proof.py:5: this step is in no chain") == 1

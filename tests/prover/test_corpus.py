@@ -4,7 +4,7 @@ from pathlib import Path
 import cvc5
 import pytest
 
-from workbench.claim_files import read_claims
+from workbench.notation.claim_files import read_claims
 from workbench.kernel.certificates import check
 from workbench.kernel.evaluation import standing
 from workbench.prover import decide
@@ -23,7 +23,7 @@ OUT_OF_REACH = {
 CLAIMS = {
     name: (claim, VERDICTS[json.loads(line)["truth"]])
     for path in sorted((Path(__file__).parent / "claims").glob("*.jsonl"))
-    for (name, (claim, _)), line in zip(read_claims(path), path.read_bytes().splitlines(), strict=True)
+    for (name, (claim, *_)), line in zip(read_claims(path), path.read_bytes().splitlines(), strict=True)
 }
 
 

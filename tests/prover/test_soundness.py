@@ -16,7 +16,7 @@ from workbench.notation import Scope
 from workbench.notation.symbolic import to_sympy
 from workbench.prover import decide, restrict
 from workbench.prover.identities import identities
-from workbench.proving import answer
+from workbench.prover.answers import answer
 
 KINDS = {"smooth": SMOOTH, "piecewise": PIECEWISE, "everything": EVERYTHING}
 

@@ -7,21 +7,21 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from workbench.claim_files import read_claims
+from workbench.notation.claim_files import read_claims
 from workbench.cli.options import add_declarations, declarations, exit_status
 from workbench.cli.progress import progress
 from workbench.errors import InputError
 from workbench.notation import read_claim
 from workbench.prover.budget import USUAL_TIMEOUT
 from workbench.prover.smtlib import to_smtlib
-from workbench.proving import Answer, prove, prove_file
+from workbench.prover.answers import Answer, prove, prove_file
 
 
 def configure(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("claim", nargs="?", help="a formula, such as '2*x*y <= x^2 + y^2'")
     source.add_argument("--file", metavar="CLAIMS.jsonl", help="a file with a claim a line")
-    add_declarations(parser)
+    add_declarations(parser, structures=True)
     parser.add_argument(
         "--timeout", type=float, default=USUAL_TIMEOUT, metavar="S", help="for each claim (default: 10)"
     )
@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     declared = declarations(arguments)
     if arguments.file is not None and any(declared.values()):
-        raise InputError("each line of --file has its own declarations: drop --int, --real, --assume and --define")
+        raise InputError("each line of --file has its own declarations: drop --int, --assume and the like")
     if arguments.smtlib:
         return _export(arguments)
     options = {"timeout": arguments.timeout, "unneeded": arguments.unneeded}
@@ -70,7 +70,7 @@ def _export(arguments: Namespace) -> int:
         try:
             if isinstance(entry, InputError):
                 raise entry
-            print(f"; {json.dumps(name)}\n{to_smtlib(entry[0])}(reset)")
+            print(f"; {json.dumps(name)}\n{to_smtlib(entry.claim)}(reset)")
         except InputError as error:
             print(f"error: {name}: {error}", file=sys.stderr)
             status = 2

@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _watch(arguments: Namespace) -> int:
-    from workbench.watching import watch
+    from workbench.derivation.watching import watch
 
     with suppress(KeyboardInterrupt):
         for changed in watch(*arguments.targets, templates=arguments.templates):
@@ -54,7 +54,7 @@ def _watch(arguments: Namespace) -> int:
 
 
 def _once(arguments: Namespace) -> int:
-    from workbench.verification import verify
+    from workbench.report.verifying import verify
 
     with progress() as show:
         findings = verify(

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from workbench.display import Displayed
 from workbench.kernel.terms import Claim, Term
 from workbench.kernel.values import Point
 from workbench.prover.identities import Identity
@@ -115,7 +114,7 @@ def flatten(steps: tuple[Step, ...]) -> Iterator[Step]:
 
 
 @dataclass(frozen=True)
-class Result(Displayed):
+class Result:
     """A lemma, proposition or theorem, or an erratum: a claim kept as printed, which has no steps."""
 
     id: str  # "rlct-nmf/lemma-4.4"
@@ -216,7 +215,7 @@ class Paper:
 
 
 @dataclass(frozen=True)
-class Findings(Displayed):
+class Findings:
     papers: tuple[Paper, ...]
     grid: int  # each variable ran from -grid to grid, unless a result's notes say otherwise
 

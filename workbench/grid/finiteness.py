@@ -46,7 +46,7 @@ class Finite:
 
 def finite(claim: Claim) -> Finite | None:
     """None unless every variable is an integer that the hypotheses are seen to bound, within reach of a machine."""
-    if any(v.op == "real" for v in claim.variables):
+    if any(v.op != "int" for v in claim.variables):
         return None
     try:
         return Finite(plan(Question(claim, tuple(v.value for v in claim.variables)), {}))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from math import gcd, isqrt, lcm
 
 from workbench.kernel.evaluation import Undefined, evaluate
-from workbench.kernel.numbers import Surd, Undecided
+from workbench.kernel.numbers import Undecided, is_rational
 from workbench.kernel.terms import Term, conjuncts, number, unfold
 
 Row = tuple[int, ...]  # (c_1, ..., c_n, c) says that c_1 x_1 + ... + c_n x_n + c >= 0
@@ -74,7 +74,7 @@ def _constant(term: Term) -> Fraction | None:
         value = None if term.free else evaluate(term, {})
     except (Undefined, Undecided):
         return None
-    return None if value is None or isinstance(value, Surd) else Fraction(value)
+    return Fraction(value) if is_rational(value) else None
 
 
 @lru_cache(maxsize=4096)

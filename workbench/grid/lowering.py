@@ -11,9 +11,10 @@ from typing import NamedTuple
 from workbench.grid.loops import Loops
 from workbench.grid.program import MAX_BITS, Node, Program, Sum, Unsupported, as_sum
 from workbench.grid.question import Question
-from workbench.kernel.terms import Term, unfold
+from workbench.kernel.terms import COMPARISONS, Term, unfold
 
 ONE = Sum(1)
+_ARITHMETIC = ("+", "neg", "*", "/", "^", "abs", "floor", "ceil", "mod", "min", "max")
 
 
 class Ratio(NamedTuple):
@@ -116,6 +117,8 @@ class Lowering:
                 for value, own in map(self._truth, reversed(args)):  # an argument that settles it guards the rest
                     defined = p.every(own, p.some(p.negate(value) if op == "and" else value, defined))
                 return (p.every if op == "and" else p.some)(*(self._truth(arg)[0] for arg in args)), defined
+        if op not in ("not", "iff", "even", "odd", *COMPARISONS):
+            raise Unsupported(op)
         defined = p.every(*map(self._defined, args))
         match op:
             case "not":
@@ -134,6 +137,8 @@ class Lowering:
     def _call(self, term: Term) -> tuple[Term, Node]:
         if term.value.body is None:
             raise Unsupported("an opaque function")
+        if term.has_matrices:
+            raise Unsupported("matrices")
         body, domain = unfold(term, term.value.body), unfold(term, term.value.domain)
         return body, self.program.every(*map(self._defined, (*term.args, body)), self.holds(domain))
 
@@ -155,8 +160,8 @@ class Lowering:
                 condition = self._truth(args[0])[0]
                 tops, bottom = self._common([self._number(arg)[0] for arg in args[1:]])
                 return Ratio(p.select(condition, *tops), bottom), self._branch_defined(term)
-            case "sum" | "sqrt" | "gap":
-                raise Unsupported(op)
+        if op not in _ARITHMETIC:
+            raise Unsupported(op)
         value, defined = self._apply(op, [self._number(arg)[0] for arg in args])
         return value, p.every(defined, *map(self._defined, args))
 

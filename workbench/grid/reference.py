@@ -9,7 +9,7 @@ from workbench.errors import InputError, InternalError
 from workbench.grid.loops import Box, Loops
 from workbench.grid.question import Case, Coordinates, Extreme, Findings, Key, Question, place_text
 from workbench.kernel.evaluation import Undefined, evaluate, standing
-from workbench.kernel.numbers import Surd, Undecided, sign, subtract
+from workbench.kernel.numbers import Undecided, is_rational, sign, subtract
 from workbench.kernel.terms import Term
 from workbench.kernel.values import Point
 
@@ -41,8 +41,8 @@ def examine(question: Question, at: Coordinates) -> Findings:
     found = Findings(points=1, violations=int(violated), witness=at if violated else None, example=at)
     if question.by:
         key: Key = tuple(_value(term, point) for term in question.by)
-        if any(isinstance(x, Surd) for x in key):
-            raise InputError(f"a table needs rational values, but meets a square root at {place_text(point)}")
+        if not all(x is None or isinstance(x, bool) or is_rational(x) for x in key):
+            raise InputError(f"a table needs rational values, but meets another at {place_text(point)}")
         found.add_case(key, Case(1, found.violations, at))
     if question.measure and (value := _value(question.measure, point)) is not None:
         found.add_value(Extreme(value, at))

@@ -198,6 +198,18 @@ def subterms(*terms: Term) -> Iterator[Term]:
     return iter(found)
 
 
+def everything(*terms: Term) -> Iterator[Term]:
+    """The subterms, and those of the definitions that they call, in those definitions' own parameters."""
+    seen, pending = set[Term](), list(terms)
+    while pending:
+        for term in subterms(pending.pop()):
+            if term not in seen:
+                seen.add(term)
+                yield term
+                if term.op == "call":
+                    pending += [term.value.body or TRUE, term.value.domain]
+
+
 def renamed(x: Term, *others: Term) -> Term:
     """The variable, primed until none of the others has a free variable of its name."""
     name, taken = x.value, {v.value for other in others for v in other.free}

@@ -164,7 +164,7 @@ class Branch:
             if atom not in self.atoms:
                 self.atoms[atom] = None
                 term = self.deduction.atoms[atom]
-                if term.op not in ("int", "real", "sum"):  # a sum's law would unroll it for ever
+                if not (term.operator.variable or term.operator.unrolled):  # a sum's law would unroll it for ever
                     self.assume(self.deduction.law("meaning", term, urgent=urgent))
 
     def _constrain(self, fact: Fact) -> None:

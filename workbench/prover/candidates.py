@@ -4,16 +4,19 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from math import prod
 from random import Random
+from typing import Any
 
-from workbench.kernel.evaluation import RELATIONS, Undefined, evaluate, opaque_key
-from workbench.kernel.numbers import Undecided
+from workbench.kernel.evaluation import RELATIONS, Undefined, evaluate
+from workbench.kernel.numbers import Undecided, is_rational
 from workbench.kernel.polynomials import Poly, Rational
 from workbench.kernel.terms import Term
 from workbench.kernel.values import Point
 from workbench.prover.branch import Branch
 from workbench.prover.division import atoms_of
+from workbench.prover.witnesses import is_number
 
 MOVES = 25  # of the walk, between two points
+_TABLES = ("call", "member")
 
 
 def _value(poly: Poly, values: Mapping[int, Rational]) -> Rational:
@@ -22,17 +25,24 @@ def _value(poly: Poly, values: Mapping[int, Rational]) -> Rational:
 
 def points_near(branch: Branch, variables: tuple[Term, ...]) -> Iterator[Point]:
     """The linear solution, then a random walk within the linear constraints: at a corner, too much is 0."""
+    if not all(is_number(x) or x.op == "sequence" for x in variables):
+        return  # the branch knows nothing of the entries of a matrix, or of outcomes
     deduction, random = branch.deduction, Random(0)
     values = {m[0]: x for m, x in branch.simplex.solution().items() if len(m) == 1}
-    calls = [deduction.atoms[atom] for atom in sorted(branch.atoms) if deduction.atoms[atom].op == "call"]
-    polys = {term: branch.reduced(deduction.poly(term)) for term in (*variables, *calls)}
+    looked_up = [term for term in (deduction.atoms[atom] for atom in sorted(branch.atoms)) if term.op in _TABLES]
+    polys = {term: branch.reduced(deduction.poly(term)) for term in (*filter(is_number, variables), *looked_up)}
     free, linear = atoms_of(*polys.values()), [fact for fact in branch.constraints if fact.poly.degree == 1]
     while True:
-        point = {v.value: x // 1 if v.op == "int" else x for v in variables for x in [_value(polys[v], values)]}
-        for call in calls:
+        point: dict[str, Any] = {}
+        for v in variables:
+            x = _value(polys[v], values) if is_number(v) else None
+            point[v.value] = {} if x is None else x // 1 if v.op == "int" else x
+        for term in looked_up:
+            name, indices = (term.value.name, term.args) if term.op == "call" else (term.args[0].value, term.args[1:])
             with suppress(Undefined, Undecided):
-                key = opaque_key(call.value.name, [evaluate(arg, point, deduction.budget.spend) for arg in call.args])
-                point[key] = _value(polys[call], values)
+                arguments = tuple(evaluate(index, point, deduction.budget.spend) for index in indices)
+                if all(is_rational(x) and (term.op == "call" or x.denominator == 1) for x in arguments):
+                    point.setdefault(name, {})[arguments] = _value(polys[term], values)
         yield point
         for _ in range(MOVES):
             deduction.budget.spend(len(linear) / 50)

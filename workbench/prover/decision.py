@@ -6,14 +6,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.errors import InternalError
+from workbench.kernel.entries import sizes_of
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import FALSE, Claim, Term, number
+from workbench.kernel.terms import FALSE, UNIT, Claim, Term, compare, number
 from workbench.kernel.values import Point
+from workbench.notation import to_text
+from workbench.notation.shapes import sizes_in
 from workbench.prover import methods
 from workbench.prover.budget import Budget, Spent
+from workbench.prover.cofactors import emptied_size
 from workbench.prover.outcome import Outcome
+from workbench.prover.sizes import flattenings, from_entries, in_entries, is_plain
 from workbench.prover.solver import ask
-from workbench.prover.witnesses import fails, height, shrink
+from workbench.prover.witnesses import fails, greatest_height, height, is_number, shrink
 
 
 class Attempt(NamedTuple):
@@ -23,20 +28,39 @@ class Attempt(NamedTuple):
     effort: float
 
 
+def _small_sizes(claim: Claim, budget: Budget) -> Outcome | None:
+    """Look for a counterexample in the claim as it is written out at each small size."""
+    for _, flattened in flattenings(claim, budget) if not is_plain(claim) else ():
+        budget.spend(SIZE_EFFORT)
+        if (flat := _settle(flattened.claim, budget.share(0.4), GLANCE).witness) is not None:
+            if fails(claim, point := flattened.point(flat), budget):
+                return Outcome("refuted", witness=point)
+    return None
+
+
+SIZE_EFFORT = 1_000  # what a glance at one size is reckoned to cost
+NO_EXAMPLE = "No point that meets the hypotheses was found."
+
 CASES = Attempt("cases and products", methods.cases, 0.5, 5_000)
 POINTS = Attempt("small points", methods.points, 0.3, 200)
 Z3 = Attempt("Z3", methods.solver, 0.15, 500)
-GLANCE = (POINTS, CASES, Z3)  # enough, as a rule, to find a point where there are many
+DRAWS = Attempt("random points", methods.draws, 0.3, 1_000)
+SIZES = Attempt("small sizes", _small_sizes, 0.4, 5 * SIZE_EFFORT)
+GLANCE = (POINTS, CASES, Z3, DRAWS)  # enough, as a rule, to find a point where there are many
 PLAN = (
     CASES,
     POINTS,
+    DRAWS,
     Attempt("induction", methods.induction, 0.5, 30_000),
     Attempt("enumeration", methods.enumeration, 0.6, 100_000),
     Z3,
+    SIZES,
     CASES._replace(fraction=0.6, effort=80_000),
     Attempt("signs and factors", methods.signs, 0.3, 8_000),
     Attempt("sums of squares", methods.squares, 0.5, 40_000),
     POINTS._replace(effort=5_000),
+    DRAWS._replace(effort=10_000),
+    SIZES._replace(fraction=0.8, effort=20 * SIZE_EFFORT),
     Z3._replace(fraction=0.95, effort=30_000),
 )
 
@@ -56,19 +80,63 @@ def decide_within(claim: Claim, budget: Budget, example: bool = False) -> Outcom
         return _smallest(claim, outcome.witness, budget.share(0.5, 20_000))
     if outcome.verdict != "proved" or not example or claim.goal is FALSE:
         return outcome
-    possible = Claim(claim.hypotheses, FALSE)
     if outcome.certificate and not any(line in (["denial"], ["induction"]) for line in outcome.certificate["lines"]):
         return replace(outcome, verdict="vacuous")
-    clash = _settle(possible, budget.share(0.5), (*GLANCE, Z3._replace(fraction=0.5, effort=2_000)))
+    clash = consistency(claim, budget)
     if clash.verdict == "proved":
         return replace(clash, verdict="vacuous")
     if clash.witness is None:
-        return replace(outcome, notes=("No point that meets the hypotheses was found.",))
-    point = {**{v.value: 0 for v in claim.variables}, **shrink(possible, clash.witness, budget.share(0.5, 300))}
+        return clash if clash.notes else replace(outcome, notes=(NO_EXAMPLE,))
     with suppress(Spent):
-        if fails(claim, point, budget.share(0.5)):
-            raise InternalError(f"a claim that was proved fails at {point}")
-    return replace(outcome, example=point)
+        if fails(claim, clash.witness, budget.share(0.5)):
+            raise InternalError(f"a claim that was proved fails at {clash.witness}")
+    return replace(outcome, example=clash.witness)
+
+
+def consistency(claim: Claim, budget: Budget) -> Outcome:
+    """`proved` if the hypotheses clash, and otherwise perhaps a point that meets them, as the witness.
+
+    Empty matrices meet almost any hypotheses. If no others do, the outcome has a note that says so.
+    """
+    # The goal is there to give the point all of the claim's variables.
+    mentioned = [x for x in claim.variables if not is_number(x)]
+    nowhere = Term("and", FALSE, *([claim.goal] if mentioned else []))
+    possible = Claim(claim.hypotheses, nowhere if mentioned else FALSE)
+    sizes = sizes_in(*claim.hypotheses, claim.goal) if in_entries(possible) is None else []
+    filled = tuple(compare(size, ">=", UNIT) for size in sizes)
+    about_sizes = tuple(h for h in claim.hypotheses if not h.has_matrices)
+    if filled and _settle(Claim((*about_sizes, *filled), FALSE), budget.share(0.2), [CASES]).verdict != "proved":
+        if emptied := emptied_size(claim.hypotheses):
+            return Outcome("vacuous", notes=(f"The hypotheses hold only if {to_text(emptied)} = 0.",))
+        possible = Claim((*claim.hypotheses, *filled), nowhere)
+        clash = _settle(possible, budget.share(0.5), [DRAWS])
+        clash = clash if clash.witness is not None else _at_small_sizes(possible, budget.share(0.5, 30 * SIZE_EFFORT))
+    else:
+        clash = _settle(possible, budget.share(0.5), (*GLANCE, SIZES, Z3._replace(fraction=0.5, effort=2_000)))
+        clash = replace(clash, notes=())
+    if clash.witness is None:
+        return clash
+    point = {**{v.value: 0 for v in claim.variables}, **shrink(possible, clash.witness, budget.share(0.5, 300))}
+    return replace(clash, witness=point)
+
+
+def _at_small_sizes(possible: Claim, budget: Budget) -> Outcome:
+    """A point that meets the hypotheses; or a note, if they are shown to clash at all sizes from 1 to 3."""
+    clash_so_far, past_three = True, False
+    with suppress(Spent, Undecided):
+        for sizes, flattened in flattenings(possible, budget):
+            past_three |= clash_so_far and max(sizes.values(), default=0) > 3
+            budget.spend(SIZE_EFFORT * len(sizes) ** 2)  # with many sizes, the small ones soon run out
+            found = _settle(flattened.claim, budget.share(0.3), (CASES, POINTS, Z3))
+            if found.witness is not None and fails(possible, point := flattened.point(found.witness), budget):
+                return Outcome("refuted", witness=point)
+            if not (clash_so_far := found.verdict == "proved"):
+                break
+        else:
+            past_three = True
+    if not past_three:
+        return Outcome("unknown")
+    return Outcome("unknown", notes=("It follows from the hypotheses, but no matrices of sizes 1 to 3 meet those.",))
 
 
 def restrict(claim: Claim, outcome: Outcome) -> tuple[Claim, Outcome]:
@@ -83,6 +151,8 @@ def restrict(claim: Claim, outcome: Outcome) -> tuple[Claim, Outcome]:
 
 
 def _settle(claim: Claim, budget: Budget, plan: Sequence[Attempt]) -> Outcome:
+    if entries := in_entries(claim):
+        return _from_entries(claim, _settle(entries, budget, plan))
     best, tried = None, dict[str, str]()
     for name, method, fraction, effort in plan:
         if best and method is methods.solver:
@@ -105,20 +175,30 @@ def _settle(claim: Claim, budget: Budget, plan: Sequence[Attempt]) -> Outcome:
     return best or Outcome("unknown", notes=(f"Tried: {'; '.join(tried.values())}.", advice))
 
 
+def _from_entries(claim: Claim, outcome: Outcome) -> Outcome:
+    """What was found of the claim as it is written out, said of the claim itself."""
+    sizes = sizes_of(claim)
+    if outcome.witness is not None:
+        point = from_entries(claim, dict(sizes.values()), outcome.witness)
+        return replace(outcome, witness=point) if fails(claim, point) else Outcome("unknown")
+    certificate = outcome.certificate and outcome.certificate | {"written out": True}
+    return replace(outcome, certificate=certificate, used=tuple(sorted({*outcome.used, *sizes})))
+
+
 def _smallest(claim: Claim, witness: Point, budget: Budget) -> Outcome:
     """A false value says more than a missing one, so look for that; then for the smallest numbers."""
     if fails(claim, witness) == "undefined":
         inside = Claim((*claim.hypotheses, Term("defined", claim.goal)), claim.goal)
-        witness = _settle(inside, budget.share(0.5), GLANCE).witness or witness
+        witness = _settle(inside, budget.share(0.5), (*GLANCE, SIZES)).witness or witness
     failure = fails(claim, witness)
     witness = shrink(claim, witness, budget)
     with suppress(Spent):
         for bound in (3, 10, 30, 100, 1000):  # hypotheses that are equations leave no small move; Z3 can jump
-            if not any(height(x) > height(2 * bound) for x in witness.values()):
+            if greatest_height(witness) <= height(2 * bound):
                 break
-            box = (Term("<=", Term("abs", v), number(bound)) for v in claim.variables)
+            box = (Term("<=", Term("abs", v), number(bound)) for v in claim.variables if is_number(v))
             smaller = ask(Claim((*claim.hypotheses, *box), claim.goal), budget.share(0.2, 100))
             if not isinstance(smaller, bool) and fails(claim, smaller) == failure:
-                witness = min(witness, shrink(claim, smaller, budget), key=lambda at: max(map(height, at.values())))
+                witness = min(witness, shrink(claim, smaller, budget), key=greatest_height)
                 break
     return Outcome("refuted" if failure == "false" else "undefined", witness=witness)

@@ -1,20 +1,23 @@
 """Instances of the kernel's laws for sums, powers with variable exponents and opaque functions."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, permutations
 from typing import NamedTuple
 
 from workbench.kernel.evaluation import Undefined, evaluate
-from workbench.kernel.numbers import Surd, Undecided
-from workbench.kernel.polynomials import ALWAYS, ONE, Poly, constant
-from workbench.kernel.terms import Term, number
+from workbench.kernel.numbers import Real, Undecided, enclosure, is_rational
+from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Poly, constant
+from workbench.kernel.terms import COMPARISONS, Term, all_of, compare, number
 from workbench.prover.branch import Branch
 from workbench.prover.division import atoms_of, coefficient, composed, degree_in, monomial
 from workbench.prover.facts import Deduction, Fact
 
 MAX_INSTANCES = 60  # on one branch
+PLACES = 10**15  # a constant is known to the search within one part in this
 MAX_SHIFT = 24  # summands or factors taken off one sum or power
+_KNOWN = ("/", "^", "floor", "min", "max", "abs", "if", "gap", "indicator")  # their own laws fix their values
 
 
 class Law(NamedTuple):
@@ -49,14 +52,24 @@ def _shift(branch: Branch, x: Term, y: Term) -> int | None:
 
 
 def _constants(branch: Branch, terms: list[Term]) -> Iterator[Law]:
+    """The value of each constant, or bounds on it; and the truth of a comparison of constants, however close."""
+    deduction, irrational = branch.deduction, False
     for x in terms:
         if not x.free and branch.first_time(x):
-            try:
-                value = evaluate(x, {}, branch.deduction.budget.spend)
-            except (Undefined, Undecided):
-                continue
-            if not isinstance(value, Surd):
-                yield Law("value", (x,))
+            with suppress(Undefined, Undecided):
+                value = evaluate(x, {}, deduction.budget.spend)
+                if is_rational(value):
+                    yield Law("value", (x,))
+                elif isinstance(value, Real):
+                    low, high = (Fraction(end * PLACES // 1, PLACES) for end in enclosure(value, 64))
+                    below, above = number(low - Fraction(1, PLACES)), number(high + Fraction(2, PLACES))
+                    bounds = all_of(compare(below, "<", x), compare(x, "<", above))
+                    yield from [Law("evaluation", (bounds,))] if evaluate(bounds, {}) else []
+        irrational |= not x.free
+    for term, formula in list(deduction.formulas.items()) if irrational else ():
+        if not term.free and term.op in COMPARISONS and formula not in (ALWAYS, NEVER) and branch.first_time(term):
+            with suppress(Undefined, Undecided):
+                yield Law("evaluation", (term if evaluate(term, {}, deduction.budget.spend) else Term("not", term),))
 
 
 def _antidifference(deduction: Deduction, total: Term) -> Poly | None:
@@ -79,21 +92,15 @@ def _antidifference(deduction: Deduction, total: Term) -> Poly | None:
 
 
 def _sums(branch: Branch, terms: list[Term]) -> Iterator[Law]:
-    sums = [term for term in terms if term.op == "sum"]
+    sums = [term for term in terms if term.op in ("sum", "prod")]
     for x in sums:
-        if (antidifference := _antidifference(branch.deduction, x)) is not None:
-            yield Law(
-                "telescope",
-                (
-                    x,
-                    branch.deduction.term(antidifference),
-                ),
-            )
+        if x.op == "sum" and (antidifference := _antidifference(branch.deduction, x)) is not None:
+            yield Law("telescope", (x, branch.deduction.term(antidifference)))
     for gap, other in permutations((term for term in terms if term.op == "gap"), 2):
         if gap.args[0].args[::3] == other.args[0].args[::3]:  # the same index and summand
             yield Law("summand", (other.args[0], gap))
     for x, y in permutations(sums, 2):
-        if (x.args[0], x.args[3]) == (y.args[0], y.args[3]) and (_shift(branch, x.args[2], y.args[2]) or 0) > 0:
+        if (x.op, *x.args[::3]) == (y.op, *y.args[::3]) and (_shift(branch, x.args[2], y.args[2]) or 0) > 0:
             yield Law("meaning", (x,))
     for x in sums:
         _, low, high, _ = x.args
@@ -108,52 +115,21 @@ def _powers(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     for x in powers:
         written = [deduction.poly(arg) for arg in x.args]
         if (values := [branch.reduced(poly) for poly in written]) != written:
-            yield Law(
-                "congruence",
-                (
-                    x,
-                    Term("^", *map(deduction.term, values)),
-                ),
-            )
+            yield Law("congruence", (x, Term("^", *map(deduction.term, values))))
     for x, y in permutations(powers, 2):
         (base, m), (other, n) = x.args, y.args
         if _shift(branch, base, other) == 0 and (shift := _shift(branch, m, n) or 0) > 0:
-            yield Law(
-                "exponent-sum",
-                (
-                    base,
-                    n,
-                    number(shift),
-                ),
-            )
+            yield Law("exponent-sum", (base, n, number(shift)))
     for x in powers:
         base, exponent = x.args
         b, e = deduction.poly(base), deduction.poly(exponent)
         for atom in atoms_of(b):
             if b == monomial(atom) and (inner := deduction.atoms[atom]).op == "^":
-                yield Law(
-                    "tower",
-                    (
-                        *inner.args,
-                        exponent,
-                    ),
-                )
+                yield Law("tower", (*inner.args, exponent))
         if factors := _factors(b):
-            yield Law(
-                "base-product",
-                (
-                    *map(deduction.term, factors),
-                    exponent,
-                ),
-            )
+            yield Law("base-product", (*map(deduction.term, factors), exponent))
         if summands := _summands(e):
-            yield Law(
-                "exponent-sum",
-                (
-                    base,
-                    *map(deduction.term, summands),
-                ),
-            )
+            yield Law("exponent-sum", (base, *map(deduction.term, summands)))
 
 
 def _factors(base: Poly) -> tuple[Poly, Poly] | None:
@@ -177,12 +153,8 @@ def _summands(exponent: Poly) -> tuple[Poly, Poly] | None:
 
 
 def _calls(branch: Branch, terms: list[Term]) -> Iterator[Law]:
-    for x, y in combinations((term for term in terms if term.op == "call"), 2):
-        if x.value == y.value:
-            yield Law(
-                "congruence",
-                (
-                    x,
-                    y,
-                ),
-            )
+    """Functions that the algebra knows by their laws alone."""
+    functions = (term for term in terms if term.args and term.op not in _KNOWN and not term.operator.binds)
+    for x, y in combinations(functions, 2):
+        if (x.op, x.value, len(x.args)) == (y.op, y.value, len(y.args)):
+            yield Law("congruence", (x, y))

@@ -8,7 +8,7 @@ from workbench.errors import InternalError
 from workbench.kernel.certificates import Replay
 from workbench.kernel.polynomials import NEVER, ONE, Poly, total
 from workbench.kernel.storage import rational
-from workbench.kernel.terms import COMPARISONS, Claim, Term, subterms, unfold
+from workbench.kernel.terms import COMPARISONS, Term, subterms, unfold
 from workbench.prover.writing import product_of, sum_of, written, written_formula
 
 
@@ -25,11 +25,10 @@ class Identity(NamedTuple):
     facts: tuple[Term, ...] = ()
 
 
-def identities(claim: Claim, certificate: Any) -> list[Identity]:
+def identities(replay: Replay, certificate: Any) -> list[Identity]:
     """Those that a reader needs. The rest (hypotheses, substitutions) are checked too. Raises InternalError."""
-    replay = Replay(claim, certificate)
     algebra = replay.algebra
-    goal = [term for term in subterms(claim.goal) if term.op in COMPARISONS and term in algebra.formulas]
+    goal = [term for term in subterms(replay.claim.goal) if term.op in COMPARISONS and term in algebra.formulas]
     expansion = _Expansion(replay)
     for comparison in [term for term in algebra.formulas if term.op in COMPARISONS]:
         for side in comparison.args:

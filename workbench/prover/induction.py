@@ -15,12 +15,13 @@ def inductions(claim: Claim, algebra: Algebra) -> Iterator[Induction]:
     """On each integer in an exponent or at the top of a sum, from its lower bound or a little later."""
     formulas = [algebra.formula(term) for term in (*claim.hypotheses, claim.goal)]
     atoms = list(algebra.atoms)
-    tops = [(t.args[2], t.args[1]) for t in atoms if t.op == "sum"]
+    tops = [(t.args[2], t.args[1]) for t in atoms if t.op in ("sum", "prod")]
     tops += [(t.args[1], number(0)) for t in atoms if is_exponential(t)]
     parts = [p for f in formulas[:-1] for p in (f.parts if isinstance(f, Junction) and f.kind == "and" else [f])]
     periodic = any(t.op == "floor" for t in atoms) and any(map(is_exponential, atoms))
     candidates: dict[Induction, None] = {}
-    for n in (v for v in claim.variables if v.op == "int"):
+    sizes = {size for x in claim.variables for size in x.free - {x}}
+    for n in (v for v in claim.variables if v.op == "int" and v not in sizes):
         for top, bottom in tops:
             if n in top.free:
                 (key,) = algebra.poly(n)

@@ -4,7 +4,7 @@ from time import monotonic
 from typing import Any
 
 from workbench.errors import InternalError
-from workbench.kernel.certificates import Rejected, check
+from workbench.kernel.certificates import Rejected, Replay
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Claim
 from workbench.kernel.values import Point
@@ -12,9 +12,11 @@ from workbench.prover.budget import SECONDS_PER_EFFORT, Budget, Spent
 from workbench.prover.facts import Deduction
 from workbench.prover.induction import inductions
 from workbench.prover.outcome import Evidence, Outcome
+from workbench.prover.sampling import drawn_points, first_failure, small_points
+from workbench.prover.sizes import is_plain
 from workbench.prover.solver import ask
 from workbench.prover.tableau import QUICK, SIGNS, SQUARES, Induction, Open, Tactic, search
-from workbench.prover.witnesses import fails, sample
+from workbench.prover.witnesses import fails
 
 
 def cases(
@@ -25,10 +27,10 @@ def cases(
     except Open as case:
         return _broken(case.witness)
     try:
-        used = check(claim, certificate)
+        replay = Replay(claim, certificate)
     except Rejected as error:
         raise InternalError(f"the kernel rejects a certificate from the search: {error}") from error
-    return Outcome("proved", "certificate", certificate=certificate, used=tuple(sorted(used)))
+    return Outcome("proved", "certificate", certificate=certificate, used=tuple(sorted(replay.used)), replay=replay)
 
 
 def certify(claim: Claim) -> dict[str, Any] | None:
@@ -54,7 +56,11 @@ def induction(claim: Claim, budget: Budget) -> Outcome | None:
 
 
 def points(claim: Claim, budget: Budget) -> Outcome | None:
-    return _broken(sample(claim, budget))
+    return _broken(first_failure(claim, small_points(claim), budget)) if is_plain(claim) else None
+
+
+def draws(claim: Claim, budget: Budget) -> Outcome | None:
+    return _broken(first_failure(claim, drawn_points(claim, budget), budget))
 
 
 def solver(claim: Claim, budget: Budget) -> Outcome | None:
@@ -63,7 +69,7 @@ def solver(claim: Claim, budget: Budget) -> Outcome | None:
 
 
 def enumeration(claim: Claim, budget: Budget) -> Outcome | None:
-    if any(variable.op == "real" for variable in claim.variables):
+    if any(variable.op != "int" for variable in claim.variables):
         return None
     from workbench.grid import finite
 

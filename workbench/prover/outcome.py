@@ -1,8 +1,9 @@
 """What the prover says of a claim."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from workbench.kernel.certificates import Replay
 from workbench.kernel.values import Point
 
 Verdict = Literal["proved", "refuted", "undefined", "vacuous", "tested", "unknown", "cited"]
@@ -18,3 +19,4 @@ class Outcome:
     certificate: dict[str, Any] | None = None  # JSON, for `kernel.certificates.check`
     used: tuple[int, ...] = ()  # the hypotheses that the proof needs, or that clash
     notes: tuple[str, ...] = ()  # for the reader: what was tried, what would help
+    replay: Replay | None = field(default=None, compare=False, repr=False)  # the kernel's check of the certificate

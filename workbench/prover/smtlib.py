@@ -7,15 +7,19 @@ from typing import NamedTuple
 from workbench.errors import InputError
 from workbench.kernel.domains import definedness
 from workbench.kernel.evaluation import Undefined, evaluate
-from workbench.kernel.numbers import Surd, Undecided
+from workbench.kernel.numbers import Undecided, is_rational
 from workbench.kernel.storage import rational_text
-from workbench.kernel.terms import COMPARISONS, Claim, Definition, Term, holds, number, substitute, unfold, variable
+from workbench.kernel.terms import COMPARISONS, Claim, Term, body_at, holds, number, spelled_out, unfold, variable
+from workbench.kernel.theories.indexed import goes_on, quantified
+from workbench.prover.sizes import in_entries
+from workbench.prover.witnesses import is_number
 
 MAX_EXPONENT = 256  # SMT-LIB has no powers, so they are written out
 INTEGER_POWER = (
     "(define-fun-rec power ((b Real) (e Int)) Real"
     " (ite (= e 0) 1.0 (ite (> e 0) (* b (power b (- e 1))) (/ (power b (+ e 1)) b))))"
 )
+_NATIVE = (*COMPARISONS, *"and or not implies iff if + * neg / floor min max".split())
 
 
 class Inexpressible(InputError):
@@ -36,7 +40,8 @@ def symbol(name: str) -> str:
 
 
 def to_smtlib(claim: Claim) -> str:
-    return "\n".join(["; unsat: the claim holds", "(set-logic ALL)", *Script(claim).commands, "(check-sat)", ""])
+    commands = Script(in_entries(claim) or claim).commands
+    return "\n".join(["; unsat: the claim holds", "(set-logic ALL)", *commands, "(check-sat)", ""])
 
 
 def _numeral(n: int, sort: str = "Int") -> str:
@@ -74,15 +79,17 @@ def _constant(term: Term) -> Fraction | None:
         x = None if term.free else evaluate(term, {})
     except (Undefined, Undecided):
         return None
-    return None if x is None or isinstance(x, Surd) else Fraction(x)
+    return Fraction(x) if is_rational(x) else None
 
 
 class Script:
     def __init__(self, claim: Claim) -> None:
-        self.commands = [f"(declare-const {symbol(v.value)} {v.op.title()})" for v in claim.variables]
+        if claim.has_matrices or not all(is_number(x) or x.op == "sequence" for x in claim.variables):
+            raise Inexpressible("SMT-LIB has no random variables, and no matrices whose sizes are not fixed")
+        self.commands = [f"(declare-const {symbol(v.value)} {v.op.title()})" for v in claim.variables if is_number(v)]
         self.recursive = False
         self._values: dict[Term, Value] = {}
-        self._opaque: dict[Definition, None] = {}
+        self._declared: set[str] = set()  # sequences and opaque functions
         self._indices: list[Term] = []  # of the sums that are being written
         for formula in (*map(holds, claim.hypotheses), Term("not", holds(claim.goal))):
             assertion = f"(assert {self._value(formula).text})"
@@ -114,7 +121,17 @@ class Script:
                 return self._value(definedness(args[0]))
             case "call" if term.value.body:
                 return self._value(unfold(term, term.value.body))
-            case "sum" | "gap":
+            case "call":
+                return self._looked_up(term.value.name, args)
+            case "member":
+                return self._looked_up(args[0].value, args[1:])
+            case "after":
+                return self._value(args[-1])
+            case "forall" | "exists":
+                return self._value(quantified(term))
+            case _ if longer := spelled_out(term):
+                return self._value(longer)
+            case "sum" | "prod" | "gap":
                 return self._loop(term)
             case "sqrt" | "^":
                 return self._power(term, args[1] if op == "^" else number(Fraction(1, 2)))
@@ -134,15 +151,19 @@ class Script:
                 (x, y), sort, _ = _aligned([self._value(arg) for arg in args[0].args])
                 if sort == "Int":  # div rounds down only for a positive divisor
                     return Value(f"(ite (> {y} 0) (div {x} {y}) (div (- {x}) (- {y})))", sort)
+        if op not in _NATIVE:
+            raise Inexpressible(f"SMT-LIB has no '{op}'")
         return self._operator(term, [self._value(arg) for arg in args])
+
+    def _looked_up(self, name: str, arguments: tuple[Term, ...]) -> Value:
+        values = [self._value(argument) for argument in arguments]
+        if name not in self._declared:
+            self._declared.add(name)
+            self.commands.append(f"(declare-fun {symbol(name)} ({'Real ' * len(values)}) Real)")
+        return Value(_apply(symbol(name), *map(_real, values)), "Real")
 
     def _operator(self, term: Term, values: list[Value]) -> Value:
         op = term.op
-        if op == "call":
-            if term.value not in self._opaque:
-                self._opaque[term.value] = None
-                self.commands.append(f"(declare-fun {symbol(term.value.name)} ({'Real ' * len(values)}) Real)")
-            return Value(_apply(symbol(term.value.name), *map(_real, values)), "Real")
         if op in ("and", "or"):
             return Value(_fold(op, *(x.text for x in values)) if values else "true" if op == "and" else "false", "Bool")
         if op == "/":
@@ -191,12 +212,12 @@ class Script:
         return Value(name, "Real")
 
     def _loop(self, term: Term) -> Value:
-        """A sum, or the gap of one, as a recursion over its index."""
-        index, *bounds, body = (term if term.op == "sum" else term.args[0]).args
-        low, high = (self._value(Term("floor", bound)).text for bound in bounds)
+        """A sum, a product or a binder's gap, as a recursion over its index."""
+        binder = term.args[0] if term.op == "gap" else term
+        low, high = (self._value(Term("floor", bound)).text for bound in binder.outside)
         self._indices.append(k := variable(f"index {len(self._indices)}", integer=True))
-        body = substitute(body, {index: k})
-        summand = self._value(body if term.op == "sum" else definedness(body))
+        body = body_at(binder, k)
+        summand = self._value(goes_on(binder, body) if term.op == "gap" else body)
         self._indices.pop()
         name, parameters, arguments = self._function(term)
         at = symbol(k.value)
@@ -205,6 +226,8 @@ class Script:
             result = summand._replace(
                 text=f"(ite (> {at} {high}) {_numeral(0, summand.sort)} (+ {summand.text} {rest}))"
             )
+        elif term.op == "prod":
+            result = Value(f"(ite (> {at} {high}) 1.0 (* {_real(summand)} {rest}))", "Real")
         else:
             result = Value(f"(ite (and (<= {at} {high}) {summand.text}) {rest} {at})", "Int")
         self.commands.append(f"(define-fun-rec {name} ({parameters}({at} Int)) {result.sort} {result.text})")

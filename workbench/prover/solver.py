@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from threading import Thread
 from typing import Any
 
 from workbench.kernel.numbers import Number, add, multiply
-from workbench.kernel.storage import rational
+from workbench.kernel.storage import rational, rational_text
 from workbench.kernel.surds import root
 from workbench.kernel.terms import Claim
 from workbench.kernel.values import Point
 from workbench.prover.budget import Budget
 from workbench.prover.smtlib import Inexpressible, Script, symbol
-from workbench.prover.witnesses import OpenPoint, fails
+from workbench.prover.witnesses import OpenTable, fails, is_number, opaque_names, settled
 
 MAX_SECONDS = 60.0  # some of Z3's procedures hardly count their resources
 MAX_MEGABYTES = 1_000
@@ -59,17 +60,15 @@ def _witness(claim: Claim, model: Any) -> Point | bool:
 
     declarations = {f"|{declaration.name()}|": declaration for declaration in model.decls()}
 
-    def value(name: str, arguments: Sequence[str] = ()) -> Number:
+    def value(name: str, arguments: Sequence[Any] = ()) -> Number:
         if (declaration := declarations.get(symbol(name))) is None:
             return 0
-        return _number(model.eval(declaration(*(z3.RealVal(x, model.ctx) for x in arguments)), model_completion=True))
+        at = (z3.RealVal(rational_text(x), model.ctx) for x in arguments)
+        return _number(model.eval(declaration(*at), model_completion=True))
 
-    def opaque(key: str) -> Number:
-        name, arguments = key[:-1].rsplit("(", 1)
-        return value(name, arguments.split(", ") if arguments else ())
-
-    point = OpenPoint({variable.value: value(variable.value) for variable in claim.variables}, opaque)
-    return dict(point) if fails(claim, point) else False
+    point = {x.value: value(x.value) if is_number(x) else OpenTable(partial(value, x.value)) for x in claim.variables}
+    point |= {name: OpenTable(partial(value, name)) for name in opaque_names(claim)}
+    return settled(point) if fails(claim, point) else False
 
 
 def _number(x: Any) -> Number:

@@ -13,6 +13,7 @@ from workbench.prover import integers
 from workbench.prover.branch import Branch, Closed, Fork
 from workbench.prover.budget import Budget, Spent
 from workbench.prover.candidates import points_near
+from workbench.prover.cofactors import equate_matrices
 from workbench.prover.factors import split_factor, split_sign
 from workbench.prover.facts import Deduction, Fact
 from workbench.prover.functions import instantiate
@@ -27,6 +28,7 @@ Induction = tuple[Term, Term, int]  # the variable, the start and the step
 
 QUICK: tuple[Tactic, ...] = (
     integers.shrink_equation,
+    equate_matrices,
     instantiate,
     close_by_identity,
     clear_denominator,

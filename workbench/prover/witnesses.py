@@ -1,44 +1,46 @@
-"""Counterexamples: found among small numbers, and made smaller. The kernel's evaluator has the last word."""
+"""Counterexamples, and how to make them smaller. The kernel's evaluator has the last word."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, islice, product
-from random import Random
+from itertools import combinations, islice
+from typing import Any
 
 from workbench.kernel.evaluation import standing
-from workbench.kernel.numbers import Number, Surd, Undecided, floor
-from workbench.kernel.polynomials import Rational
-from workbench.kernel.terms import Claim, Term
-from workbench.kernel.values import Point
+from workbench.kernel.numbers import Number, Undecided, floor, is_rational
+from workbench.kernel.terms import Claim, Term, everything
+from workbench.kernel.values import Matrix, Point
 from workbench.prover.budget import Budget, Spent
 
-INTEGERS: list[Rational] = [0, *(sign * n for n in range(1, 201) for sign in (1, -1))]
-REALS: list[Rational] = [
-    *INTEGERS[:5],
-    Fraction(1, 2),
-    Fraction(-1, 2),
-    3,
-    -3,
-    Fraction(3, 2),
-    Fraction(1, 3),
-    Fraction(1, 4),
-    4,
-]
-REALS += [x for n in range(2, 100) for x in (Fraction(1, n + 3), n + 3, Fraction(-1, n + 1), -n - 2)]
+Cell = tuple[str, Any]  # one number of a point: a name, and the place in its table, matrix or list if it has one
 
 
-class OpenPoint(dict[str, Number]):
-    """A point at which opaque functions take their values as they are asked for."""
+class OpenTable(dict[tuple[Any, ...], Number]):
+    """A sequence or an opaque function that takes its values as they are asked for."""
 
-    def __init__(self, values: Point, choose: Callable[[str], Number]) -> None:
-        super().__init__(values)
-        self.choose = choose
+    def __init__(self, choose: Callable[[tuple[Any, ...]], Number]) -> None:
+        super().__init__()
+        self._choose = choose
 
-    def __missing__(self, key: str) -> Number:
-        self[key] = self.choose(key)
-        return self[key]
+    def __missing__(self, arguments: tuple[Any, ...]) -> Number:
+        self[arguments] = self._choose(arguments)
+        return self[arguments]
+
+
+def settled(point: Point) -> dict[str, Any]:
+    """With only the values that its open tables were asked for."""
+    return {name: dict(value) if isinstance(value, OpenTable) else value for name, value in point.items()}
+
+
+def is_number(x: Term) -> bool:
+    """Whether the variable is a plain number."""
+    return x.op in ("int", "real")
+
+
+def opaque_names(claim: Claim) -> list[str]:
+    calls = (term for term in everything(*claim.hypotheses, claim.goal) if term.op == "call")
+    return list(dict.fromkeys(call.value.name for call in calls if call.value.body is None))
 
 
 def fails(claim: Claim, point: Point, budget: Budget | None = None) -> str | None:
@@ -50,45 +52,44 @@ def fails(claim: Claim, point: Point, budget: Budget | None = None) -> str | Non
     return result if result in ("false", "undefined") else None
 
 
-def _small_points(variables: tuple[Term, ...], random: Random) -> Iterator[list[Rational]]:
-    """Small points in order, and between them random ones, which reach further when there are many variables."""
-    axes = [INTEGERS if variable.op == "int" else REALS for variable in variables]
-    if not axes:
-        yield []
-    for radius in range(len(INTEGERS) if axes else 0):
-        for indices in product(range(radius + 1), repeat=len(axes)):
-            if radius in indices:
-                yield [axis[i] for axis, i in zip(axes, indices, strict=True)]
-                reach, positive = random.choice((4, 8, 16, 64, 400)), random.random() < 0.6
-                values = [axis[random.randrange(reach)] for axis in axes]
-                if radius > 8:  # small numbers have had their chance
-                    values[random.randrange(len(values))] *= int(2 ** random.uniform(0, 8))
-                yield [max(x, -x) for x in values] if positive else values
+def cells(point: Point) -> dict[Cell, Number]:
+    found: dict[Cell, Number] = {}
+    for name, value in point.items():
+        if isinstance(value, Mapping):
+            found |= {(name, arguments): x for arguments, x in value.items()}
+        elif isinstance(value, Matrix | list):
+            found |= {(name, i): x for i, x in enumerate(value.entries if isinstance(value, Matrix) else value)}
+        else:
+            found[name, None] = value
+    return found
 
 
-def sample(claim: Claim, budget: Budget) -> Point | None:
-    variables, random = claim.variables, Random(0)
-    for values in _small_points(variables, random):
-        if budget.effort < 1:
-            break
-        budget.spend(1)
-        point = OpenPoint(
-            {v.value: x for v, x in zip(variables, values, strict=True)}, lambda _: random.choice(REALS[:9])
-        )
-        if fails(claim, point, budget):
-            return dict(point)
-    return None
+def changed(point: Point, changes: Mapping[Cell, Number]) -> dict[str, Any]:
+    result = dict(point)
+    for (name, place), x in changes.items():
+        value = result[name]
+        if isinstance(value, Mapping):
+            result[name] = {**value, place: x}
+        elif isinstance(value, Matrix):
+            result[name] = Matrix(*value.shape, (*value.entries[:place], x, *value.entries[place + 1 :]))
+        else:
+            result[name] = x if place is None else [*value[:place], x, *value[place + 1 :]]
+    return result
 
 
 def height(x: Number) -> tuple[int, ...]:
     """Lower for simpler numbers."""
-    return (1, 0, 0) if isinstance(x, Surd) else (0, abs(x.numerator) + x.denominator - 1, x < 0)
+    return (0, abs(x.numerator) + x.denominator - 1, x < 0) if is_rational(x) else (1, 0, 0)
+
+
+def greatest_height(point: Point) -> tuple[int, ...]:
+    return max(map(height, cells(point).values()), default=height(0))
 
 
 def _simpler(x: Number) -> list[Number]:
     n = floor(x)
     candidates: list[Number] = [0, 1, -1, 2, -2, n, n + 1, -n]
-    if not isinstance(x, Surd) and x.denominator > 1:
+    if is_rational(x) and x.denominator > 1:
         candidates += [Fraction(x).limit_denominator(limit) for limit in (2, 3, 4, 10, 100, 1000)]
     step = abs(n) // 2
     while step:
@@ -97,26 +98,45 @@ def _simpler(x: Number) -> list[Number]:
     return [y for y in dict.fromkeys(candidates) if height(y) < height(x)]
 
 
-def _moves(point: Point) -> Iterator[dict[str, Number]]:
-    """Changes to one value; then equal steps towards 0 in several, which keep their differences."""
-    for name, x in point.items():
-        yield from ({name: y} for y in _simpler(x))
-    movable = {name: Fraction(x) for name, x in point.items() if not isinstance(x, Surd) and not -1 < x < 1}
-    for names in (movable, *islice(combinations(movable, 2), 50)):
-        for step in {1, min((abs(movable[name]) // 1 for name in names), default=1)} if names else ():
-            yield {name: movable[name] - (step if movable[name] > 0 else -step) for name in names}
+def _joint_moves(values: Mapping[Cell, Number]) -> Iterator[dict[Cell, Number]]:
+    """Equal steps towards 0 in several values, which keep their differences."""
+    movable = {cell: Fraction(x) for cell, x in values.items() if is_rational(x) and not -1 < x < 1}
+    for group in (movable, *islice(combinations(movable, 2), 50)):
+        for step in {1, min((abs(movable[cell]) // 1 for cell in group), default=1)} if group else ():
+            yield {cell: movable[cell] - (step if movable[cell] > 0 else -step) for cell in group}
 
 
 def shrink(claim: Claim, point: Point, budget: Budget) -> Point:
     """A point that fails in the same way, and that no simple move makes smaller."""
     failure = fails(claim, point)
-    with suppress(Spent):
+    # The size of a matrix cannot change without its entries, nor one probability without the others.
+    fixed = {size.value for x in claim.variables if x.op == "matrix" for size in x.free - {x}}
+    fixed |= {x.value for x in claim.variables if x.op == "distribution"}
+
+    def movable() -> dict[Cell, Number]:
+        return {cell: x for cell, x in cells(point).items() if cell[0] not in fixed}
+
+    def take_first(moves: Iterator[dict[Cell, Number]]) -> bool:
+        nonlocal point
+        for move in moves:
+            budget.spend(1)
+            if fails(claim, smaller := changed(point, move), budget) == failure:
+                point = smaller
+                return True
+        return False
+
+    with suppress(Spent, Undecided):
         while True:
-            for move in _moves(point):
-                budget.spend(1)
-                if fails(claim, smaller := {**point, **move}, budget) == failure:
-                    point = smaller
-                    break
-            else:
+            moved = [take_first({cell: y} for y in _simpler(x)) for cell, x in movable().items()]
+            if not any(moved) and not take_first(_joint_moves(movable())):
                 break
-    return {name: x.numerator if isinstance(x, Fraction) and x.denominator == 1 else x for name, x in point.items()}
+    return _tidied(claim, point)
+
+
+def _tidied(claim: Claim, point: Point) -> Point:
+    """Whole numbers as integers, and a sequence without its zeros, which go without saying."""
+    whole = {cell: x.numerator for cell, x in cells(point).items() if isinstance(x, Fraction) and x.denominator == 1}
+    tidy = changed(point, whole)
+    for name in (x.value for x in claim.variables if x.op == "sequence"):
+        tidy[name] = {indices: x for indices, x in sorted(tidy[name].items()) if x != 0}
+    return tidy

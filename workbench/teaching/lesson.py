@@ -16,7 +16,7 @@ from workbench.report.parts import Directory
 from workbench.report.proofs import Block, Line
 from workbench.report.prose import Link
 from workbench.report.view import DefinitionView, ResultView
-from workbench.verification import verify
+from workbench.report.verifying import verify
 
 TEMPLATES = Path(__file__).parent / "templates"
 

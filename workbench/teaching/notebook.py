@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workbench.derivation.findings import Findings, Result, Step
 from workbench.kernel.terms import Claim, Term
-from workbench.proving import BASIS, Answer
+from workbench.prover.answers import BASIS, Answer
 from workbench.report import values
 from workbench.report.parts import Badge, Paragraph, step_badge, tag
 from workbench.report.press import Press

@@ -16,7 +16,7 @@ from workbench.derivation.loading import load
 from workbench.errors import InputError
 from workbench.teaching import plain
 from workbench.teaching.lesson import Lesson
-from workbench.verification import verify
+from workbench.report.verifying import verify
 
 
 class Proofs:

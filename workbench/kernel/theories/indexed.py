@@ -177,7 +177,7 @@ declare(
 )
 
 
-def _goes_on(binder: Term, value: Term) -> Term:
+def goes_on(binder: Term, value: Term) -> Term:
     """That a value of the binder's body does not stop it."""
     if not binder.boolean:
         return definedness(value)
@@ -190,7 +190,7 @@ def every_index(binder: Term, j: Term) -> Term:
         return TRUE
     first, last = binder.outside
     within = all_of(holds(is_integer(j)), compare(first, "<=", j), compare(j, "<=", last))
-    return when(all_of(_goes_on(binder, binder), within), _goes_on(binder, body_at(binder, j)))
+    return when(all_of(goes_on(binder, binder), within), goes_on(binder, body_at(binder, j)))
 
 
 def rise(total: Term, antidifference: Term, first: Term, last: Term) -> Term:

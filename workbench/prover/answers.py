@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from workbench.claim_files import read_claims
-from workbench.display import Displayed
 from workbench.errors import InputError
 from workbench.kernel.evaluation import evaluate
-from workbench.kernel.numbers import Number, Undecided
+from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import FALSE, Claim, Term
-from workbench.notation import Source, number_text, read_claim, to_text
-from workbench.notation.declarations import Names
+from workbench.notation import Source, number_text, to_text
+from workbench.notation.claim_files import PosedClaim, pose, read_claims
+from workbench.notation.declarations import Names, Structures
 from workbench.notation.points import dump_point, point_text
+from workbench.notation.text import operands
 from workbench.prover import advice
 from workbench.prover.budget import USUAL_TIMEOUT, Budget, Spent
 from workbench.prover.decision import decide_within
@@ -30,14 +30,15 @@ BASIS = {
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Answer(Outcome, Displayed):
+class Answer(Outcome):
     claim: Claim
-    sides: Mapping[Term, Number] = field(default_factory=dict)  # of the comparisons that fail at the witness
+    sides: Mapping[Term, Any] = field(default_factory=dict)  # of the comparisons that fail at the witness
     difference: Term | None = None  # of the sides of an equation that fails
     undefined: Term | None = None  # the part that has no value at the witness
     needs: Term | None = None  # the hypothesis that would give it one
     clash: tuple[Term, ...] = ()  # hypotheses that contradict each other
     unneeded: tuple[Term, ...] | None = None  # hypotheses that can all be dropped, if that was asked
+    read_as: Mapping[str, Term] = field(default_factory=dict)  # by what was typed, where that is not the same
 
     def __bool__(self) -> bool:
         """So that `assert prove(...)` means what it says."""
@@ -45,7 +46,8 @@ class Answer(Outcome, Displayed):
 
     def as_json(self) -> dict[str, Any]:
         extras = {
-            "example": dump_point(self.example),
+            "read_as": {typed: to_text(term) for typed, term in self.read_as.items()} or None,
+            "example": dump_point(self.example, self.claim.variables),
             "sides": {to_text(side): number_text(x) for side, x in self.sides.items()} or None,
             "difference": self.difference and to_text(self.difference),
             "undefined": self.undefined and to_text(self.undefined),
@@ -54,17 +56,21 @@ class Answer(Outcome, Displayed):
             "unneeded": None if self.unneeded is None else list(map(to_text, self.unneeded)),
             "notes": list(self.notes) or None,
         }
-        always = {"verdict": self.verdict, "evidence": self.evidence, "witness": dump_point(self.witness)}
+        witness = dump_point(self.witness, self.claim.variables)
+        always = {"verdict": self.verdict, "evidence": self.evidence, "witness": witness}
         return always | {key: value for key, value in extras.items() if value is not None}
 
     def __repr__(self) -> str:
         heading: str = f"{self.verdict}: {BASIS[self.evidence]}" if self.evidence else self.verdict
         lines = [f"{heading} at {point_text(self.witness)}" if self.witness else heading]
+        for term in self.read_as.values():
+            lines.append(f"{'read as' if term is self.claim.goal else 'a hypothesis was read as'}: {to_text(term)}")
         lines += [f"{to_text(side)} = {number_text(x)}" for side, x in self.sides.items()]
         if self.difference:
             lines.append(f"left - right = {to_text(self.difference)}")
-        if self.undefined and self.needs:
-            lines.append(f"{to_text(self.undefined)} has no value there: it needs {to_text(self.needs)}")
+        if self.undefined:
+            needs = f": it needs {to_text(self.needs)}" if self.needs else ""
+            lines.append(f"{to_text(self.undefined)} has no value there{needs}")
         if self.clash:
             lines.append(f"no point meets: {'; '.join(map(to_text, self.clash))}")
         if self.example and self.claim.hypotheses:
@@ -83,13 +89,16 @@ def prove(
     define: str | Iterable[str] = (),
     timeout: float = USUAL_TIMEOUT,
     unneeded: bool = False,
+    constants: Names = (),
+    **structures: Unpack[Structures],
 ) -> Answer:
     """Prove that the claim is defined and true wherever the hypotheses `assume` hold, or find a point where it is not.
 
+    `sequence="a(i)"`, `vector={"x": "d"}`, `matrix={"A": "m × n"}` and `random="X"` declare the other variables.
     With `unneeded`, also find hypotheses that the proof can do without. Raises InputError on bad notation.
     """
-    parsed, scope = read_claim(claim, integers=integers, reals=reals, assume=assume, define=define)
-    return answer(parsed, scope.implicit, timeout, unneeded)
+    posed = pose(claim, assume, integers=integers, reals=reals, define=define, constants=constants, **structures)
+    return _answer_posed(posed, timeout, unneeded)
 
 
 def prove_file(
@@ -97,12 +106,21 @@ def prove_file(
 ) -> Iterator[tuple[Any, Answer | InputError]]:
     """Each line's id with its answer, or with what is wrong with the line. The timeout is for one claim."""
     for name, entry in read_claims(path):
-        yield name, entry if isinstance(entry, InputError) else answer(entry[0], entry[1].implicit, timeout, unneeded)
+        yield name, entry if isinstance(entry, InputError) else _answer_posed(entry, timeout, unneeded)
+
+
+def _answer_posed(posed: PosedClaim, timeout: float, unneeded: bool) -> Answer:
+    claim, scope, typed = posed
+    # The goal first. A hypothesis that was added for a size has no text.
+    pairs = [(typed[-1], claim.goal), *zip(typed[:-1], claim.hypotheses, strict=False)]
+    texts = ((str(source), term) for source, term in pairs)
+    read_as = {text: term for text, term in texts if "".join(text.split()) != "".join(to_text(term).split())}
+    return replace(answer(claim, scope.implicit, timeout, unneeded), read_as=read_as)
 
 
 def answer(claim: Claim, implicit: bool, timeout: float, unneeded: bool) -> Answer:
     budget = Budget.of(timeout)
-    result = Answer(claim=claim, **vars(decide_within(claim, budget, example=True)))
+    result = Answer(claim=claim, **vars(replace(decide_within(claim, budget, example=True), replay=None)))
     if implicit and (names := ", ".join(variable.value for variable in claim.variables if variable.op == "real")):
         result = replace(result, notes=(*result.notes, f"Nothing was declared, so these were taken as real: {names}."))
     if claim.goal is FALSE and result.verdict == "proved":
@@ -116,15 +134,16 @@ def _explained(result: Answer, budget: Budget, unneeded: bool) -> Answer:
     (hypotheses, goal), witness = result.claim, result.witness or {}
     if result.verdict == "refuted":
         failing = list(advice.decisive(goal, witness))
-        sides = {side: evaluate(side, witness) for c in failing for side in c.args if side.op != "num"}
+        shown = (side for c in failing for side in operands(c) if side.op != "num" and not side.boolean)
+        sides = {side: evaluate(side, witness) for side in shown if side.op != "matrix"}
         result = replace(result, sides={side: x for side, x in sides.items() if to_text(side) != number_text(x)})
-        if len(failing) == 1 and failing[0].op == "=" and failing[0].free and not evaluate(failing[0], witness):
+        if len(failing) == 1 and failing[0].op == "=" and advice.is_algebraic(failing[0]) and not evaluate(failing[0], witness):
             with suppress(Spent, Undecided):
                 result = replace(result, difference=advice.difference(failing[0], budget))
     elif result.verdict == "undefined":
         part, condition = advice.undefined_part(goal, witness)
         result = replace(result, undefined=part, needs=condition)
-    elif result.verdict == "vacuous" or (result.verdict == "proved" and unneeded):
+    elif (result.verdict == "vacuous" and result.used) or (result.verdict == "proved" and unneeded):
         vacuous = result.verdict == "vacuous"
         kept, minimal = advice.needed(Claim(hypotheses, FALSE if vacuous else goal), result.used, budget)
         notes = result.notes if minimal else (*result.notes, "Still fewer hypotheses may do.")

@@ -1,16 +1,19 @@
 """Files of claims: JSON Lines, a claim a line. A bad line costs only itself."""
 
+from __future__ import annotations
+
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.errors import InputError
 from workbench.kernel.terms import Claim
-from workbench.notation import Scope, read_claim
+from workbench.notation.scope import Scope, Source, read_claim, several
 
-OPTIONS = {"int": "integers", "real": "reals", "assume": "assume", "define": "define"}
+OPTIONS = {"int": "integers", "real": "reals", "assume": "assume", "define": "define", "constant": "constants"}
+OPTIONS |= {sort: sort for sort in ("sequence", "vector", "matrix", "random")}
 # Other fields are the user's own, but one that looks like ours must not be passed over.
 LOOKALIKES = {
     "integers": "int",
@@ -18,10 +21,25 @@ LOOKALIKES = {
     "assumptions": "assume",
     "hypotheses": "assume",
     "definitions": "define",
+    "constants": "constant",
+    "sequences": "sequence",
+    "vectors": "vector",
+    "matrices": "matrix",
 }
 
 
-def read_claims(path: str | Path) -> Iterator[tuple[Any, tuple[Claim, Scope] | InputError]]:
+class PosedClaim(NamedTuple):
+    claim: Claim
+    scope: Scope
+    typed: tuple[Source, ...]  # the hypotheses and then the goal, as they were given
+
+
+def pose(goal: Source, assume: Source | Iterable[Source] = (), **declarations: Any) -> PosedClaim:
+    hypotheses = tuple(several(assume))
+    return PosedClaim(*read_claim(goal, assume=hypotheses, **declarations), (*hypotheses, goal))
+
+
+def read_claims(path: str | Path) -> Iterator[tuple[Any, PosedClaim | InputError]]:
     """Each claim under its id or, if it has none, the number of its line."""
     lines = [(number, line) for number, line in enumerate(Path(path).read_bytes().splitlines(), 1) if line.strip()]
     if not lines:
@@ -31,7 +49,7 @@ def read_claims(path: str | Path) -> Iterator[tuple[Any, tuple[Claim, Scope] | I
         try:
             fields = _fields(line)
             name = fields.get("id", number)
-            entry: tuple[Claim, Scope] | InputError = _claim(fields)
+            entry: PosedClaim | InputError = _claim(fields)
         except InputError as error:
             entry = InputError(f"{path}:{number}: {error}")
         yield name, entry
@@ -52,7 +70,7 @@ def _fields(line: bytes) -> dict[str, Any]:
     return fields
 
 
-def _claim(fields: dict[str, Any]) -> tuple[Claim, Scope]:
+def _claim(fields: dict[str, Any]) -> PosedClaim:
     spellings = {key: key for key in ("claim", *OPTIONS)} | LOOKALIKES
     for key in fields:
         if key not in ("claim", *OPTIONS) and (close := get_close_matches(key.lower().strip(), spellings, 1, 0.9)):
@@ -62,6 +80,8 @@ def _claim(fields: dict[str, Any]) -> tuple[Claim, Scope]:
     options = {}
     for key, option in OPTIONS.items():
         options[option] = value = [] if fields.get(key) in (None, "") else fields[key]
+        if key in ("vector", "matrix") and isinstance(value, dict):
+            continue
         if not isinstance(value, str | list) or not all(isinstance(item, str) for item in value):
             raise InputError(f"the field '{key}' has to be text, or a list of texts")
-    return read_claim(fields["claim"], **options)
+    return pose(fields["claim"], **options)
