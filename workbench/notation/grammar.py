@@ -257,6 +257,9 @@ class Grammar(Cursor, ABC):
         if self.accept(","):
             indices.append(None if self.accept(":") else self.term(boolean=False))
         self._close(closing)
+        return self._part_at(matrix, opening, indices)
+
+    def _part_at(self, matrix: Term, opening: Token, indices: Sequence[Term | None]) -> Term:
         match indices:
             case [Term() as i] if matrix.shape.columns is UNIT:
                 return self._node(opening, "entry", matrix, i, UNIT)

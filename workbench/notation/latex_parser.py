@@ -1,266 +1,58 @@
-"""LaTeX tokens to terms. Sums, comparisons and logic are the text parser's; TeX has its own products and atoms."""
+"""LaTeX tokens to terms: names with their subscripts, and functions with or without brackets."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from fractions import Fraction
 
-from workbench.kernel.terms import Term, number, substitute, variable
+from workbench.kernel.terms import Term
 from workbench.notation import names
-from workbench.notation.grammar import COMPARISON, SUM
 from workbench.notation.latex import name_latex
-from workbench.notation.parser import Parser
-from workbench.notation.spellings import RESERVED
+from workbench.notation.latex_binders import LatexBinders
+from workbench.notation.latex_forms import BRACKETS, FUNCTIONS, PREFIXES
+from workbench.notation.overloading import BARE_O
+from workbench.notation.spellings import RESERVED, Spelling
 from workbench.notation.tokens import Token
-from workbench.notation.vocabulary import Vocabulary
+from workbench.notation.vocabulary import DISTRIBUTION, OUTCOME, Vocabulary
 
-BRACKETS = {"(": ")", "[": "]", r"\{": r"\}"}
-_FENCES = {"|": ("|", "abs"), r"\lvert": (r"\rvert", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
-_OPENERS = {*BRACKETS, *_FENCES, "{", r"\frac", r"\binom", r"\sqrt", r"\sum", r"\begin{cases}"}
-_NO_VALUE = Term("/", number(0), number(0))
+_STARS = ("*", r"\star")
+_SINGLE = ("num", "pi", "int", "real", "matrix", "drawn", "member", "entry")
 
 
-class LatexParser(Parser):
+class LatexParser(LatexBinders):
     """Reads all of a formula or refuses it."""
 
     def __init__(self, source: str, tokens: Sequence[Token], vocabulary: Vocabulary) -> None:
         super().__init__(source, tokens, vocabulary)
-        self._tokens = self.tokens  # `x^23` and `\frac12` split a number in two
+        self._former_indices: set[str] = set()
 
-    def _operand(self, level: int) -> Term:
-        if level > COMPARISON:
-            return self._product()
-        start, term = self.next, self.term(SUM)
-        if phrase := self.accept("is even", "is odd", "is defined"):
-            op = phrase.text.removeprefix("is ")
-            return self._node(phrase, op, self._of_kind(term, None if op == "defined" else False, start))
+    def _over_limits(self, sign: Token) -> Term:
+        term = super()._over_limits(sign)
+        self._former_indices.add(term.args[0].value)
         return term
 
-    def _at_operand(self) -> bool:
-        if self.next.text == "|":
-            return not self._brackets or self._brackets[-1].text != "|"
-        return self.next.kind in ("name", "number") or self.next.text in _OPENERS
-
-    def _product(self) -> Term:
-        before = self.tokens[self.position - 1].text
-        sign, start = self.accept("-", "+"), self.next
-        factors, dividing = [self._factor(False if sign else None)], False
-        while (operator := self.accept("*", "/")) or self._juxtaposed(dividing):
-            self._of_kind(factors[0], False, start)
-            factor, dividing = self._factor(False), operator is not None and operator.text == "/"
-            if not operator and factors[-1].op == "num" and factor.op == "/" and _are_numerals(factor.args):
-                raise self.error(r"this may be a mixed number: write + or \cdot before the fraction", start)
-            factors = [self._node(start, "/", self._times(start, factors), factor)] if dividing else [*factors, factor]
-        product = self._times(start, factors)
-        product = self._node(start, "neg", product) if sign and sign.text == "-" else product
-        if modulo := self.accept(r"\bmod"):
-            product = self._node(modulo, "mod", self._of_kind(product, False, start), self._factor(False))
-            if before in ("+", "-") or self.next.text in ("+", "-", "*", "/") or self._at_operand():
-                raise self.error(r"it is unclear how far \bmod reaches: add brackets", modulo)
-        return product
-
-    def _times(self, start: Token, factors: list[Term]) -> Term:
-        return self._node(start, "*", *factors) if factors[1:] else factors[0]
-
-    def _juxtaposed(self, dividing: bool) -> bool:
-        if not self._at_operand():
-            return False
-        before, token, after = self.tokens[self.position - 1 : self.position + 2]
-        if dividing:
-            raise self.error(r"a product after a division is ambiguous: write \frac", token)
-        scripted = before.text == "}" or self.tokens[self.position - 2].text in ("^", "_", r"\frac")
-        if token.kind == "number" and not scripted and (before.kind == "number" or after.text != "^"):
-            raise self.error("an operator is missing before this number", token)
-        return True
-
-    def _factor(self, boolean: bool | None) -> Term:
-        start = self.next
-        if start.text in ("-", "+"):
-            return super()._factor(boolean)
-        self._descend()
-        term = self._raised(self._atom(), start)
-        self.nesting -= 1
-        return self._of_kind(term, boolean, start)
-
-    def _raised(self, base: Term, start: Token) -> Term:
-        if caret := self.accept("^"):
-            base = self._node(caret, "^", self._of_kind(base, False, start), self._argument())
-        return base
-
-    def _split_digit(self) -> None:
-        """Without braces, an argument is one digit."""
-        token = self.next
-        if token.kind == "number" and token.text[1:]:
-            if self.tokens[self.position - 1].text in ("^", "_") or "." in token.text:
-                raise self.error(f"TeX takes only the first digit here: write {{{token.text}}}", token)
-            rest = token._replace(text=token.text[1:], start=token.start + 1)
-            self._tokens[self.position : self.position + 1] = token._replace(text=token.text[0]), rest
-
-    def _argument(self) -> Term:
-        self._split_digit()
-        token = self.next
-        if token.kind == "name" and token.text not in RESERVED:
-            return self._of_kind(self._letter(self.take()), False, token)
-        if token.kind == "number":
-            return number(Fraction(self.take().text))
-        if token.text not in ("{", r"\frac"):
-            raise self._unexpected("an argument in braces")
-        return self._of_kind(self._bracketed(self.take()) if token.text == "{" else self._atom(), False, token)
-
-    def _letter(self, name: Token) -> Term:
-        """A name that is a whole argument, so that nothing after it belongs to it."""
-        self._tokens.insert(self.position, Token("symbol", "}", name.end, name.end))
-        term = self._named(name)
-        del self._tokens[self.position]
-        return term
-
-    def _atom(self) -> Term:
-        token = self.next
-        if token.kind == "number":
-            if re.match("0[0-9]", token.text):
-                raise self.error("write numbers without leading zeros or thousands separators", token)
-            return number(Fraction(self.take().text))
-        if token.kind == "name":
-            return self._named(self.take()) if token.text in RESERVED else self._symbol()
-        if token.text not in _OPENERS:
-            raise self._unexpected("a number, a name or a bracket")
-        self.take()
-        match token.text:
-            case r"\frac":
-                return self._node(token, "/", self._argument(), self._argument())
-            case r"\binom":
-                return self._binomial(token, self._argument(), self._argument())
-            case r"\sqrt":
-                return self._root(token)
-            case r"\sum":
-                return self._sum(token)
-            case r"\begin{cases}":
-                return self._cases(token)
-        before, first, term = self.tokens[self.position - 2], self.position, self._bracketed(token)
-        if token.text == "{" and term.op in ("+", "neg") and self._closing(first) != self.position - 2:
-            tight = before.kind in ("name", "number") or before.text in ("-", "*", "/", ")", "}")
-            if tight or self._at_operand() or self.next.text in ("*", "/", "^"):
-                raise self.error("braces around a sum do not print: write brackets", token)
-        return term
-
-    def _bracketed(self, opening: Token) -> Term:
-        closing, op = _FENCES.get(opening.text) or (BRACKETS.get(opening.text, "}"), None)
-        self._open(opening)
-        inner = self.term(boolean=False if op else None)
-        if opening.text == "{" and (infix := self.accept(r"\over", r"\choose")):
-            parts = self._of_kind(inner, False, infix), self.term(boolean=False)
-            inner = self._node(infix, "/", *parts) if infix.text == r"\over" else self._binomial(infix, *parts)
-        self._close(closing)
-        if opening.text in ("[", r"\{") and self.next.text != "^" and _may_be_rounded(inner):
-            raise self.error("this bracket may be an integer part or a set: write round brackets", opening)
-        if opening.text == "|" and inner.op == "abs" and self.tokens[self.position - 2].text == "|":
-            raise self.error("a norm is not read", opening)
-        return self._node(opening, op, inner) if op else inner
-
-    def _binomial(self, token: Token, top: Term, bottom: Term) -> Term:
-        raise self.error("binomial coefficients are not in the notation", token)
-
-    def _root(self, token: Token) -> Term:
-        if not (bracket := self.accept("[")):
-            return self._node(token, "sqrt", self._argument())
-        self._open(bracket)
-        order = self.term(boolean=False)
-        self._close("]")
-        x, exponent = self._argument(), Term("/", number(1), order)
-        root = self._node(token, "^", x, exponent)
-        if x.op == "num" or order.op != "num" or order.value % 2 != 1:
-            return root
-        below = Term("neg", Term("^", Term("neg", x), exponent))  # unlike a power, an odd root takes a negative number
-        return self._node(token, "if", Term("<", x, number(0)), below, root)
-
-    def _sum(self, token: Token) -> Term:
-        high = self._argument() if self.accept("^") else None
-        if not (self.accept("_") and self.accept("{") and self.next.kind == "name"):
-            raise self.error(r"a sum needs both bounds, as in \sum_{k=1}^{n}", token)
-        index = self.new_name().text
-        low = self.term(SUM, False) if self.accept("=") else None
-        if not (low and self.accept("}") and (high := high or (self._argument() if self.accept("^") else None))):
-            raise self.error(r"a sum needs both bounds, as in \sum_{k=1}^{n}", token)
-        outer, marker = self.bound, variable(f"{index} {self.position}", integer=True)
-        self.bound = {**outer, index: marker}
-        body = self._of_kind(self._product(), False, token)
-        self.bound = outer
-        binder = variable(self.binder_name(index, {v.value for v in body.free}), integer=True)
-        return self._node(token, "sum", binder, low, high, substitute(body, {marker: binder}))
-
-    def _cases(self, token: Token) -> Term:
-        """The first row whose condition holds. Where none does, there is no value."""
-        self._open(token)
-        rows, result = [], _NO_VALUE
-        while result is _NO_VALUE and self.next.text != r"\end{cases}":
-            value = self.term()
-            self.accept(",", ";")
-            self.expect("&")
-            if self.accept("otherwise"):
-                result = value
-            else:
-                self.accept("when", "for")
-                rows.append((self.term(boolean=True), value))
-            self.accept(",", ".", ";")
-            if not self.accept("\\\\"):
-                break
-        self._close(r"\end{cases}")
-        for condition, value in reversed(rows):
-            result = self._node(token, "if", condition, self._of_kind(value, result.boolean, token), result)
-        return result
-
-    def _arguments(self, name: Token, fewest: int, most: int | None) -> list[Term]:
-        """Any kind of bracket may hold them."""
-        if self.next.text in ("[", r"\{") and (end := self._closing(self.position)):
-            self._tokens[end] = self.tokens[end]._replace(text=")")
-            self._tokens[self.position] = self.next._replace(text="(")
-        return super()._arguments(name, fewest, most)
-
-    def _closing(self, start: int) -> int | None:
-        """Where the bracket at `start` is closed, if it is one."""
-        depth = 0
-        for end in range(start, len(self.tokens)):
-            depth += (self.tokens[end].text in BRACKETS) - (self.tokens[end].text in BRACKETS.values())
-            if depth <= 0:
-                return end if self.tokens[end].text == BRACKETS.get(self.tokens[start].text) else None
-        return None
-
-    def _script(self) -> list[Token]:
-        """The tokens of a subscript or superscript, which are passed over."""
-        self._split_digit()
-        start, depth = self.position, 0
-        while (token := self.take()).kind != "end":
-            depth += (token.text == "{") - (token.text == "}")
-            if depth <= 0:
-                script = list(self.tokens[start : self.position])
-                return script[1:-1] if script[1:] else script
-        raise self.error("a subscript or superscript is never closed", self.tokens[start - 1])
+    # Names
 
     def _scripts(self) -> tuple[list[Token], str]:
-        """The subscript of a name, and the marks after it. An exponent written first is moved behind them."""
-        subscript, marks, exponent = list[Token](), "", list[Token]()
-        while token := self.accept("'", *("_",) * (not subscript), *("^",) * (not exponent)):
-            start = self.position - 1
-            if token.text == "'":
+        """The subscript of a name, and its primes and stars. These are taken; an exponent is not."""
+        subscript, marks = list[Token](), ""
+        while True:
+            raised = self._script("^")
+            if self.accept("'"):
                 marks += "'"
-            elif token.text == "_":
-                subscript = self._script()
-            elif self.next.text == "-":
-                raise self.error("an exponent with a sign needs braces", self.next)
-            elif (raised := "".join(t.text for t in self._script())) and not raised.strip("'"):
-                marks += raised
-            elif raised in ("*", r"\star"):
+            elif not subscript and (subscript := self._script("_")):
+                self._pass_script(subscript)
+            elif raised and all(token.text == "'" for token in raised):
+                marks += "'" * len(raised)
+                self._pass_script(raised)
+            elif len(raised) == 1 and raised[0].text in _STARS:
                 marks = "_star" + marks
+                self._pass_script(raised)
             else:
-                exponent = self._tokens[start : self.position]
-                del self._tokens[start : self.position]
-                self.position = start
-        self._tokens[self.position : self.position] = exponent
-        return subscript, marks
+                return subscript, marks
 
     def _spelled(self, letter: Token, subscript: list[Token], marks: str) -> Token:
         """The whole name. A subscript that is more than letters, digits and commas keeps its braces."""
-        text = re.sub(r"(?<=[^_]){([^{}]*)}|^{([^{}]*)}", r"\1\2", "".join(token.text for token in subscript))
-        text = re.sub(r"_\{(\w)\}", r"_\1", text)
+        text = re.sub(r"_\{(\w)\}", r"_\1", "".join(token.text for token in subscript))
         if text:
             text = "_" + (text.replace(",", "_") if all(map(str.isalnum, text.split(","))) else f"{{{text}}}")
         name = letter.text + text + marks
@@ -273,27 +65,147 @@ class LatexParser(Parser):
     def new_name(self) -> Token:
         return self._spelled(super().new_name(), *self._scripts())
 
-    def _symbol(self) -> Term:
-        letter = self.take()
+    def _is_known(self, name: str) -> bool:
+        return bool(self._local(name)) or self.vocabulary.is_declared(name)
+
+    def _unadorned(self, letter: Token) -> Token:
+        r"""\mathbf{x} and \vec{x} are the vector x, unless they are declared themselves."""
+        is_bold = "BOLD" in unicodedata.name(letter.text[0], "")
+        plain = unicodedata.normalize("NFKC", letter.text) if is_bold else letter.text.removesuffix("_vec")
+        meaning = self._local(plain) or self.vocabulary.find(plain)
+        is_matrix = meaning.op == "matrix" if isinstance(meaning, Term) else not meaning and plain in ("I", "O")
+        return (
+            letter._replace(text=plain) if is_matrix and self.matrices and not self._is_known(letter.text) else letter
+        )
+
+    def _name(self) -> Term:
+        letter = self._unadorned(self.take())
+        if letter.text in RESERVED:
+            return self._named(letter)
         word = re.compile("[A-Za-z]*").match(self.source, letter.start)
         if word and len(word[0]) > len(letter.text) and self.vocabulary.is_declared(word[0]):
             raise self.error(rf"in LaTeX '{word[0]}' is a product: write \mathrm{{{word[0]}}} for the name", letter)
+        start = self.position
         subscript, marks = self._scripts()
         name = self._spelled(letter, subscript, marks)
+        if not self._is_known(name.text):
+            end, self.position = self.position, start
+            if term := None if marks else self._indexed_or_built_in(letter):
+                return term
+            self.position = end
+        return self._plain_name(name, subscript)
+
+    def _plain_name(self, name: Token, subscript: list[Token]) -> Term:
         if name.text not in self.bound and any(token.text in self.bound for token in subscript):
-            raise self.error(names.INDEXED.format(name.text), letter)
+            is_matrix = self.matrices and not any(
+                self.bound[x.text].op == "int" for x in subscript if x.text in self.bound
+            )
+            if not is_matrix:  # unlike x_i under a sum, λ_X is not expected to vary with the matrix X
+                raise self.error(names.INDEXED.format(name.text), name)
         if "{" in name.text:
-            raise self.error("a subscript is letters, digits and commas; write anything else as a function", letter)
-        if self.vocabulary.implicit and self.next.text in BRACKETS and not self._is_declared(name.text):
-            raise self._undeclared(name, r"is not a defined function (for a product, write \cdot)")
-        if names.is_word(name.text) and not self._is_declared(name.text) and self._at_operand():
-            raise self._undeclared(name, "is not declared, and could be a function or a product")
+            raise self.error("a subscript is letters, digits and commas, unless it is of a declared sequence", name)
+        if not self._is_declared(name.text):
+            if self.vocabulary.implicit and self.next.text in BRACKETS:
+                raise self._undeclared(name, r"is not a defined function (for a product, write \cdot)")
+            if names.is_word(name.text) and self._at_operand():
+                raise self._undeclared(name, "is not declared, and could be a function or a product")
+            if name.text in self._former_indices and not self.vocabulary.find(name.text):
+                raise self.error(f"it is unclear whether '{name.text}' stands under its sum: add brackets", name)
         return self._named(name)
 
+    def _indexed_or_built_in(self, letter: Token) -> Term | None:
+        """What a letter means that has no meaning together with its subscript."""
+        if not self._is_known(letter.text):
+            return self._built_in(letter)
+        if self.next.text != "_":
+            return None
+        meaning = self._local(letter.text) or self.vocabulary.find(letter.text)
+        if isinstance(meaning, Term) and meaning.op == "sequence":
+            count = int(meaning.args[0].value)
+            indices = [index for index in self._indices(count) if index]
+            if len(indices) != count or self.tokens[self.position - 2].text == ":":
+                raise self.error(f"'{letter.text}' has {count} {'indices' if count > 1 else 'index'}", letter)
+            return self._node(letter, "member", meaning, *indices)
+        x = meaning if meaning is None or isinstance(meaning, Term) else None if meaning.shown else meaning.body
+        return self._entry(self._named(letter)) if x and (x.op == "matrix" or x.sort == "m") else None
 
-def _are_numerals(terms: Sequence[Term]) -> bool:
-    return all(term.op == "num" for term in terms)
+    # Functions
+
+    def _built_in(self, name: Token) -> Term | None:
+        form, row = PREFIXES.get(name.text), FUNCTIONS.get(name.text)
+        if form and self.matrices and self.next.text == form.pattern[1]:
+            return self._formed(name, form)
+        if not row or row.arity[1] in (0, 4) or row.op in ("diff", "grad"):
+            return None if self.next.text == "_" else super()._built_in(name)
+        if len(name.text) == 1 and name.text.isascii() and self.next.text not in BRACKETS:
+            return BARE_O if name.text == "O" and self.matrices and self.next.text != "_" else None
+        if row.needs and not (self.matrices if row.needs == "matrices" else self.vocabulary.random):
+            if len(name.text) == 1 and not (name.text in "𝔼ℙ𝕍" and self._at_operand()):  # Σ or P may be a variable
+                return None
+            raise self.error(f"'{name.text}' is not a defined function, or else needs declared {row.needs}", name)
+        return self._applied_function(name._replace(text=row.name), row)
+
+    def _applied_function(self, name: Token, row: Spelling) -> Term:
+        r"""`\sin^2 x`, `\log_b x`, `\max\{a, b\}`."""
+        if self.next.text == "_" and row.op != "log":
+            raise self.error(f"'{name.text}' with a subscript is not read", name)
+        base = self._argument() if self.accept("_") else None
+        exponent = self._argument() if self.accept("^") else None
+        if exponent and not ((row.takes_exponent or row.op == "log") and exponent.op == "num" and exponent.value > 1):
+            raise self.error(f"this superscript on {name.text} may not be a power", name)
+        is_bare = self.next.text not in BRACKETS and _needs_no_brackets(row)
+        arguments = [self._bare_argument(name)] if is_bare else self._bracketed_arguments(name, row)
+        term = self._node(name, row.op, *((OUTCOME, DISTRIBUTION) * (row.needs == "random variables")), *arguments)
+        if base:
+            term = self._node(name, "/", term, self._node(name, "log", base))
+        if exponent and self.next.text == "^":
+            raise self.error("a power of a power needs brackets", self.next)
+        return self._node(name, "^", term, exponent) if exponent else term
+
+    def _bracketed_arguments(self, name: Token, row: Spelling) -> list[Term]:
+        bracket, arguments = self.next, self._arguments(name, *row.arity)
+        # To many, log(1 + x)^2 and E(X - m)^2 have the square inside. But nobody would write (x)^2 for that.
+        may_be_inside = (row.op == "E" and bracket.text == "(") or (_needs_no_brackets(row) and not row.needs)
+        if may_be_inside and self.next.text in ("^", "!") and arguments[0].op not in _SINGLE:
+            raise self.error(f"it is unclear whether this is part of {name.text}'s argument: add brackets", self.next)
+        return arguments
+
+    def _bare_argument(self, name: Token) -> Term:
+        r"""One factor, or letters set close as in `\sin 2\pi x`. What `\cos\theta\, x` means, authors differ on."""
+        if not self._at_operand() and self.next.text != "-":
+            raise self.error(f"'{name.text}' is a function, and lacks its argument", name)
+        is_open = self.next.kind != "symbol" or self.next.text == "-"
+        factors = [self._factor(False)]
+        while self.next.kind == "name" and not self._at_function():
+            before = self.tokens[self.position - 1]
+            is_close = before.end == self.next.start or before.text == "π"
+            factors.append(self._factor(False))
+            if not (is_open and is_close and all(map(_is_monomial, factors))):
+                raise self._unclear_reach(name)
+        if self.next.text in ("/", r"\bmod") or (self._at_operand() and not self._at_function()):
+            raise self._unclear_reach(name)
+        return self._times(name, factors)
+
+    def _at_function(self) -> bool:
+        row = FUNCTIONS.get(self.next.text)
+        return bool(row and row.arity != (0, 0) and not self._is_known(self.next.text))
+
+    def _unclear_reach(self, name: Token) -> Exception:
+        return self.error(f"it is unclear where the argument of {name.text} ends: put it in brackets", name)
+
+    def _open_call(self, name: Token) -> str:
+        """Any kind of bracket may hold the arguments."""
+        if self.next.text not in BRACKETS:
+            return super()._open_call(name)
+        self._open(bracket := self.take())
+        return BRACKETS[bracket.text]
 
 
-def _may_be_rounded(term: Term) -> bool:
-    return term.op in ("num", "int", "real", "sqrt") or (term.op == "/" and term.args[1].op == "num")
+def _needs_no_brackets(row: Spelling) -> bool:
+    return row.arity == (1, 1) and not row.reserved and row.op != "Pr"
+
+
+def _is_monomial(term: Term) -> bool:
+    if term.op in ("^", "neg", "transpose"):
+        return _is_monomial(term.args[0])
+    return term.op in _SINGLE
