@@ -28,8 +28,8 @@ _HOMES = {
     "worksheet": "workbench.teaching.worksheets",
     "mark": "workbench.teaching.marking",
     "new": "workbench.teaching.starting",
-    "Enumeration": "workbench.enumeration",
-    "enumerate_claim": "workbench.enumeration",
+    "Enumeration": "workbench.enumeration.results",
+    "enumerate_claim": "workbench.enumeration.command",
 }
 __all__ = list(_HOMES)
 

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 
 from workbench.cli.options import add_declarations, declarations, exit_status
 from workbench.cli.progress import progress
-from workbench.enumeration import Enumeration, Extremum, enumerate_claim, value_text
+from workbench.enumeration.command import enumerate_claim
+from workbench.enumeration.results import Enumeration, Extremum, value_text
 from workbench.errors import InputError
 from workbench.grid.question import integer_text, place_text
 from workbench.grid.supervision import Progress, duration

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
-
 _NUMBERS = (
     ("--int", "a,b", "integer variables"),
     ("--real", "x,y", "real variables"),

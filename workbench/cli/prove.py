@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from workbench.notation.claim_files import read_claims
 from workbench.cli.options import add_declarations, declarations, exit_status
 from workbench.cli.progress import progress
 from workbench.errors import InputError
 from workbench.notation import read_claim
+from workbench.notation.claim_files import read_claims
+from workbench.prover.answers import Answer, prove, prove_file
 from workbench.prover.budget import USUAL_TIMEOUT
 from workbench.prover.smtlib import to_smtlib
-from workbench.prover.answers import Answer, prove, prove_file
 
 
 def configure(parser: ArgumentParser) -> None:

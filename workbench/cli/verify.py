@@ -6,7 +6,7 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from time import strftime
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from workbench.phrases import count
 
 if TYPE_CHECKING:
     from workbench.derivation.findings import Findings, Result, Step
+    from workbench.kernel.terms import Term
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -79,16 +80,16 @@ def _json(findings: Findings) -> dict[str, Any]:
     from workbench.notation import to_text
     from workbench.notation.points import dump_point
 
-    def fields(found: Result | Step, names: str) -> dict[str, Any]:
+    def fields(found: Result | Step, names: str, variables: Iterable[Term]) -> dict[str, Any]:
         names += " verdict evidence grid_points grid_skipped skip_reason notes place"
-        return {name: getattr(found, name) for name in names.split()} | {"witness": dump_point(found.witness)}
+        return {name: getattr(found, name) for name in names.split()} | {"witness": dump_point(found.witness, variables)}
 
     results = [
-        fields(result, "id erratum kind repair uses cites sizes constants")
-        | {"example": dump_point(result.example)}
+        fields(result, "id erratum kind repair uses cites sizes constants", result.claim.variables)
+        | {"example": dump_point(result.example, result.claim.variables)}
         | {
             "steps": [
-                fields(step, "label kind") | {"unmet": step.unmet and to_text(step.unmet)}
+                fields(step, "label kind", result.claim.variables) | {"unmet": step.unmet and to_text(step.unmet)}
                 for step in flatten(result.steps)
                 if step.kind != "chain" or step.label
             ]
@@ -121,18 +122,18 @@ def _nouns(erratum: Result) -> tuple[str, str]:
 
 def _brief(result: Result) -> str:
     from workbench.derivation.findings import flatten
-    from workbench.notation import to_text
     from workbench.notation.points import point_text
 
     if result.witness is not None:
-        point = ", ".join(map(to_text, result.working.given)) if result.working else point_text(result.witness)
+        point = point_text(result.witness)
         return f"{_nouns(result)[0]}, at {point}" if result.erratum else f"at {point}"
     if result.verdict == "tested" and result.sizes:
         return f"only at {result.sizes}"
     counts = {"step": sum(s.kind != "chain" for s in flatten(result.steps)), "grid point": result.grid_points}
     counts["citation"] = len(result.cites)
     parts = [count(n, noun) for noun, n in counts.items() if n]
-    return ", ".join(filter(None, [result.evidence, *parts]))
+    skipped = f"{result.grid_skipped:,} grid points skipped" if result.grid_skipped else ""
+    return ", ".join(filter(None, [result.evidence, *parts, skipped]))
 
 
 def _details(result: Result) -> Iterator[str]:

@@ -44,7 +44,7 @@ class Cache:
     def read(self, question: str, claim: Claim) -> Any:
         if self._folder:
             with suppress(OSError):
-                key = self._key(question, claim)
+                key = self.key(question, claim)
                 seal, _, text = (self._folder / key).read_bytes().partition(b"\n")
                 if seal == _seal(key, text):
                     return json.loads(text)
@@ -56,12 +56,12 @@ class Cache:
                 if not self._folder.is_dir():
                     self._folder.mkdir(parents=True, exist_ok=True)
                     (self._folder / ".gitignore").write_text("*\n")
-                key, text = self._key(question, claim), json.dumps(answer, separators=(",", ":")).encode()
+                key, text = self.key(question, claim), json.dumps(answer, separators=(",", ":")).encode()
                 with NamedTemporaryFile(dir=self._folder, delete=False) as file:
                     file.write(_seal(key, text) + b"\n" + text)
                 os.replace(file.name, self._folder / key)
 
-    def _key(self, question: str, claim: Claim) -> str:
+    def key(self, question: str, claim: Claim) -> str:
         return _digest(checker_digest(), question, *map(self._term, (*claim.hypotheses, claim.goal)))
 
     def _term(self, term: Term) -> str:

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from workbench import processes
 from workbench.derivation.cache import Cache
 from workbench.derivation.findings import Check
+from workbench.derivation.samples import Samples
 from workbench.derivation.sweep import REACH, default_reach
-from workbench.errors import InputError, InternalError
+from workbench.errors import InputError
 from workbench.grid import Tally, survey
-from workbench.kernel import certificates
 from workbench.kernel.storage import Table, load_terms
 from workbench.kernel.terms import Claim
 from workbench.notation.points import dump_point, load_point
@@ -38,6 +38,8 @@ class Checker:
         self._jobs = jobs or processes.cores()
         self._decisions: dict[tuple[Claim, bool], Decision] = {}
         self._tallies: dict[Claim, tuple[Tally, int | None]] = {}
+        self._sampled: dict[tuple[Claim, Samples], Tally] = {}
+        self._questions: dict[Samples, str] = {}
 
     def prepare(self, stated: Iterable[Claim], owed: Mapping[Claim, Claim | None]) -> None:
         """Do at once the work that `tally` and `decide` are about to ask for.
@@ -68,6 +70,16 @@ class Checker:
         self._survey([claim])
         return self._tallies[claim]
 
+    def tally_at(self, claim: Claim, samples: Samples) -> Tally:
+        """What the result's samples show of one of its steps."""
+        if (claim, samples) not in self._sampled:
+            if (question := self._questions.get(samples)) is None:
+                question = self._questions[samples] = self._cache.key(f"samples {samples.instances}", samples.whole)
+            if (answer := self._cache.read(question, claim)) is None:
+                self._cache.write(question, claim, answer := _dump_tally(samples.tally(claim), claim))
+            self._sampled[claim, samples] = _load_tally(answer, claim)
+        return self._sampled[claim, samples]
+
     def _recall(self, claim: Claim, example: bool) -> bool:
         if (claim, example) not in self._decisions and (answer := self._cache.read(f"decide {example}", claim)):
             self._decisions[claim, example] = _decision(claim, answer)
@@ -83,9 +95,7 @@ class Checker:
             if claim in self._tallies:
                 continue
             if answer := self._cache.read(question, claim):
-                reach, points, violations, witness, example, undecided = answer
-                tally = Tally(points, violations, load_point(witness), load_point(example), undecided)
-                self._tallies[claim] = tally, reach
+                self._tallies[claim] = _load_tally(answer[1], claim), answer[0]
             else:
                 groups[self._grid or default_reach(claim), tuple(x.value for x in claim.variables)].append(claim)
         for count, ((reach, names), group) in enumerate(groups.items()):
@@ -96,26 +106,34 @@ class Checker:
                 self._tallies |= dict.fromkeys(group, (Tally(), None))
                 continue
             for claim, tally in zip(group, tallies, strict=True):
-                points = dump_point(tally.witness), dump_point(tally.example)
-                self._cache.write(question, claim, [reach, tally.points, tally.violations, *points, tally.undecided])
+                self._cache.write(question, claim, [reach, _dump_tally(tally, claim)])
                 self._tallies[claim] = tally, reach
+
+
+def _dump_tally(tally: Tally, claim: Claim) -> list[Any]:
+    witness, example = (dump_point(point, claim.variables) for point in (tally.witness, tally.example))
+    return [tally.points, tally.violations, witness, example, tally.undecided]
+
+
+def _load_tally(answer: list[Any], claim: Claim) -> Tally:
+    points, violations, witness, example, undecided = answer
+    return Tally(points, violations, load_point(witness, claim.variables), load_point(example, claim.variables), undecided)
 
 
 def _answer(claim: Claim, example: bool) -> dict[str, Any]:
     """The prover's verdict, checked by the kernel and by SymPy, as JSON."""
     outcome = decide(claim, example=example)
     table, certificate, equations = Table(), None, []
-    if outcome.verdict == "proved" and outcome.certificate:
+    if outcome.verdict == "proved" and outcome.replay:
         certificate = restrict(claim, outcome)[1].certificate
-        try:
-            equations = identities(_narrowed(claim, outcome.used), certificate)  # replays it in the kernel first
-        except certificates.Rejected as error:
-            raise InternalError(f"the kernel rejects a certificate from the search: {error}") from error
+        equations = identities(outcome.replay, outcome.certificate)
+    if claim.has_matrices:  # they are checked, but are in entries that no author wrote
+        equations = []
     return {
         "verdict": outcome.verdict,
         "evidence": outcome.evidence,
-        "witness": dump_point(outcome.witness),
-        "example": dump_point(outcome.example),
+        "witness": dump_point(outcome.witness, claim.variables),
+        "example": dump_point(outcome.example, claim.variables),
         "used": outcome.used if certificate else list(range(len(claim.hypotheses))),
         "notes": outcome.notes,
         "certificate": certificate,
@@ -125,7 +143,7 @@ def _answer(claim: Claim, example: bool) -> dict[str, Any]:
 
 
 def _decision(claim: Claim, answer: dict[str, Any]) -> Decision:
-    witness, example = load_point(answer["witness"]), load_point(answer["example"])
+    witness, example = (load_point(answer[key], claim.variables) for key in ("witness", "example"))
     used, notes = tuple(answer["used"]), tuple(answer["notes"])
     outcome = Outcome(answer["verdict"], answer["evidence"], witness, example, used=used, notes=notes)
     if outcome.verdict != "proved":

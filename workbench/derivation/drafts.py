@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.derivation.findings import ErratumKind, Kind
 from workbench.errors import InputError
-from workbench.kernel.matrices import Shapes
 from workbench.kernel.terms import Claim, Term
 from workbench.kernel.values import Point
 from workbench.prover.outcome import Verdict
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from workbench.notation import Scope
 
 CASES = ("case", "impossible")  # neighbouring lines of these kinds make one split
+Instances = Callable[[], Iterable[Mapping[str, Any]]]
 
 
 class ProofError(InputError):
@@ -47,15 +47,6 @@ class Use:
     scope: Scope  # gives the target's other variables their values, by name
 
 
-@dataclass(frozen=True)
-class Reading:
-    """How a result about matrices is checked. With neither `at` nor `instances`, it is for all sizes."""
-
-    shapes: Shapes
-    at: Mapping[str, int] | None
-    instances: Callable[[], Iterable[Mapping[str, Any]]] | None
-
-
 @dataclass(eq=False)
 class Draft:
     """A result or an erratum."""
@@ -74,7 +65,8 @@ class Draft:
     repair: str | None = None
     ours: bool = False
     sizes: str = ""
-    reading: Reading | None = None  # if it is about matrices
+    implied: int = 0  # how many of its hypotheses, the last ones, come from its shapes and from `at`
+    instances: Instances | None = None  # if it is only to be tried at these
     kind: ErratumKind | None = None  # of an erratum
     constants: tuple[str, ...] = ()  # those that its paper declares
 

@@ -29,7 +29,7 @@ Kind = Literal[
     "fact",  # the formula
     "let",  # one equation for each new name
     "chain",  # the first line; the children are its links
-    "link",  # the relation between the line before and this one: `terms[0].op`, and `.args[1]` is the new line
+    "link",  # the relation between the line before and this one: `notation.text.operands` gives both
     "use",  # the statement of `target`, under `substitution`
     "induction",  # the variable, its first value and the induction hypothesis
     "case",  # the condition; the children are the steps under it
@@ -39,14 +39,6 @@ Kind = Literal[
     "thus",  # a formula shown in each of the cases just before it
     "conclusion",  # the result's statement; always its last step
 ]
-
-
-class Working(NamedTuple):
-    """A witness against a claim about matrices, as equations."""
-
-    given: tuple[Term, ...]
-    found: tuple[Term, ...]  # what the kernel computed from those
-    false: Term  # the part of the statement that fails
 
 
 class Reason(NamedTuple):
@@ -86,6 +78,7 @@ class Step:
     grid_skipped: int = 0  # further grid points that no hypothesis rules out, but at which it was not evaluated
     skip_reason: str = ""  # a clause, to follow "skipped, because"
     unmet: Term | None = None  # of a `use`: the hypothesis of `target` that fails at `witness`
+    owed: tuple[Term, ...] = ()  # of a `use`: the hypotheses of `target` that it has to meet
 
     @property
     def name(self) -> str:
@@ -138,12 +131,16 @@ class Result:
     place: str = ""
     ours: bool = False  # it goes beyond the paper
     sizes: str = ""  # if it is a general claim written out at these sizes only; then it is at best `tested`
-    shapes: tuple[tuple[Term, tuple[Term, Term]], ...] | None = None  # if it is about matrices: the shape of each
-    working: Working | None = None  # with `shapes`, in place of a witness's entries
+    implied: tuple[Term, ...] = ()  # further hypotheses: that its sizes are at least 0, or are those of `at`
+    at_instances: bool = False  # its grid points are instances that its author gave
     kind: ErratumKind | None = None  # of an erratum
     constants: tuple[str, ...] = ()  # the names in it that stand for one value; it holds for all values of the others
     grid_skipped: int = 0  # like `grid_points`, those of its conclusion
     skip_reason: str = ""
+
+    @property
+    def claim(self) -> Claim:
+        return Claim((*self.hypotheses, *self.implied), self.statement)
 
     @property
     def status(self) -> int:

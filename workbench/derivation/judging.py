@@ -23,12 +23,12 @@ from workbench.derivation.findings import (
 from workbench.derivation.library import Library
 from workbench.derivation.opaque import Equations
 from workbench.derivation.planning import Move, Plan
-from workbench.derivation.skipping import Skipped, skipped
+from workbench.derivation.samples import Samples
+from workbench.derivation.skipping import UNDECIDED, Skipped, skipped
 from workbench.errors import InternalError
 from workbench.grid import Tally
 from workbench.kernel.evaluation import standing
 from workbench.kernel.ledger import Entry, Unjustified, audit, contribution, obligation
-from workbench.kernel.matrices import Combination
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import FALSE, TRUE, Claim, Term
 from workbench.kernel.values import Point
@@ -36,9 +36,11 @@ from workbench.notation import to_text
 from workbench.notation.points import point_text
 from workbench.prover.budget import Budget
 from workbench.prover.outcome import Evidence, Outcome, Verdict
+from workbench.prover.sizes import is_plain
 from workbench.prover.witnesses import shrink
 
 _VERDICTS = ("proved", "tested", "unknown", "vacuous", "undefined", "refuted")  # strongest first
+CONTRADICTION = "Its hypotheses contradict each other."
 _EVIDENCE = ("certificate", "enumeration", "solver")
 
 
@@ -64,20 +66,28 @@ class Judged(NamedTuple):
     result: Result
     ledger: Sequence[Entry] = ()  # of a proved result; each obligation has only what its proof needs
     checks: Mapping[int, Check] = {}  # by position in the ledger
-    filed: Claim | None = None  # of a result about matrices at stated sizes: its claim, written out in entries
-    identities: Sequence[tuple[Term, list[Combination]]] = ()  # of one proved for all sizes: its steps and cofactors
 
 
 class Judge:
     """Tries claims as they stand: under their hypotheses alone, with opaque quantities computed from citations."""
 
-    def __init__(self, library: Library, checker: Checker, equations: Equations) -> None:
-        self.library, self.checker, self.equations = library, checker, equations
+    def __init__(self, library: Library, checker: Checker, equations: Equations, samples: Samples | None) -> None:
+        self.library, self.checker, self.equations, self._samples = library, checker, equations, samples
+        self._only_instances = bool(samples and samples.given)
+
+    def decide(self, claim: Claim, example: bool = False) -> Decision:
+        """Of a result that is to be tried at its instances, the prover is not asked."""
+        return Decision(Outcome("unknown"), None) if self._only_instances else self.checker.decide(claim, example)
+
+    def is_on_the_grid(self, claim: Claim) -> bool:
+        return is_plain(claim) and not self._only_instances
 
     def tally(self, claim: Claim) -> tuple[Tally, tuple[str, ...]]:
         """What the grid finds, and what the reader should know about that."""
         if (concrete := self.equations.concrete(claim)) is None:
             return Tally(), (OFF_THE_GRID if self.equations.constrained(claim) else UNKNOWN_CONSTANT,)
+        if not self.is_on_the_grid(claim):
+            return self.checker.tally_at(concrete.claim, self._samples) if self._samples else Tally(), ()
         tally, reach = self.checker.tally(concrete.claim)
         if reach is None:
             return tally, (GRID_TOO_LARGE,)
@@ -88,7 +98,9 @@ class Judge:
         return tally, tuple(notes)
 
     def skipped(self, claim: Claim) -> Skipped:
-        return skipped(claim, self.equations, self.checker)
+        if self.is_on_the_grid(claim):
+            return skipped(claim, self.equations, self.checker)
+        return Skipped(undecided, UNDECIDED) if (undecided := self.tally(claim)[0].undecided) else Skipped()
 
     def counterexample(self, claim: Claim) -> Outcome:
         """How the claim fails, at a small witness from the grid or the prover; `unknown` if neither has one."""
@@ -97,9 +109,9 @@ class Judge:
         if (point := self.tally(claim)[0].witness) is not None:
             if not self.failure(concrete.claim, point):
                 raise InternalError(f"the kernel does not confirm the grid's counterexample {point_text(point)}")
-            point = shrink(concrete.claim, point, Budget(effort=2_000))
+            point = point if self._only_instances else shrink(concrete.claim, point, Budget(effort=2_000))
         else:
-            point = self.checker.decide(concrete.claim).outcome.witness
+            point = self.decide(concrete.claim).outcome.witness
         return (point is not None and self.failure(claim, point)) or Outcome("unknown")
 
     def failure(self, claim: Claim, point: Point) -> Outcome | None:
@@ -132,21 +144,27 @@ class Judge:
         return Judged(replace(found, witness=outcome.witness, uses=cites, cites=cites, notes=notes))
 
 
-class JudgeWithoutGrid(Judge):
-    """For claims in the entries of matrices, which have too many variables for any grid."""
-
-    def tally(self, claim: Claim) -> tuple[Tally, tuple[str, ...]]:
-        return Tally(), ()
-
-    def skipped(self, claim: Claim) -> Skipped:
-        return Skipped()
-
-
 def stated(draft: Draft, verdict: Verdict) -> Result:
-    result = Result(draft.id, draft.title, *draft.claim, verdict, label=draft.label, why=draft.why, place=draft.place)
-    result = replace(result, erratum=draft.erratum, repair=draft.repair, expected=draft.expected)
-    shapes = tuple(draft.reading.shapes.items()) if draft.reading else None
-    return replace(result, ours=draft.ours, sizes=draft.sizes, shapes=shapes, kind=draft.kind)
+    hypotheses, goal = draft.claim
+    written = len(hypotheses) - draft.implied
+    return Result(
+        draft.id,
+        draft.title,
+        hypotheses[:written],
+        goal,
+        verdict,
+        implied=hypotheses[written:],
+        label=draft.label,
+        why=draft.why,
+        place=draft.place,
+        erratum=draft.erratum,
+        repair=draft.repair,
+        expected=draft.expected,
+        ours=draft.ours,
+        sizes=draft.sizes,
+        at_instances=draft.instances is not None,
+        kind=draft.kind,
+    )
 
 
 def only_tested(result: Result) -> Result:
@@ -158,6 +176,13 @@ def only_tested(result: Result) -> Result:
 
     result = replace(result, steps=tuple(map(lowered, result.steps)))
     return replace(result, verdict="tested", evidence=None) if result.verdict == "proved" else result
+
+
+def _counted(result: Result) -> Result:
+    """A result that was tried at its instances."""
+    if not result.grid_points:
+        return replace(result, verdict="unknown", notes=("No instance meets its hypotheses.",))
+    return replace(result, sizes=f"{result.grid_points:,} exact instances: {result.sizes}")
 
 
 def blame(steps: tuple[Step, ...]) -> Iterator[str]:
@@ -191,6 +216,7 @@ class Trial:
         self._ledger = list(plan.ledger)
         self._standings: dict[int, Standing] = {}
         self._checks: dict[int, Check] = {}
+        self._implied = stated(plan.draft, "unknown").implied
 
     def run(self) -> Judged:
         judged = self._run()
@@ -216,7 +242,9 @@ class Trial:
         )
         if verdict != "proved" and (found := self._judge.counterexample(draft.claim)).witness is not None:
             return Judged(replace(result, verdict=found.verdict, witness=found.witness))
-        if not result.grid_points or any(step.kind == "use" and not step.grid_points for step in flatten(steps)):
+        if result.at_instances:
+            return Judged(_counted(result))
+        if result.example is None or any(step.kind == "use" and not step.grid_points for step in flatten(steps)):
             result = self._without_grid(result)
         if result.verdict != "proved":
             return Judged(result)
@@ -234,10 +262,12 @@ class Trial:
 
     def _without_grid(self, result: Result) -> Result:
         """No grid point shows that the hypotheses and citations can hold together, so ask the prover."""
-        decide, hypotheses = self._judge.checker.decide, result.hypotheses
+        decide, hypotheses = self._judge.decide, result.claim.hypotheses
         outcome = decide(Claim(hypotheses, TRUE), example=True).outcome
         if outcome.verdict == "vacuous" and result.statement is not FALSE:
-            return replace(result, verdict="vacuous", evidence=None, notes=("Its hypotheses contradict each other.",))
+            return replace(result, verdict="vacuous", evidence=None, notes=outcome.notes or (CONTRADICTION,))
+        if outcome.verdict == "unknown" and result.verdict == "proved":  # only empty matrices seem to meet them
+            return replace(result, verdict="unknown", evidence=None, notes=outcome.notes)
         if result.cites and outcome.verdict != "vacuous":
             used = (i for i, entry in enumerate(self._ledger) if entry.rule == "cut")
             facts = [self._ledger[i].claim for i in used if self._standings[i].verdict == "proved"]
@@ -251,7 +281,8 @@ class Trial:
         for id in uses:
             if id in self._earlier and (verdict := self._earlier[id].result.verdict) != "proved":
                 yield f"It uses {id}, which is {verdict}."
-        yield from blame(steps)
+        if not self._plan.draft.instances or any(step.verdict != "tested" for step in steps):
+            yield from blame(steps)
 
     def _step(self, move: Move) -> Step:
         line, (tally, notes) = move.line, self._judge.tally(move.claim)
@@ -261,7 +292,7 @@ class Trial:
             own = weakest(Standing(link.verdict, link.evidence) for link in children)
         target = line.use.target if line.use else None
         reached = self._judge.tally(move.inside)[0] if move.inside else Tally() if line.kind == "impossible" else tally
-        if move.owed and witness is None and self._checks.keys().isdisjoint(move.entries):
+        if move.owed and witness is None and not self._plan.draft.instances and self._checks.keys().isdisjoint(move.entries):
             remarks += (f"It is not shown to meet the hypotheses of {target}: {', '.join(map(to_text, move.owed))}.",)
         left_out = self._judge.skipped(move.inside or move.claim)
         return Step(
@@ -281,6 +312,7 @@ class Trial:
             example=reached.example,
             target=target,
             unmet=None if witness is None else unmet(move.owed, witness),
+            owed=move.owed,
             substitution=tuple(move.substitution.items()),
             notes=notes + remarks,
             place=line.place,
@@ -304,7 +336,8 @@ class Trial:
     def _fail(self, move: Move, outcome: Outcome) -> tuple[Standing, Point | None, tuple[str, ...]]:
         self._standings.update(dict.fromkeys(move.entries, Standing("unknown", None)))
         notes: tuple[str, ...] = ()
-        variables = {name: value for name, value in (outcome.witness or {}).items() if "(" not in name}
+        names = {x.value for x in move.claim.variables}
+        variables = {name: value for name, value in (outcome.witness or {}).items() if name in names}
         if outcome.witness is not None and not self._judge.failure(move.claim, variables):
             source = "what is known at this point" if move.line.by is None else "the reasons it names"
             notes = (f"It may be true, but the witness shows that it does not follow from {source}.",)
@@ -335,7 +368,7 @@ class Trial:
     def _attempt(self, entry: Entry) -> tuple[Entry, Decision]:
         """The decision on an obligation, and the obligation with only what its proof needs."""
         for tried in (self._plan.shortlist(entry), entry):
-            if (decision := self._judge.checker.decide(obligation(tried, self._ledger))).check:
+            if (decision := self._judge.decide(obligation(tried, self._ledger))).check:
                 break
         used, count = decision.outcome.used if decision.check else (), len(tried.terms)
         needs = tuple(tried.terms[i] for i in used if i < count)
@@ -346,10 +379,10 @@ class Trial:
         entries = {position: self._ledger[position] for position in move.entries if position in self._checks}
         asides = {i for entry in entries.values() for i in entry.draws_on}  # reasons that were written as formulas
         for entry in (entry for position, entry in entries.items() if position not in asides):
-            for term in entry.terms:
+            for term in (term for term in entry.terms if term not in self._implied):
                 kind = "hypothesis" if term in self._plan.draft.claim.hypotheses else "condition"
                 yield Reason("step" if term is self._plan.hypothesis else kind, None, term)  # type: ignore[arg-type]
-            for i in entry.draws_on:
+            for i in (i for i in entry.draws_on if self._ledger[i].rule != "cut" or i not in move.entries):
                 line = self._plan.origin.get(i)
                 yield Reason(
                     "step", line.label if line else None, contribution(self._ledger[i].claim, entry.claim.hypotheses)

@@ -14,6 +14,7 @@ from workbench.kernel.ledger import cited
 from workbench.kernel.terms import Claim, Definition
 from workbench.notation import Scope
 from workbench.phrases import hint
+from workbench.prover.witnesses import is_number
 
 
 class Library:
@@ -29,7 +30,7 @@ class Library:
         self.citations = {citation.id: citation for paper in papers for citation in paper.citations}
         # What a proof may import.
         self.known = {id: cited(Claim(c.hypotheses, c.statement)) for id, c in self.citations.items()}
-        self.known |= {id: draft.claim for id, draft in self.drafts.items() if not (draft.erratum or draft.reading)}
+        self.known |= {id: draft.claim for id, draft in self.drafts.items() if not draft.erratum}
         for paper in papers:
             own = [draft.id for draft in paper.drafts if not draft.erratum]
             for figure, place in paper.figures:
@@ -47,8 +48,7 @@ class Library:
 
     @cached_property
     def equations(self) -> Equations:
-        # An equation at a constant gives a function one value, and is no formula for it.
-        return Equations({id: Claim(c.hypotheses, c.statement) for id, c in self.citations.items() if not c.constants})
+        return Equations.cited_in(self.citations.values())
 
     def equations_for(self, id: str) -> Equations:
         """With what is cited of the result's constants: in its own paper, and in those that it draws on."""
@@ -78,8 +78,8 @@ class Library:
         id, *others = self.find(name)
         if others:
             raise InputError(f"'{name}' names more than one result: {', '.join([id, *others])}")
-        if self.drafts[id].reading:
-            raise InputError(f"{id} is about matrices, so it has no grid")
+        if not all(map(is_number, self.drafts[id].claim.variables)):
+            raise InputError(f"{id} has matrices, sequences or random variables, so it has no grid")
         if (equations := self.equations_for(id)).constrained(self.drafts[id].claim) is None:
             raise InputError(f"{id} cannot be evaluated: there is no telling which values its constants may have")
         if (concrete := equations.concrete(self.drafts[id].claim)) is None:
@@ -90,7 +90,7 @@ class Library:
         """The ids that the proof brings in, and where."""
         if draft.repair and (draft.repair not in self.drafts or self.drafts[draft.repair].erratum):
             raise ProofError(draft.place, f"the repair '{draft.repair}' is no result{hint(draft.repair, self.known)}")
-        for name in (key.partition("(")[0] for key in draft.witness or () if "(" in key):
+        for name in {*(draft.witness or ())} - {x.value for x in draft.claim.variables}:
             for id, c in self.citations.items():  # there is no telling whether a chosen value agrees with them all
                 if any(call.value.name == name for call in opaque_calls(*c.hypotheses, c.statement)):
                     raise ProofError(draft.place, f"a witness cannot choose values of '{name}': {id} speaks of it")
@@ -98,8 +98,7 @@ class Library:
         for line in walk(draft.lines):
             if line.use and (id := line.use.target) not in uses:
                 if id in self.drafts and id not in self.known:
-                    kind = "an erratum" if self.drafts[id].erratum else "about matrices"
-                    raise ProofError(line.place, f"{id} is {kind}, which nothing may use")
+                    raise ProofError(line.place, f"{id} is an erratum, which nothing may use")
                 if id not in self.known:
                     raise ProofError(line.place, f"there is no result or citation '{id}'{hint(id, self.known)}")
                 uses[id] = line.place

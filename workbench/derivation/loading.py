@@ -34,7 +34,7 @@ def load(targets: Iterable[Target] = ()) -> tuple[Library, list[str]]:
     papers, paths, names = list[Paper](), list[Path](), list[str]()
     for target in targets:
         if isinstance(target, Paper):
-            papers.append(target)
+            papers.append(target.whole)
         elif Path(target).exists():
             paths.append(Path(target).resolve())
         elif isinstance(target, str) and not target.endswith(".py"):
@@ -78,7 +78,7 @@ def _run_all(files: list[Path]) -> list[Paper]:
     with recording() as made, _hiding_modules_of(folders):
         for folder in folders:
             modules = _run(folder, [file for file in files if file.parent == folder])
-            imported += [value for module in modules for value in vars(module).values() if isinstance(value, Paper)]
+            imported += [x.whole for module in modules for x in vars(module).values() if isinstance(x, Paper)]
     made.hand_over(papers := made.papers + imported)
     return papers
 

@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
-from workbench.kernel.matrices import Shapes, operation
 from workbench.kernel.storage import Table
 from workbench.kernel.terms import TRUE, Claim, Definition, Term, subterms
 from workbench.notation import to_text
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from workbench.derivation.findings import Citation
     from workbench.derivation.judging import Judged
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 
 
@@ -34,27 +33,34 @@ def digest(data: Any) -> str:
     return sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def readable(claim: Claim, shapes: Shapes) -> dict[str, Any]:
+def readable(claim: Claim) -> dict[str, Any]:
     """All that a claim says, as text."""
-    definitions = dict.fromkeys(definitions_in(*claim.hypotheses, claim.goal))
+    definitions = dict.fromkeys(map(definition_text, definitions_in(*claim.hypotheses, claim.goal)))
+    variables = claim.variables
+    sequences = [f"{x.value}({', '.join(_indices(x))})" for x in variables if x.op == "sequence"]
     return {
-        "int": [x.value for x in claim.variables if x.op == "int"],
-        "real": [x.value for x in claim.variables if x.op == "real" and x not in shapes],
-        "matrices": {x.value: " × ".join(map(to_text, shape)) for x, shape in shapes.items()},
-        "define": [_definition_text(definition) for definition in definitions],
+        "int": [x.value for x in variables if x.op == "int"],
+        "real": [x.value for x in variables if x.op == "real"],
+        "matrices": {x.value: " × ".join(map(to_text, x.args)) for x in variables if x.op == "matrix"},
+        **_if_any(sequence=sequences, random=[x.value for x in variables if x.op == "random"]),
+        "define": list(definitions),
         "assume": [to_text(hypothesis) for hypothesis in claim.hypotheses],
         "claim": to_text(claim.goal),
     }
 
 
+def _indices(sequence: Term) -> list[str]:
+    return ["i", "j", "k"][:n] if (n := int(sequence.args[0].value)) <= 3 else [f"i_{k + 1}" for k in range(n)]
+
+
 def definitions_in(*terms: Term) -> Iterator[Definition]:
     """Each comes after those that it draws on."""
-    for definition in dict.fromkeys(term.value for term in subterms(*terms) if operation(term) == "call"):
+    for definition in dict.fromkeys(term.value for term in subterms(*terms) if term.op == "call"):
         yield from definitions_in(definition.body or TRUE, definition.domain)
         yield definition
 
 
-def _definition_text(definition: Definition) -> str:
+def definition_text(definition: Definition) -> str:
     name, parameters, body, domain, shown = definition
     written = ", ".join(p.value for p in (parameters[:shown] if body else parameters))
     head = name + (written and f"({written})")
@@ -68,10 +74,9 @@ def write(citations: Iterable[Citation], judged: Iterable[Judged]) -> dict[str, 
     files: dict[str, bytes] = {}
 
     def filed(id: str, claim: Claim, proof: Judged | None = None) -> dict[str, Any]:
-        shapes = dict(proof.result.shapes) if proof and proof.result.shapes is not None and not proof.filed else None
-        record = _record(claim, shapes, proof)
+        record = _record(claim, proof)
         files[file_of(id)] = _lines(record)
-        return {**readable(claim, shapes or {}), "sha256": digest(record)}
+        return {**readable(claim), "sha256": digest(record)}
 
     manifest: dict[str, Any] = {"format": FORMAT, "citations": [], "results": []}
     for c in citations:
@@ -80,9 +85,9 @@ def write(citations: Iterable[Citation], judged: Iterable[Judged]) -> dict[str, 
     for proof in judged:
         r = proof.result
         summary: dict[str, Any] = {"id": r.id, "verdict": r.verdict, "evidence": r.evidence, "erratum": r.erratum}
-        summary |= {"witness": dump_point(r.witness), "uses": r.uses, "cites": r.cites}
+        summary |= {"witness": dump_point(r.witness, r.claim.variables), "uses": r.uses, "cites": r.cites}
         summary |= _if_any(kind=r.kind, constants=r.constants)
-        manifest["results"].append(summary | filed(r.id, proof.filed or Claim(r.hypotheses, r.statement), proof))
+        manifest["results"].append(summary | filed(r.id, r.claim, proof))
     text = json.dumps(manifest | {"sha256": digest(manifest)}, indent=1, ensure_ascii=False)
     return files | {MANIFEST: f"{text}\n".encode()}
 
@@ -91,7 +96,7 @@ def _if_any(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
 
 
-def _record(claim: Claim, shapes: Shapes | None, proof: Judged | None) -> dict[str, Any]:
+def _record(claim: Claim, proof: Judged | None) -> dict[str, Any]:
     table = Table()
 
     def rows(claim: Claim) -> list[int]:
@@ -105,11 +110,7 @@ def _record(claim: Claim, shapes: Shapes | None, proof: Judged | None) -> dict[s
         if proof and (check := proof.checks.get(position)):
             row |= {"evidence": check.evidence, "certificate": check.certificate}
         ledger.append(_if_any(**row))
-    record: dict[str, Any] = {"format": FORMAT, "claim": statement}
-    if proof and shapes is not None:
-        record["shapes"] = [[table.add(term) for term in (x, *shape)] for x, shape in shapes.items()]
-        record["identities"] = [[table.add(formula), cofactors] for formula, cofactors in proof.identities]
-    return record | {"terms": table.rows, "ledger": ledger}
+    return {"format": FORMAT, "claim": statement, "terms": table.rows, "ledger": ledger}
 
 
 def _lines(record: dict[str, Any]) -> bytes:

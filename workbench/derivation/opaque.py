@@ -3,26 +3,32 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
+from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.derivation.findings import Citation
 from workbench.kernel.domains import definedness
-from workbench.kernel.evaluation import Undefined, evaluate, opaque_key
+from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.ledger import cited, contribution
-from workbench.kernel.numbers import Undecided
+from workbench.kernel.numbers import Undecided, is_rational
 from workbench.kernel.terms import TRUE, Claim, Definition, Term, holds, is_integer, substitute, subterms, unfold
 from workbench.kernel.values import Point
 
 
 def opaque_calls(*terms: Term) -> Iterator[Term]:
     """The calls of opaque functions, those that definitions make among them."""
-    for term in subterms(*terms):
+    for term in subterms(*filter(_has_opaque, terms)):
         if term.op == "call":
             if term.value.body is None:
                 yield term
-            for part in (term.value.domain, term.value.body):
-                if part and any(opaque_calls(part)):
-                    yield from opaque_calls(unfold(term, part))
+            for part in filter(_has_opaque, (term.value.domain, term.value.body or TRUE)):
+                yield from opaque_calls(unfold(term, part))
+
+
+@lru_cache(maxsize=1 << 12)
+def _has_opaque(term: Term) -> bool:
+    calls = (part.value for part in subterms(term) if part.op == "call")
+    return any(f.body is None or _has_opaque(f.body) or _has_opaque(f.domain) for f in calls)
 
 
 class _Equation(NamedTuple):
@@ -49,6 +55,11 @@ class Equations:
                 if equation.op == "=":
                     self._consider(id, claim.hypotheses, *equation.args)
                     self._consider(id, claim.hypotheses, *reversed(equation.args))
+
+    @classmethod
+    def cited_in(cls, citations: Iterable[Citation]) -> "Equations":
+        # An equation at a constant gives a function one value, and is no formula for it.
+        return cls({c.id: Claim(c.hypotheses, c.statement) for c in citations if not c.constants})
 
     def respecting(self, citations: Iterable[Citation]) -> "Equations":
         """The same equations, for claims whose constants take only the values that these citations allow."""
@@ -138,6 +149,8 @@ class Equations:
         return self._needs[term]
 
     def _replace(self, term: Term) -> Term:
+        if not _has_opaque(term):
+            return term
         if term not in self._replaced:
             value = term.value
             if term.op == "call":
@@ -154,5 +167,6 @@ class Equations:
                 with suppress(Undefined, Undecided):
                     if all(evaluate(self._replace(condition), point) for condition in needs[0]):
                         *arguments, value = (evaluate(self._replace(term), point) for term in (*call.args, call))
-                        values[opaque_key(call.value.name, arguments)] = value
+                        if all(map(is_rational, arguments)):
+                            values[call.value.name] = {**values.get(call.value.name, {}), tuple(arguments): value}
         return values

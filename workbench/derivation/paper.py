@@ -4,31 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
+from copy import copy
 from itertools import islice
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack, get_args
+from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 
-from workbench.derivation.drafts import Draft
+from workbench.derivation.drafts import Draft, Instances
 from workbench.derivation.figures import read_figure
 from workbench.derivation.findings import Citation, Defined, ErratumKind, Figure
-from workbench.derivation.matrices import Matrices
 from workbench.derivation.proof import Link, Proof, at, caller, label_text, newest, prose, several
 from workbench.derivation.recording import current
 from workbench.errors import InputError
-from workbench.kernel.evaluation import evaluate
-from workbench.kernel.terms import Claim, Definition, is_integer, unfold
+from workbench.kernel.terms import Claim, Definition, unfold
 from workbench.kernel.values import Point
 from workbench.notation import Scope
-from workbench.notation.points import exact
+from workbench.notation.declarations import PLURALS, Names, Structures
+from workbench.notation.points import read_point
+from workbench.notation.shapes import fixed_sizes, refuse_misfits, size_conditions
 
 if TYPE_CHECKING:
     from workbench.notation import Source
 
 MAX_EQUATIONS = 10_000
 
-Names: TypeAlias = str | Iterable[str]
 
-
-class Statement(TypedDict, total=False):
+class StatementOptions(Structures, total=False):
     """What may accompany any statement."""
 
     assume: Source | Iterable[Source]
@@ -40,9 +39,11 @@ class Statement(TypedDict, total=False):
     ours: bool  # not the paper's: a result that goes beyond it, or a citation that is our own reading
 
 
-class Options(Statement, total=False):
+class ResultOptions(StatementOptions, total=False):
     expect: Literal["proved", "tested", "unknown"]
     sizes: str  # such as "2 × 2", if the statement is a general claim written out at those sizes only
+    at: Mapping[str, int]  # sizes at which a claim about matrices is checked, with symbolic entries
+    instances: Instances  # exact points at which it is checked, in place of a proof
 
 
 class Paper:
@@ -59,13 +60,15 @@ class Paper:
         source: str = "",
         why: str = "",
         equations: Iterable[int] = (),
+        **structures: Unpack[Structures],
     ) -> None:
         """`constants` stand for one value each, which no `use` can change. They are real, unless among `integers`.
 
         `equations` has the number of each of the paper's equations, so that the report can show the gaps.
+        `sequence`, `vector`, `matrix` and `random` declare the variables that are no plain numbers.
         """
         with at(caller()) as self.place:
-            self.id, self.scope = _name(id), Scope(integers, reals)
+            self.id, self.scope = _name(id), Scope(integers, reals, **structures)
             self.constants = tuple(Scope(reals=constants).variables)
             self.scope = self.scope.declare(reals=[x for x in self.constants if x not in self.scope.variables])
             self.title, self.source, self.why = prose(title, "title") or id, prose(source, "source"), prose(why)
@@ -78,7 +81,13 @@ class Paper:
         self.drafts: list[Draft] = []
         self.loose_steps: list[Link] = []  # those that were in no chain when it was given to `verify`
         self._places: dict[str, str] = {}
+        self._whole: Paper | None = None
         current().add_paper(self)
+
+    @property
+    def whole(self) -> Paper:
+        """The paper itself, also when asked of what `matrices` returned."""
+        return self._whole or self
 
     def define(self, definition: str, *, domain: Source | None = None, label: str | None = None, why: str = "") -> None:
         """Name a formula, as in `"f(x) = x^2"` or `"c = a + b"`. Each use owes that it lies in the domain."""
@@ -101,15 +110,18 @@ class Paper:
         """
         with at(caller()) as where:
             self._introduce(self.scope.opaque(name, domain, arguments=arguments), label, why)
-            self.quantities.append((newest(self.scope)[1], of or self.id, where))
+            self.quantities.append((newest(self.scope).value, of or self.id, where))
 
-    def matrices(self, *, integers: Names = (), reals: Names = (), **shapes: str) -> Matrices:
-        """Give names shapes, as in `A="m × n"`, and return the place to state results about them."""
+    def matrices(self, *, integers: Names = (), reals: Names = (), **shapes: str) -> Paper:
+        """The same paper, with further names that have shapes, as in `A="m × n"`. Only what is stated on it sees them."""
         with at(caller()):
-            return Matrices(self, integers, reals, shapes)
+            part = copy(self)  # with the same lists of results and definitions, but a scope of its own
+            part.scope = self.scope.declare(integers, reals, matrix=shapes).with_matrices()
+            part._whole = self.whole
+            return part
 
     def cite(
-        self, name: str, statement: Source, *, source: str, support: Names = (), **options: Unpack[Statement]
+        self, name: str, statement: Source, *, source: str, support: Names = (), **options: Unpack[StatementOptions]
     ) -> Citation:
         """A fact taken on trust, for all values that meet its hypotheses. `support` names results that bear on it."""
         with at(caller()) as where:
@@ -124,33 +136,42 @@ class Paper:
             citation = Citation(
                 draft.id, draft.title, *draft.claim, prose(source), draft.label, draft.why, draft.ours, ids, constants
             )
+            refuse_misfits(draft.claim)
             self.citations.append(citation)
             return citation
 
-    def result(self, name: str, statement: Source, **options: Unpack[Options]) -> Proof:
+    def result(self, name: str, statement: Source, **options: Unpack[ResultOptions]) -> Proof:
         """State a result, and return its proof for the steps to be written into."""
         with at(caller()) as where:
+            fixed, instances = options.pop("at", None), options.pop("instances", None)
             sizes = prose(options.pop("sizes", ""), "sizes")
+            if fixed is not None and instances is not None:
+                raise InputError("give 'at' or 'instances', not both")
+            if instances is not None and not (callable(instances) and sizes):
+                raise InputError("'instances' is a function that yields them, and 'sizes' says which they are")
+            if fixed:
+                sizes = ", ".join(f"{size} = {n}" for size, n in fixed.items()) + ", with symbolic entries"
             expected = options.pop("expect", "tested" if sizes else "proved")
             if expected not in ("proved", "tested", "unknown"):
                 raise InputError(
                     f"'expect' is proved, tested or unknown, not {expected!r}; a false claim is an erratum"
                 )
-            draft = self._state(name, statement, where, options)
-            draft.expected, draft.sizes = expected, sizes
+            draft = self._state(name, statement, where, options, fixed)
+            refuse_misfits(draft.claim)
+            draft.expected, draft.sizes, draft.instances = expected, sizes, instances
             self.drafts.append(draft)
             return Proof(draft, draft.scope, {})
 
-    def lemma(self, number: str, statement: Source, **options: Unpack[Options]) -> Proof:
+    def lemma(self, number: str, statement: Source, **options: Unpack[ResultOptions]) -> Proof:
         return self.result(f"lemma-{number}", statement, **options)
 
-    def proposition(self, number: str, statement: Source, **options: Unpack[Options]) -> Proof:
+    def proposition(self, number: str, statement: Source, **options: Unpack[ResultOptions]) -> Proof:
         return self.result(f"proposition-{number}", statement, **options)
 
-    def theorem(self, number: str, statement: Source, **options: Unpack[Options]) -> Proof:
+    def theorem(self, number: str, statement: Source, **options: Unpack[ResultOptions]) -> Proof:
         return self.result(f"theorem-{number}", statement, **options)
 
-    def corollary(self, number: str, statement: Source, **options: Unpack[Options]) -> Proof:
+    def corollary(self, number: str, statement: Source, **options: Unpack[ResultOptions]) -> Proof:
         return self.result(f"corollary-{number}", statement, **options)
 
     def erratum(
@@ -158,10 +179,10 @@ class Paper:
         name: str,
         statement: Source,
         *,
-        witness: Mapping[str, Source] | None = None,
+        witness: Mapping[str, Any] | None = None,
         repair: str | Proof | None = None,
         kind: ErratumKind = "error",
-        **options: Unpack[Statement],
+        **options: Unpack[StatementOptions],
     ) -> None:
         """Keep a claim as printed. It has to fail: at `witness` if one is given, or else wherever the checker finds.
 
@@ -172,7 +193,8 @@ class Paper:
                 raise InputError(f"the 'kind' of an erratum is one of {', '.join(get_args(ErratumKind))}, not {kind!r}")
             draft = self._state(name, statement, where, options)
             draft.kind = kind
-            draft.erratum, draft.witness = True, None if witness is None else _point(witness, draft.claim)
+            draft.erratum, draft.witness = True, None if witness is None else _point(witness, draft)
+            refuse_misfits(draft.claim, draft.witness)  # as printed, its shapes may fit only at the witness
             if repair is not None:
                 draft.repair = self._result_id(repair, "repair")
             self.drafts.append(draft)
@@ -201,23 +223,30 @@ class Paper:
         return name if "/" in name else f"{self.id}/{name}"
 
     def _introduce(self, scope: Scope, label: str | None, why: str) -> None:
-        call, definition = newest(scope)
+        definition = (call := newest(scope)).value
         formula = definition.body and unfold(call, definition.body)
         self.definitions.append(Defined(call, formula, unfold(call, definition.domain), label_text(label), prose(why)))
         self.scope = scope
 
-    def _state(self, name: str, statement: Source, where: str, options: Statement) -> Draft:
-        if unknown := sorted(options.keys() - Statement.__optional_keys__):
-            raise InputError(f"there is no option '{unknown[0]}'; there are {', '.join(Statement.__annotations__)}")
+    def _state(
+        self, name: str, statement: Source, where: str, options: StatementOptions, at: Mapping[str, int] | None = None
+    ) -> Draft:
+        known = StatementOptions.__annotations__
+        if unknown := sorted(options.keys() - known.keys() - PLURALS.keys()):
+            raise InputError(f"there is no option '{unknown[0]}'; there are {', '.join(known)}")
         if (key := _name(name).casefold()) in self._places:  # ids become file names
             raise InputError(f"duplicate id '{self.id}/{name}', first used at {self._places[key]}")
-        scope = self.scope.declare(options.get("integers", ()), options.get("reals", ()))
-        claim = Claim(tuple(map(scope.formula, several(options.get("assume", ())))), scope.formula(statement))
+        structures: Any = {key: value for key, value in options.items() if key in (*Structures.__annotations__, *PLURALS)}
+        scope = self.scope.declare(options.get("integers", ()), options.get("reals", ()), **structures)
+        hypotheses, goal = tuple(map(scope.formula, several(options.get("assume", ())))), scope.formula(statement)
+        implied = () if at is None else fixed_sizes(Claim(hypotheses, goal), at, scope.variables)
+        implied += size_conditions(Claim((*hypotheses, *implied), goal))
+        claim = Claim((*hypotheses, *implied), goal)
         title = prose(options.get("title", name[0].upper() + name[1:].replace("-", " ")), "title")
         label, why = label_text(options.get("label")), prose(options.get("why", ""))
         self._places[key] = where
         id, ours = f"{self.id}/{name}", bool(options.get("ours"))
-        return Draft(id, title, claim, scope, where, label, why, ours=ours, constants=self.constants)
+        return Draft(id, title, claim, scope, where, label, why, ours=ours, constants=self.constants, implied=len(implied))
 
 
 def _numbers(equations: Iterable[int]) -> tuple[int, ...]:
@@ -233,15 +262,13 @@ def _name(text: str) -> str:
     return text
 
 
-def _point(witness: Mapping[str, Source], claim: Claim) -> Point:
-    """Keys with brackets, such as "λ(1, 2)", give an opaque function its values."""
-    variables = {x.value: x for x in claim.variables}
-    if not isinstance(witness, Mapping) or {name for name in witness if "(" not in name} != variables.keys():
-        raise InputError(f"the witness has to give values to exactly these variables: {', '.join(variables)}")
-    point = {}
-    for name, written in witness.items():
-        point[name] = exact(name, written)
-        integer = name in variables and variables[name].op == "int"
-        if integer and not evaluate(is_integer(Scope().expression(written)), {}):
-            raise InputError(f"{name} is an integer, and cannot be {written}")
-    return point
+def _point(witness: Mapping[str, Any], draft: Draft) -> Point:
+    """Keys with brackets, such as "λ(1, 2)", give an opaque function its values. A matrix gives its sizes theirs."""
+    needed = [x.value for x in draft.claim.variables]
+    point = read_point(witness, (*draft.scope.variables.values(), *draft.claim.variables)) if isinstance(witness, Mapping) else {}
+    functions = {name for name in point if name not in draft.scope.variables and isinstance(point[name], Mapping)}
+    spare = point.keys() - {*needed, *functions}
+    # One dictionary of matrices often serves several errata.
+    if {*needed} - point.keys() or (spare and not draft.claim.has_matrices):
+        raise InputError(f"the witness has to give values to exactly these variables: {', '.join(needed)}")
+    return {name: value for name, value in point.items() if name not in spare}

@@ -6,10 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from workbench.derivation.drafts import CASES, Draft, Line, ProofError, Use
+from workbench.derivation.drafts import CASES, Draft, Line, ProofError, Use, walk
+from workbench.derivation.entrywise import Entrywise
+from workbench.derivation.proof import at, meaning
 from workbench.errors import InputError
-from workbench.kernel.ledger import Entry, instance
+from workbench.kernel.ledger import Entry, Unjustified, instance
 from workbench.kernel.terms import FALSE, TRUE, Claim, Term
+from workbench.notation.shapes import size_conditions
 
 RECENT = 100  # steps that a first attempt at the next one sees
 
@@ -62,6 +65,7 @@ class Plan:
         self._gives: dict[Line, list[int]] = {}  # the entries that naming a line as a reason brings in
         induction = next((line.terms for line in draft.lines if line.kind == "induction"), None)
         self.hypothesis = induction[2] if induction else None  # the one that induction adds
+        self._has_matrices = draft.claim.has_matrices or any(t.has_matrices for x in walk(draft.lines) for t in x.terms)
         context = _Context(draft.claim.hypotheses, [])
         self.moves = self._block(draft.lines, context)
         first = len(self.ledger)
@@ -100,7 +104,7 @@ class Plan:
         """Add an obligation. If the line names its reasons, it gets those and `also`, and nothing else."""
         needs, facts = list(context.assumed), context.facts
         if line and line.by is not None:
-            needs, facts = list(also), []
+            needs, facts = [*also, *(_about_sizes(context) if self._has_matrices else ())], []
             for reason in line.by:
                 if isinstance(reason, Term) and reason in context.assumed:
                     needs.append(reason)
@@ -123,11 +127,12 @@ class Plan:
 
     def _step(self, line: Line, context: _Context) -> Move:
         first, goal = len(self.ledger), TRUE
+        sized = _with_new_sizes(context, line)
         match line.kind:
             case "fact" | "link":
-                self._learn(self._owe(goal := line.terms[0], context, line), line, context)
+                self._learn(self._owe(goal := line.terms[0], sized, line), line, context)
             case "let":
-                self._owe(goal := Term("and", *line.terms), context)
+                self._owe(goal := Term("and", *line.terms), sized)
                 self._gives[line] = []  # a name is its formula: there is nothing more to know
             case "thus":
                 if context.split is None:
@@ -146,7 +151,7 @@ class Plan:
                 move, inner = self._branch(line, context)
                 context.facts = inner.facts
                 return move
-        return Move(line, Claim(context.conditions, goal), range(first, len(self.ledger)))
+        return Move(line, Claim(sized.conditions, goal), range(first, len(self.ledger)))
 
     def _chain(self, line: Line, context: _Context) -> Move:
         links, so_far = [], list[int]()
@@ -158,28 +163,33 @@ class Plan:
 
     def _use(self, line: Line, use: Use, context: _Context) -> Move:
         first, general = len(self.ledger), self._known[use.target]
-        variables = {x.value: x for x in general.variables}
-        if unknown := sorted(use.values.keys() - variables.keys()):
-            raise ProofError(line.place, f"{use.target} has no variable {unknown[0]}; it has {', '.join(variables)}")
-        values = {}
-        for name, x in variables.items():
-            try:
-                value = use.values.get(name) or use.scope.expression(name)
-            except InputError:
-                raise ProofError(line.place, f"say what {name} of {use.target} stands for here: {name}=...") from None
-            if value is not x:
-                values[x] = value
-        entry = self._add(Entry(general, "import", source=use.target))
-        if values:
-            pairs = tuple(term for pair in values.items() for term in pair)
-            entry = self._add(Entry(instance(general, values), "instance", (entry,), pairs))
-        hypotheses, goal = self.ledger[entry].claim
-        owed = Term("and", *dict.fromkeys(h for h in hypotheses if h not in context.assumed))
-        paid = self._owe(owed, context, line)
-        self._learn(self._add(Entry(Claim(context.assumed, goal), "cut", (entry, paid))), line, context)
-        claim = Claim(context.conditions, Term("and", *owed.args, goal))
-        entries = range(first, len(self.ledger))
-        return Move(replace(line, terms=(goal,)), claim, entries, substitution=values, owed=owed.args)
+        with at(line.place):
+            values = _substitution(use, general)
+            spread = Entrywise(values)
+            source = self._add(Entry(general, "import", source=use.target))
+            instances = [self._instance(source, each) for each in spread.at_each_entry(context.assumed)]
+        hypotheses = (h for i in instances for h in self.ledger[i].claim.hypotheses)
+        owed = tuple(dict.fromkeys(h for h in hypotheses if h not in context.assumed))
+        paid = self._owe(Term("and", *owed), context, line)
+        goals = [self.ledger[i].claim.goal for i in instances]
+        cuts = [self._add(Entry(Claim(context.assumed, goal), "cut", (i, paid))) for i, goal in zip(instances, goals, strict=True)]
+        entry, goal = cuts[0], goals[0]
+        if spread.matrices:  # what is shown is one formula, and that is proved from the entries like any other
+            owed, goal = tuple(map(spread.lifted, general.hypotheses)), spread.lifted(general.goal)
+            entry = self._add(Entry(Claim(context.assumed, goal), "obligation", tuple(cuts), _about_sizes(context)))
+        self._learn(entry, line, context)
+        claim, entries = Claim(context.conditions, Term("and", *owed, goal)), range(first, len(self.ledger))
+        changed = {x: value for x, value in values.items() if value is not x}
+        return Move(replace(line, terms=(goal,)), claim, entries, substitution=changed, owed=owed)
+
+    def _instance(self, source: int, values: Mapping[Term, Term]) -> int:
+        if not values:
+            return source
+        try:
+            claim = instance(self.ledger[source].claim, values)
+        except (Unjustified, ValueError):
+            raise InputError("each variable of a result takes a value of its own sort") from None
+        return self._add(Entry(claim, "instance", (source,), tuple(term for pair in values.items() for term in pair)))
 
     def _branch(self, line: Line, context: _Context) -> tuple[Move, _Context]:
         """A condition is shown to be defined before it is assumed, so that it drops no point unseen."""
@@ -213,3 +223,35 @@ class Plan:
             return self._owe(goal, context)
         shown = [b if isinstance(b, int) else self._show(goal, b) for b in context.split.branches]
         return self._add(Entry(Claim(context.assumed, goal), "cases", (context.split.cover, *shown)))
+
+
+def _about_sizes(context: _Context) -> tuple[Term, ...]:
+    """What is assumed of integers alone. Nobody names as a reason that the shapes fit."""
+    return tuple(h for h in context.assumed if not h.has_matrices and all(x.op == "int" for x in h.free))
+
+
+def _with_new_sizes(context: _Context, line: Line) -> _Context:
+    """A step may bring in a matrix whose size nothing has mentioned. Like a statement, it takes that for a size."""
+    if line.kind not in ("fact", "link", "let") or not any(term.has_matrices for term in line.terms):
+        return context
+    mentioned = frozenset[Term]().union(*(h.free for h in context.assumed))
+    conditions = size_conditions(Claim(context.assumed, Term("and", *line.terms)))
+    return replace(context, conditions=(*context.conditions, *(c for c in conditions if not c.free <= mentioned)))
+
+
+def _substitution(use: Use, general: Claim) -> dict[Term, Term]:
+    """The values that change. A variable that is given none is the one of its name here; a size, that of its matrix."""
+    variables = {x.value: x for x in general.variables if x.op != "distribution"}
+    if unknown := sorted(use.values.keys() - variables.keys()):
+        raise InputError(f"{use.target} has no variable {unknown[0]}; it has {', '.join(variables)}")
+    values = {variables[name]: value for name, value in use.values.items()}
+    for name, x in sorted(variables.items(), key=lambda item: item[1].op != "matrix"):
+        try:
+            value = values[x] = values.get(x) or meaning(name, use.scope)
+        except InputError:
+            raise InputError(f"say what {name} of {use.target} stands for here: {name}=...") from None
+        for size, given in zip(x.shape, value.shape, strict=True) if x.op == "matrix" else ():
+            if size.op == "int":
+                values.setdefault(size, given)
+    changed = {x for x, value in values.items() if value is not x}
+    return {x: values[x] for x in variables.values() if x.free & changed}

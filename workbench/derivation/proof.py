@@ -15,8 +15,11 @@ from workbench.derivation.labels import refuse_formula
 from workbench.derivation.recording import calling_frame, current
 from workbench.errors import InputError
 from workbench.kernel.laws import induction
-from workbench.kernel.terms import Definition, Term, unfold
+from workbench.kernel.terms import Claim, Term, unfold
 from workbench.notation import Scope
+from workbench.notation.overloading import applied
+from workbench.notation.shapes import refuse_misfits
+from workbench.notation.text import operands
 from workbench.phrases import hint
 
 if TYPE_CHECKING:
@@ -73,11 +76,15 @@ def label_text(label: object) -> str | None:
     return None if label is None else prose(str(label) if type(label) is int else label, "label")
 
 
-def newest(scope: Scope) -> tuple[Term, Definition]:
-    """The scope's last definition, and a call of it at its own parameters."""
-    *_, definition = scope.definitions.values()
-    hidden = (scope.variables[p.value] for p in definition.parameters[definition.shown :])
-    return Term("call", *definition.parameters[: definition.shown], *hidden, value=definition), definition
+def newest(scope: Scope) -> Term:
+    """A call of the scope's last definition, at its own parameters."""
+    return scope.call(next(reversed(scope.definitions)))
+
+
+def meaning(source: Source, scope: Scope) -> Term:
+    """What a `use` may give a variable: a number, a matrix, or the name of a sequence or a random variable."""
+    named = scope.variables.get(source.strip()) if isinstance(source, str) else None
+    return named if named and named.op in ("sequence", "random") else scope.expression(source)
 
 
 @dataclass(eq=False)
@@ -106,9 +113,10 @@ class Block:
     names its reasons with `by` (labels, steps or formulas) has to follow from those alone.
     """
 
-    def __init__(self, draft: Draft, scope: Scope, labels: dict[str, Line], line: Line | None = None) -> None:
-        self._draft, self._scope, self._labels, self._line = draft, scope, labels, line
-        self._lines = line.children if line else draft.lines
+    def __init__(self, draft: Draft, scope: Scope, labels: dict[str, Line], cases: tuple[Line, ...] = ()) -> None:
+        """`cases` are those around it, its own last."""
+        self._draft, self._scope, self._labels, self._cases = draft, scope, labels, cases
+        self._lines = cases[-1].children if cases else draft.lines
         self._open = False
         self._latest: Block | None = None
 
@@ -130,10 +138,10 @@ class Block:
             equations = []
             for text in definitions:
                 self._scope = self._scope.define(text)
-                call, definition = newest(self._scope)
+                definition = (call := newest(self._scope)).value
                 if definition.shown or definition.body is None:
                     raise InputError(f"'{definition.name}' has parameters: give it to the paper's define()")
-                equations.append(Term("iff" if call.boolean else "=", call, unfold(call, definition.body)))
+                equations.append(applied("iff" if call.boolean else "=", call, unfold(call, definition.body)))
             return self._write(self._new("let", tuple(equations), where, label, why))
 
     def chain(self, first: Source, *links: Link | str, label: str | None = None, why: str = "") -> Line:
@@ -152,7 +160,7 @@ class Block:
             with at(link.place):
                 relation = self._link(left, link.line)
                 chain.children.append(self._new("link", (relation,), link.place, link.label, link.why, link.by))
-                left = relation.args[1]
+                left = operands(relation)[1]
         return self._write(chain)
 
     def case(self, condition: Source, label: str | None = None, *, why: str = "") -> Block:
@@ -190,13 +198,13 @@ class Block:
             name = target.id if isinstance(target, Proof | Citation) else prose(target, "target")
             line = self._new("use", (), where, label, why, by)
             id = name if "/" in name else f"{self._draft.id.partition('/')[0]}/{name}"
-            line.use = Use(id, {x: self._scope.expression(value) for x, value in values.items()}, self._scope)
+            line.use = Use(id, {x: meaning(value, self._scope) for x, value in values.items()}, self._scope)
             return self._write(line)
 
     def _under(self, kind: Kind, condition: Source, label: str | None, why: str) -> Block:
         with at(caller()) as where:
             line = self._write(self._new(kind, (self._scope.formula(condition),), where, label, why))
-            self._latest = Block(self._draft, self._scope, self._labels, line)
+            self._latest = Block(self._draft, self._scope, self._labels, (*self._cases, line))
             return self._latest
 
     def _link(self, left: Term, line: str | tuple[str, Source]) -> Term:
@@ -211,12 +219,15 @@ class Block:
         op = _SPELLINGS.get(found[1], found[1])
         if left.boolean != (op in ("iff", "implies")):
             raise InputError(f"'{op}' cannot follow {'a truth value: use iff' if left.boolean else 'a number'}")
-        return Term(op, left, self._scope.formula(right) if left.boolean else self._scope.expression(right))
+        return applied(op, left, self._scope.formula(right) if left.boolean else self._scope.expression(right))
 
     def _new(
         self, kind: Kind, terms: tuple[Term, ...], where: str, label: str | None, why: str, by: Reasons = None
     ) -> Line:
         reasons = None if by is None else tuple(map(self._reason, several(by)))
+        conditions = (*self._draft.claim.hypotheses, *(case.terms[0] for case in self._cases))
+        for term in (term for term in terms if term.has_matrices):
+            refuse_misfits(Claim(conditions, Term("defined", term)))
         line = Line(kind, terms, where, label_text(label), prose(why), reasons)
         if line.label and kind not in ("chain", "let"):  # whose labels are given by keyword only
             refuse_formula(line.label, self._scope)
@@ -235,9 +246,9 @@ class Block:
 
     def _reason(self, reason: Reason) -> Line | Term:
         if isinstance(reason, Block):
-            if reason._line is None:
+            if not reason._cases:
                 raise InputError("a result is no reason until it is brought in with use()")
-            return reason._line
+            return reason._cases[-1]
         if isinstance(reason, Line):
             return reason
         name = str(reason) if isinstance(reason, str | int) else None
@@ -266,5 +277,7 @@ class Proof(Block):
             n, first = self._scope.expression(variable), self._scope.expression(start)
             if n.op != "int" or n in first.free:
                 raise InputError("induction needs an integer variable, and a start that does not depend on it")
+            if any(n in x.free for x in self._draft.claim.variables if x is not n):
+                raise InputError(f"{n.value} is the size of a matrix, so there is no induction on it")
             terms = (n, first, induction(self._draft.claim, n, first))
             return self._write(self._new("induction", terms, where, label, why))

@@ -14,13 +14,14 @@ from workbench.derivation.constants import Constants
 from workbench.derivation.manifest import FORMAT, MANIFEST, digest, file_of, readable
 from workbench.derivation.reading_back import refuse_disguises
 from workbench.errors import InputError
-from workbench.kernel import matrices
 from workbench.kernel.certificates import Rejected, check
+from workbench.kernel.cofactors import consequence
 from workbench.kernel.evaluation import standing
 from workbench.kernel.ledger import Entry, audit, cited
 from workbench.kernel.storage import load_terms
-from workbench.kernel.terms import Claim, Term
-from workbench.notation.points import load_point
+from workbench.kernel.terms import Claim, Term, opaque_names
+from workbench.notation.format_1 import Migration
+from workbench.notation.points import load_point, point_text
 
 _STANDINGS = {"refuted": "false", "undefined": "undefined"}
 
@@ -86,13 +87,13 @@ class _Reader:
             data = json.loads(path.read_bytes())
         except ValueError as error:
             raise ValueError(f"{name} is damaged: {error}") from error
-        if data["format"] != FORMAT:
-            raise ValueError(f"{name} has format {data['format']!r}, and this version reads format {FORMAT}")
+        if data["format"] not in range(1, FORMAT + 1):
+            raise ValueError(f"{name} has format {data['format']!r}, and this version reads formats up to {FORMAT}")
         return data
 
     def citation(self, summary: Any) -> None:
-        id, (claim, _, about_matrices) = summary["id"], self._open(summary)
-        if about_matrices:
+        id, (claim, _, identities) = summary["id"], self._open(summary)
+        if identities is not None:
             raise ValueError("a citation is about numbers")
         self._known[id], self._cites[id] = cited(claim), {id}
         self._constants.add_citation(id, claim, summary.get("constants", ()))
@@ -104,21 +105,21 @@ class _Reader:
         self.found.trusted[id] = f"{text} [{summary['source']}]"
 
     def result(self, summary: Any) -> None:
-        id, verdict, (claim, ledger, about_matrices) = summary["id"], summary["verdict"], self._open(summary)
-        if about_matrices and verdict not in ("tested", "unknown"):
+        id, verdict, (claim, ledger, identities) = summary["id"], summary["verdict"], self._open(summary)
+        if identities is not None and verdict not in ("tested", "unknown"):
             if (verdict, summary["erratum"], summary["uses"], summary["cites"]) != ("proved", False, [], []):
                 raise ValueError("the manifest misstates the standing of an identity between matrices")
-            matrices.check(claim, *about_matrices)  # and it stays out of what may be imported, which is about numbers
-            self.found.checked += len(about_matrices[1])
+            _check_identities(claim, identities)
+            self.found.checked += len(identities)
             self.found.proved.append(id)
         elif verdict in _STANDINGS:
-            point = load_point(summary["witness"])
+            point = load_point(summary["witness"], claim.variables)
             if point is None or standing(claim, point) != _STANDINGS[verdict]:
                 raise ValueError(f"it is not {verdict} at its witness")
             self.found.checked += 1
             self.found.refuted.append(id)
-            if values := [f"{key} = {value}" for key, value in summary["witness"].items() if "(" in key]:
-                self.found.trusted[id] = f"at its witness, {', '.join(values)}"
+            if chosen := {name: point[name] for name in opaque_names(claim) if point.get(name)}:
+                self.found.trusted[id] = f"at its witness, {point_text(chosen)}"
         elif summary["erratum"]:
             raise ValueError("it is an erratum without a witness")
         elif verdict == "proved":
@@ -159,7 +160,7 @@ class _Reader:
         self._known[id], self._cites[id] = claim, cites
 
     def _open(self, summary: Any) -> tuple[Claim, list[tuple[Entry, Any]], Any]:
-        """The claim and the ledger behind a summary in the manifest; for matrices, also the shapes and cofactors."""
+        """The claim and the ledger behind a summary in the manifest; in format 1, also a proof for all sizes."""
         if summary["id"] in self._seen:
             raise ValueError("it is listed twice")
         self._seen.add(summary["id"])
@@ -168,16 +169,31 @@ class _Reader:
             raise ValueError(f"{name} has been altered since it was written")
         terms = load_terms(record["terms"])
         claim = _claim(record["claim"], terms)
-        refuse_disguises(claim, "shapes" in record)
-        shapes = {terms[x]: (terms[height], terms[width]) for x, height, width in record.get("shapes", ())}
-        identities = [(terms[row], cofactors) for row, cofactors in record.get("identities", ())]
-        if any(summary[key] != text for key, text in readable(claim, shapes).items()):
+        identities = None
+        if record["format"] == 1 and "shapes" in record:
+            migrate = Migration.of(record["shapes"], terms)
+            claim = Claim(tuple(map(migrate, claim.hypotheses)), migrate(claim.goal))
+            identities = [(migrate(terms[row]), cofactors) for row, cofactors in record["identities"]]
+        refuse_disguises(claim)
+        if not _states(summary, readable(claim), loosely=identities is not None):
             raise ValueError(f"the manifest's statement is not the one in {name}")
-        return (
-            claim,
-            [(_entry(row, terms), row) for row in record["ledger"]],
-            "shapes" in record and (shapes, identities),
-        )
+        return claim, [(_entry(row, terms), row) for row in record["ledger"]], identities
+
+
+def _states(summary: Any, texts: dict[str, Any], loosely: bool) -> bool:
+    """For matrices, format 1 listed the variables of the whole proof, and not the sizes."""
+    if loosely:
+        shapes = texts["matrices"].items() <= summary["matrices"].items()
+        return shapes and all(summary[key] == texts[key] for key in ("define", "assume", "claim"))
+    return all(summary.get(key) == texts.get(key) for key in (*texts, "sequence", "random"))
+
+
+def _check_identities(claim: Claim, steps: list[tuple[Term, Any]]) -> None:
+    """A proof for all sizes in format 1: each step follows from the hypotheses and the steps before it."""
+    if not steps or steps[-1][0] is not claim.goal:
+        raise ValueError("the last step is not the statement")
+    for position, (formula, combinations) in enumerate(steps):
+        consequence(formula, [*claim.hypotheses, *(earlier for earlier, _ in steps[:position])], combinations)
 
 
 def _claim(rows: list[int], terms: list[Term]) -> Claim:

@@ -7,39 +7,30 @@ from dataclasses import replace
 
 from workbench.derivation import findings
 from workbench.derivation.checker import Checker
-from workbench.derivation.cofactors import at_all_sizes
 from workbench.derivation.constants import ConstantMisused, Constants
 from workbench.derivation.drafts import Draft, ProofError
-from workbench.derivation.instances import at_instances
-from workbench.derivation.judging import Judge, Judged, JudgeWithoutGrid, Trial
+from workbench.derivation.judging import Judge, Judged, Trial
 from workbench.derivation.library import Library
-from workbench.derivation.matrices import narrowed
 from workbench.derivation.planning import Plan
-from workbench.derivation.sizes import Expansion
+from workbench.derivation.samples import Samples
 from workbench.kernel.ledger import obligation
-from workbench.kernel.terms import Claim
+from workbench.kernel.terms import Claim, Term
+from workbench.prover.sizes import is_plain
 
 
 def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[findings.Findings, list[Judged]]:
     """`ids` lists each result after those that it uses, and so does the list that comes back."""
-    written = [narrowed(library.drafts[id]) for id in ids]
-    expansions = {
-        d.id: Expansion(d, d.reading, library.known) for d in written if d.reading and d.reading.at is not None
-    }
-    drafts = [expansions[d.id].draft if d.id in expansions else d for d in written]
-    plans = {d.id: Plan(d, library.known) for d in drafts if not d.erratum and (d.id in expansions or not d.reading)}
+    drafts = [library.drafts[id] for id in ids]
+    plans = {draft.id: Plan(draft, library.known) for draft in drafts if not draft.erratum}
     constants = _constants(library, drafts, plans)
-    checker.prepare(*_work(plans.values(), library))
+    judges = {draft.id: _judge(draft, plans.get(draft.id), library, checker) for draft in drafts}
+    checker.prepare(*_work(plans.values(), judges))
 
     judged: dict[str, Judged] = {}
     for draft in drafts:
-        judge = (JudgeWithoutGrid if draft.reading else Judge)(library, checker, library.equations_for(draft.id))
-        if draft.reading and draft.id not in expansions:
-            found = (at_instances if draft.reading.instances else at_all_sizes)(draft, draft.reading)
-        else:
-            found = judge.erratum(draft) if draft.erratum else Trial(plans[draft.id], judge, judged).run()
-        found = found._replace(result=replace(found.result, constants=constants.of(draft.id)))
-        judged[draft.id] = expansions[draft.id].shown(found) if draft.id in expansions else found
+        judge = judges[draft.id]
+        found = judge.erratum(draft) if draft.erratum else Trial(plans[draft.id], judge, judged).run()
+        judged[draft.id] = found._replace(result=replace(found.result, constants=constants.of(draft.id)))
 
     cited = {id for result, *_ in judged.values() for id in result.cites}
     papers = []
@@ -72,14 +63,24 @@ def _constants(library: Library, drafts: Iterable[Draft], plans: Mapping[str, Pl
     return constants
 
 
-def _work(plans: Iterable[Plan], library: Library) -> tuple[list[Claim], dict[Claim, Claim | None]]:
+def _judge(draft: Draft, plan: Plan | None, library: Library, checker: Checker) -> Judge:
+    equations, samples = library.equations_for(draft.id), None
+    claims = [move.inside or move.claim for move in plan.walk()] if plan else [draft.claim]
+    if draft.instances or not all(map(is_plain, claims)):
+        formulas = dict.fromkeys(formula for claim in claims for formula in (*claim.hypotheses, claim.goal))
+        whole = Claim(draft.claim.hypotheses, Term("and", *formulas))
+        samples = Samples(draft, equations.constrained(whole) or whole)
+    return Judge(library, checker, equations, samples)
+
+
+def _work(plans: Iterable[Plan], judges: Mapping[str, Judge]) -> tuple[list[Claim], dict[Claim, Claim | None]]:
     """Every obligation is first tried as if the steps before it were right. A trial asks again where they were not."""
     stated, owed = list[Claim](), dict[Claim, Claim | None]()
-    for plan in plans:
-        equations = library.equations_for(plan.draft.id)
+    for plan in (plan for plan in plans if not plan.draft.instances):
+        judge = judges[plan.draft.id]
         for move in plan.walk():
-            claims = (None, None) if plan.draft.reading else (move.claim, move.inside)
-            step, inside = (claim and equations.concrete(claim) for claim in claims)
+            on_the_grid = (claim if claim and is_plain(claim) else None for claim in (move.claim, move.inside))
+            step, inside = (claim and judge.equations.concrete(claim) for claim in on_the_grid)
             stated += [concrete.claim for concrete in (step, inside) if concrete]
             for entry in (plan.ledger[i] for i in move.entries if plan.ledger[i].rule == "obligation"):
                 owed[obligation(plan.shortlist(entry), plan.ledger)] = step.claim if step else None

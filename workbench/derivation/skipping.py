@@ -8,6 +8,8 @@ from workbench.derivation.sweep import box
 from workbench.grid import Tally
 from workbench.kernel.terms import TRUE, Claim
 
+UNDECIDED = "exact arithmetic could not decide them"
+
 
 class Skipped(NamedTuple):
     points: int = 0
@@ -20,7 +22,7 @@ def skipped(claim: Claim, equations: Equations, checker: Checker) -> Skipped:
     visited, reach = checker.tally(concrete.claim) if concrete else (Tally(), checker.grid)
     if reach is None:
         return Skipped()
-    points, reasons = visited.undecided, ["exact arithmetic could not decide them"] if visited.undecided else []
+    points, reasons = visited.undecided, [UNDECIDED] if visited.undecided else []
     constrained = equations.constrained(claim)
     if (unknown := equations.where_unknown(constrained or claim, anywhere=constrained is None)) is not None:
         left_out, counted_to = checker.tally(Claim((*box((constrained or claim).variables, reach), *unknown), TRUE))

@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from workbench import grid
-from workbench.kernel.terms import TRUE, Claim, Term, number, subterms
+from workbench.grid.lowering import COMPILED
+from workbench.kernel.terms import TRUE, Claim, Term, everything, number
 
 REACH = 12  # by default, each variable runs from -12 to 12
 MAX_POINTS = 10_000_000  # a default grid shrinks until a step has no more points than this,
-MAX_SLOW_POINTS = 20_000  # or than this if it has roots, sums or variable exponents
+MAX_SLOW_POINTS = 20_000  # or than this if the kernel's evaluator has to visit each
+MAX_ENCLOSED_POINTS = 1_000  # or than this if it may need intervals there
 
 
 def default_reach(claim: Claim) -> int:
-    limit = MAX_SLOW_POINTS if any(map(_is_slow, _everything(*claim.hypotheses, claim.goal))) else MAX_POINTS
+    slow = [term for term in everything(*claim.hypotheses, claim.goal) if _is_slow(term)]
+    exact = all(term.op in ("sqrt", "^") or term.operator.unrolled or term.operator.integer for term in slow)
+    limit = MAX_POINTS if not slow else MAX_SLOW_POINTS if exact else MAX_ENCLOSED_POINTS
     variables = claim.variables
     # The steps of a proof open with the same hypotheses, so one look at those mostly answers for all of them.
     if _fits(_opening(claim), variables, REACH, limit):
@@ -43,19 +47,7 @@ def box(variables: tuple[Term, ...], reach: int) -> Iterator[Term]:
     return (Term("<=", *pair) for x in variables for pair in ((number(-reach), x), (x, number(reach))))
 
 
-def _everything(*terms: Term) -> Iterator[Term]:
-    """The subterms, those of the definitions among them."""
-    seen, pending = set[Term](), list(terms)
-    while pending:
-        for term in subterms(pending.pop()):
-            if term not in seen:
-                seen.add(term)
-                yield term
-                if term.op == "call":
-                    pending += [term.value.body or TRUE, term.value.domain]
-
-
 def _is_slow(term: Term) -> bool:
     if term.op == "^":
         return term.args[1].op != "num" or term.args[1].value.denominator != 1
-    return term.op in ("sqrt", "sum")
+    return term.op not in COMPILED

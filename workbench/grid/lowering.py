@@ -15,6 +15,8 @@ from workbench.kernel.terms import COMPARISONS, Term, unfold
 
 ONE = Sum(1)
 _ARITHMETIC = ("+", "neg", "*", "/", "^", "abs", "floor", "ceil", "mod", "min", "max")
+_TESTS = ("not", "iff", "even", "odd", *COMPARISONS)
+COMPILED = frozenset((*_ARITHMETIC, *_TESTS, *"num int real call if defined and or implies".split()))
 
 
 class Ratio(NamedTuple):
@@ -117,7 +119,7 @@ class Lowering:
                 for value, own in map(self._truth, reversed(args)):  # an argument that settles it guards the rest
                     defined = p.every(own, p.some(p.negate(value) if op == "and" else value, defined))
                 return (p.every if op == "and" else p.some)(*(self._truth(arg)[0] for arg in args)), defined
-        if op not in ("not", "iff", "even", "odd", *COMPARISONS):
+        if op not in _TESTS:
             raise Unsupported(op)
         defined = p.every(*map(self._defined, args))
         match op:

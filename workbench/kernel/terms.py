@@ -270,3 +270,9 @@ class Claim(NamedTuple):
     @property
     def has_matrices(self) -> bool:
         return any(formula.has_matrices for formula in (*self.hypotheses, self.goal))
+
+
+def opaque_names(claim: Claim) -> list[str]:
+    """The functions without a formula, to which a point gives values as it does to the variables."""
+    calls = (term for term in everything(*claim.hypotheses, claim.goal) if term.op == "call")
+    return list(dict.fromkeys(call.value.name for call in calls if call.value.body is None))

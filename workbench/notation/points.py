@@ -4,7 +4,9 @@ A sequence or an opaque function is {"1, 2": "0"}, by its arguments. A vector is
 A random variable is a list with a value for each outcome, whose probabilities stand under "Pr".
 """
 
+import re
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from typing import Any
 
 from workbench.errors import InputError
@@ -12,18 +14,26 @@ from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Number, Undecided, is_rational, sign, subtract, total, whole
 from workbench.kernel.terms import UNIT, Term
 from workbench.kernel.values import Matrix, Point, ValueTable
+from workbench.notation.errors import NotationError
 from workbench.notation.scope import Scope, Source
 from workbench.notation.text import number_text
+
+_FRACTION = re.compile(r"-?[0-9]{1,100}(/[1-9][0-9]{0,100})?")
 
 
 def exact(name: str, written: Source) -> Any:
     """The number that a witness gives to a name."""
     if is_rational(written):
         return written
+    if isinstance(written, str) and _FRACTION.fullmatch(written):  # the usual case, which needs no parser
+        x = Fraction(written)
+        return x.numerator if x.denominator == 1 else x
     try:
         return evaluate(Scope(reals="a_number").expression(written), {})  # with something declared, e is the constant
+    except NotationError as error:
+        raise error.within(f"the value of {name}") from None
     except (Undefined, Undecided, KeyError):
-        raise InputError(f"the witness gives {name} no exact value") from None
+        raise InputError(f"{name} = {written} has no exact value") from None
 
 
 def dump_point(point: Point | None, variables: Iterable[Term] = ()) -> dict[str, Any] | None:

@@ -5,12 +5,16 @@ from contextlib import suppress
 
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.domains import domain
+from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.operators import MATRIX
 from workbench.kernel.terms import ZERO, Claim, Term, compare, conjuncts, number, substitute, subterms, unfold
+from workbench.kernel.values import MAX_ENTRIES, Point
 from workbench.notation.errors import NotationError
 from workbench.notation.overloading import written
 from workbench.notation.text import to_text
+
+_SIZED = ("matrix", "identity", "zeros", "ones")
 
 
 def matrix_parts(*terms: Term) -> Iterator[Term]:
@@ -28,7 +32,7 @@ def matrix_parts(*terms: Term) -> Iterator[Term]:
 def sizes_in(*terms: Term) -> list[Term]:
     """Those that are written and depend on the variables of the terms, but on no matrix."""
     free = frozenset[Term]().union(*(term.free for term in terms))
-    sized = (part for part in matrix_parts(*terms) if part.op in ("matrix", "identity", "zeros", "ones"))
+    sized = (part for part in matrix_parts(*terms) if part.op in _SIZED)
     sizes = dict.fromkeys(size for part in sized for size in part.args)
     return [size for size in sizes if size.free and size.free <= free and not size.has_matrices]
 
@@ -42,6 +46,22 @@ def size_conditions(claim: Claim) -> tuple[Term, ...]:
     return tuple(compare(size, ">=", ZERO) for size in sizes if size not in bounded)
 
 
+def fixed_sizes(claim: Claim, at: Mapping[str, int], variables: Mapping[str, Term]) -> tuple[Term, ...]:
+    """The hypotheses that give the variables these values, which have to give each of the claim's matrices a shape."""
+    for name, n in at.items():
+        if name not in variables or variables[name].op != "int" or type(n) is not int:
+            raise NotationError(f"'{name} = {n}' has to give an integer variable a whole number")
+    for part in matrix_parts(*claim.hypotheses, claim.goal):
+        if part.op in _SIZED and set(claim.variables) >= (lengths := part.shape.rows.free | part.shape.columns.free):
+            if missing := sorted(x.value for x in lengths if x.value not in at and x.op == "int"):
+                raise NotationError(f"the size {missing[0]} needs a value")
+            with suppress(Undefined, Undecided, KeyError):
+                m, n = (evaluate(size, at) for size in part.shape)
+                if min(m, n) < 0 or m * n > MAX_ENTRIES:
+                    raise NotationError(f"a matrix has 0 to {MAX_ENTRIES:,} entries, and cannot be {m} × {n}")
+    return tuple(compare(variables[name], "=", number(n)) for name, n in at.items())
+
+
 def _bounded_below(formula: Term) -> Term | None:
     """x, if the formula sets it at or above a numeral."""
     if formula.op in ("=", ">=", ">", "<=", "<"):
@@ -51,11 +71,11 @@ def _bounded_below(formula: Term) -> Term | None:
     return None
 
 
-def refuse_misfits(claim: Claim, fixed: Mapping[Term, int] | None = None) -> None:
+def refuse_misfits(claim: Claim, at: Point | None = None) -> None:
     """A hypothesis whose shapes do not fit would quietly confine the claim to the sizes at which they do."""
     if not claim.has_matrices:
         return
-    values = {n: number(size) for n, size in (fixed or {}).items()}
+    values = {n: number(at[n.value]) for n in claim.variables if n.op == "int"} if at else {}
     for equation in (part for part in conjuncts(*claim.hypotheses) if part.op == "=" and not part.has_matrices):
         sides = [substitute(side, values) for side in equation.args]
         for n, value in (sides, sides[::-1]):

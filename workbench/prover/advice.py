@@ -34,7 +34,7 @@ def decisive(formula: Term, point: Point) -> Iterator[Term]:
     elif op == "implies":
         yield from decisive(args[1 if evaluate(args[0], point) else 0], point)
     elif op in ("forall", "exists"):
-        settling = (body for body in _bodies(formula, point) if evaluate(body, point) == (op == "exists"))
+        settling = (body for body in bodies(formula, point) if evaluate(body, point) == (op == "exists"))
         yield from decisive(first, point) if (first := next(settling, None)) else ()
     elif op in _CONNECTIVES:
         settling = (arg for arg in args if op in ("and", "or") and evaluate(arg, point) == (op == "or"))
@@ -44,7 +44,7 @@ def decisive(formula: Term, point: Point) -> Iterator[Term]:
         yield formula
 
 
-def _bodies(binder: Term, point: Point) -> Iterator[Term]:
+def bodies(binder: Term, point: Point) -> Iterator[Term]:
     first, last = (floor(evaluate(bound, point)) for bound in binder.outside)
     return (body_at(binder, number_term(k)) for k in range(first, last + 1))
 
@@ -70,7 +70,7 @@ def _needed_parts(term: Term, point: Point) -> tuple[Iterable[Term], Term | None
         return [*term.args, inside, *body], inside
     if term.operator.unrolled:
         whole_bounds = all_of(*map(is_integer, term.outside))
-        return _bodies(term, point) if evaluate(holds(whole_bounds), point) else term.outside, whole_bounds
+        return bodies(term, point) if evaluate(holds(whole_bounds), point) else term.outside, whole_bounds
     if term.op in ("diff", "grad"):
         return [term.args[1], body_at(term, term.args[1])], None
     if term.operator.binds:  # over outcomes

@@ -16,9 +16,9 @@ from workbench.prover import methods
 from workbench.prover.budget import Budget, Spent
 from workbench.prover.cofactors import emptied_size
 from workbench.prover.outcome import Outcome
-from workbench.prover.sizes import flattenings, from_entries, in_entries, is_plain
+from workbench.prover.sizes import counting_variables, flattenings, from_entries, in_entries, is_plain
 from workbench.prover.solver import ask
-from workbench.prover.witnesses import fails, greatest_height, height, is_number, shrink
+from workbench.prover.witnesses import cells, fails, greatest_height, height, is_number, shrink
 
 
 class Attempt(NamedTuple):
@@ -185,6 +185,24 @@ def _from_entries(claim: Claim, outcome: Outcome) -> Outcome:
     return replace(outcome, certificate=certificate, used=tuple(sorted({*outcome.used, *sizes})))
 
 
+def _bulk(point: Point) -> tuple[int, tuple[int, ...]]:
+    return len(cells(point)), greatest_height(point)
+
+
+def _at_smaller_sizes(claim: Claim, witness: Point, budget: Budget) -> Point:
+    """Random draws may pass over a small size, and no move of one number gets back to it."""
+    counts = {n: abs(witness[n.value]) for n in counting_variables(claim)}
+    outcomes = max((len(value) for value in witness.values() if isinstance(value, list)), default=0)
+    if max((outcomes, *counts.values())) <= 2 and greatest_height(witness) <= height(6):
+        return witness
+    failure, smaller = fails(claim, witness), [compare(Term("abs", n), "<=", number(x)) for n, x in counts.items()]
+    within = Claim((*claim.hypotheses, *smaller, *[Term("defined", claim.goal)] * (failure == "false")), claim.goal)
+    other = _settle(within, budget.share(0.5), [SIZES._replace(fraction=0.9)]).witness
+    if other is None or fails(claim, other) != failure:
+        return witness
+    return min(witness, shrink(claim, other, budget), key=_bulk)
+
+
 def _smallest(claim: Claim, witness: Point, budget: Budget) -> Outcome:
     """A false value says more than a missing one, so look for that; then for the smallest numbers."""
     if fails(claim, witness) == "undefined":
@@ -192,6 +210,8 @@ def _smallest(claim: Claim, witness: Point, budget: Budget) -> Outcome:
         witness = _settle(inside, budget.share(0.5), (*GLANCE, SIZES)).witness or witness
     failure = fails(claim, witness)
     witness = shrink(claim, witness, budget)
+    if not is_plain(claim):
+        witness = _at_smaller_sizes(claim, witness, budget)
     with suppress(Spent):
         for bound in (3, 10, 30, 100, 1000):  # hypotheses that are equations leave no small move; Z3 can jump
             if greatest_height(witness) <= height(2 * bound):

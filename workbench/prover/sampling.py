@@ -11,16 +11,27 @@ from typing import Any
 from workbench.kernel import numbers
 from workbench.kernel.evaluation import Evaluation, Undefined, evaluate
 from workbench.kernel.numbers import Number, Rational, Undecided
-from workbench.kernel.terms import Claim, Term, conjuncts, everything, minus
+from workbench.kernel.terms import Claim, Term, conjuncts, everything, minus, opaque_names
 from workbench.kernel.values import Matrix, Point, as_matrix
 from workbench.notation.overloading import written
 from workbench.prover.budget import Budget
 from workbench.prover.sizes import counting_variables, small_sizes
-from workbench.prover.witnesses import OpenTable, cells, changed, fails, is_number, opaque_names, settled
+from workbench.prover.witnesses import OpenTable, cells, changed, fails, is_number, settled
 
 INTEGERS: list[Rational] = [0, *(sign * n for n in range(1, 201) for sign in (1, -1))]
 REALS: list[Rational] = [*INTEGERS[:5], *map(Fraction, "1/2 -1/2 3 -3 3/2 1/3 1/4 4".split())]
 REALS += [x for n in range(2, 100) for x in (Fraction(1, n + 3), n + 3, Fraction(-1, n + 1), -n - 2)]
+
+# The entries of one table come from one pool, since hypotheses tend to ask the same of them all.
+_POOLS: Sequence[Sequence[Rational]] = (
+    (0, 0, 1),
+    (0, 1, -1),
+    (1, 2, 3),
+    (1, 2, 10, Fraction(1, 2), Fraction(1, 10)),
+    [Fraction(k, 10) for k in range(1, 10)],
+    REALS[:13],
+    range(-5, 6),
+)
 
 REDRAWS = 6  # of one variable, before the point is given up
 MAX_SIZES = 60  # assignments to the variables that count, in one search
@@ -149,30 +160,21 @@ class _Drawing:
         return self._style()()
 
     def _style(self) -> Callable[[], Rational]:
-        """A source of entries of one kind, since hypotheses tend to ask the same of all entries."""
-        random = self._random
-        pools: Sequence[Sequence[Rational]] = (
-            (0, 0, 1),
-            (0, 1, -1),
-            (1, 2, 3),
-            (1, 2, 10, Fraction(1, 2), Fraction(1, 10)),
-            [Fraction(k, 10) for k in range(1, 10)],
-            REALS[:13],
-            range(-5, 6),
-        )
-        return partial(random.choice, random.choice(pools))
+        return partial(self._random.choice, self._random.choice(_POOLS))
 
     def _table(self) -> OpenTable:
-        entry, kind = self._style(), self._random.randrange(6)
-        first, ratio = entry(), self._random.choice((1, 2, Fraction(1, 2)))
+        """Its values do not depend on the order in which they are asked for."""
+        random = self._random
+        pool, kind, seed = random.choice(_POOLS), random.randrange(6), random.getrandbits(32)
+        first, ratio = random.choice(pool), random.choice((1, 2, Fraction(1, 2)))
 
         def choose(arguments: tuple[Any, ...]) -> Number:
             if kind == 0 and len(arguments) == 1 and type(arguments[0]) is int and abs(arguments[0]) < 30:
                 return first * Fraction(ratio) ** (arguments[0] - 1)  # monotone
-            return table[arguments[::-1]] if kind < 3 and arguments[::-1] in table else entry()  # symmetric
+            place = tuple(sorted(arguments)) if kind < 3 else arguments  # symmetric, or not
+            return Random(f"{seed} {place}").choice(pool)
 
-        table = OpenTable(choose)
-        return table
+        return OpenTable(choose)
 
     def _matrix(self, height: int, width: int) -> Matrix:
         entry, kind = self._style(), self._random.randrange(6) if height == width else 0

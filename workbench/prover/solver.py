@@ -9,11 +9,11 @@ from typing import Any
 from workbench.kernel.numbers import Number, add, multiply
 from workbench.kernel.storage import rational, rational_text
 from workbench.kernel.surds import root
-from workbench.kernel.terms import Claim
+from workbench.kernel.terms import Claim, opaque_names
 from workbench.kernel.values import Point
 from workbench.prover.budget import Budget
 from workbench.prover.smtlib import Inexpressible, Script, symbol
-from workbench.prover.witnesses import OpenTable, fails, is_number, opaque_names, settled
+from workbench.prover.witnesses import OpenTable, fails, is_number, settled
 
 MAX_SECONDS = 60.0  # some of Z3's procedures hardly count their resources
 MAX_MEGABYTES = 1_000

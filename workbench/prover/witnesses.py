@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.kernel.evaluation import standing
 from workbench.kernel.numbers import Number, Undecided, floor, is_rational
-from workbench.kernel.terms import Claim, Term, everything
+from workbench.kernel.terms import Claim, Term
 from workbench.kernel.values import Matrix, Point
 from workbench.prover.budget import Budget, Spent
 
@@ -36,11 +36,6 @@ def settled(point: Point) -> dict[str, Any]:
 def is_number(x: Term) -> bool:
     """Whether the variable is a plain number."""
     return x.op in ("int", "real")
-
-
-def opaque_names(claim: Claim) -> list[str]:
-    calls = (term for term in everything(*claim.hypotheses, claim.goal) if term.op == "call")
-    return list(dict.fromkeys(call.value.name for call in calls if call.value.body is None))
 
 
 def fails(claim: Claim, point: Point, budget: Budget | None = None) -> str | None:

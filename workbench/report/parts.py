@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from workbench.derivation.findings import Findings, Result, Step
 from workbench.derivation.opaque import Equations
-from workbench.kernel.terms import Claim, Term
+from workbench.kernel.terms import Term
 from workbench.report.prose import Link, Text, prose
 
 # Worst first. Each has a sign as well as a colour.
@@ -78,7 +78,7 @@ class Directory:
 
     def __init__(self, findings: Findings) -> None:
         self.grid, self.results, self.citations = findings.grid, findings.results, findings.citations
-        self.equations = Equations({id: Claim(c.hypotheses, c.statement) for id, c in self.citations.items()})
+        self.equations = Equations.cited_in(self.citations.values())
         self.users: dict[str, list[str]] = {id: [] for id in (*self.citations, *self.results)}
         self.repaired: dict[str | None, list[str]] = {}
         for result in self.results.values():

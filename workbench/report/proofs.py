@@ -7,9 +7,12 @@ from dataclasses import dataclass, field, replace
 from itertools import count as counter
 
 from workbench.derivation.findings import FAILURES, OFF_THE_GRID, Reason, Result, Step, flatten
-from workbench.kernel.terms import TRUE, Claim, Term, number, substitute
+from workbench.kernel.terms import TRUE, ZERO, Claim, Term
 from workbench.kernel.values import Point
+from workbench.notation.overloading import applied
+from workbench.notation.text import operands, sign_of
 from workbench.phrases import count
+from workbench.prover.witnesses import is_number
 from workbench.report import values
 from workbench.report.examples import Example, example
 from workbench.report.parts import Badge, Directory, Paragraph, equation_anchor, step_badge, tag
@@ -122,10 +125,9 @@ class Layout:
 
     def _fill(self, block: Block, steps: Sequence[Step], start: Point | None, setting: _Setting) -> None:
         formulas = [term for step in flatten(tuple(steps)) for term in step.terms]
-        names = sorted(
-            {x.value for term in (*setting.conditions, *formulas) for x in term.free}, key=values.alphabetical
-        )
-        if start is not None and names and formulas:
+        free = {x for term in (*setting.conditions, *formulas) for x in term.free}
+        names = sorted({x.value for x in free}, key=values.alphabetical)
+        if start is not None and names and formulas and all(map(is_number, free)) and not self._result.at_instances:
             found = example(start, setting.conditions, names, self._directory.grid, self._directory.equations)
             block.example = values.assignment(found.point)
             setting = replace(setting, examples=(*setting.examples, (block.depth, found)))
@@ -153,7 +155,7 @@ class Layout:
             block.add(self._line(unnamed, setting, "This case cannot occur."))
             return block
         self.anchors.append((step, anchor))
-        reached = f"{count(step.grid_points, 'grid point')}." if step.grid_points else ""
+        reached = f"{points(step, self._result)}." if step.grid_points else ""
         block.reach = f"{reached} {skipped(step)}".strip() or "No grid point reaches this case."
         if step.verdict != "proved":
             block.add(self._line(unnamed, setting, Term("defined", condition)))
@@ -202,7 +204,7 @@ class Layout:
     def _line(self, step: Step, setting: _Setting, formula: Text, shown: Sequence[Term] = ()) -> Line:
         """`shown` is what a worked example evaluates."""
         grounds, (anchor, name) = self._grounds(step), self._name(step)
-        evidence = [step.evidence or "", count(step.grid_points, "grid point") if step.grid_points else ""]
+        evidence = [step.evidence or "", points(step, self._result) if step.grid_points else ""]
         evidence.append(f"{step.grid_skipped:,} skipped" if step.grid_skipped else "")
         return Line(
             anchor,
@@ -235,7 +237,7 @@ class Layout:
         for depth, worked in setting.examples if terms else ():
             found = [worked.value(term) for term in terms]
             if named:
-                found = [x and Term(x.op, term.args[0], x.args[1]) for term, x in zip(terms, found, strict=True)]
+                found = [x and applied(sign_of(x), operands(term)[0], operands(x)[1]) for term, x in zip(terms, found, strict=True)]
             readings.append((depth, series([x or "no value" for x in found], ", ")))
         return readings
 
@@ -249,17 +251,15 @@ class Layout:
         if step.witness is None:
             if grounds:
                 yield Paragraph(grounds)
-            if step.kind not in ("let", "use", "induction"):
+            if step.kind not in ("let", "use", "induction") and not any(c.claim.has_matrices for c in step.checks):
                 yield from argument(step.checks, step.terms[-1])
         if closing := self._closing(step):
             yield Paragraph(prose(closing))
 
     def _failing(self, step: Step) -> Term:
         """What the step claims. A use claims the hypotheses of what it uses, too."""
-        if step.kind == "use" and step.target:
-            used = self._directory.results.get(step.target) or self._directory.citations[step.target]
-            owed = (substitute(h, dict(step.substitution)) for h in used.hypotheses)
-            return Term("and", *owed, *step.terms)
+        if step.kind == "use":
+            return Term("and", *(h for h in step.owed if h.op != "defined" or h.args[0].args), *step.terms)
         if step.kind == "induction":
             return Term("=", step.terms[1], step.terms[1])
         goal = step.terms[0] if len(step.terms) == 1 else Term("and", *step.terms)
@@ -275,8 +275,8 @@ class Layout:
         if conditions:
             parts.append(("the case conditions " if conditions[1:] else "the case condition ", clauses(conditions)))
         listed = tuple(part for group in parts for part in (", and from ", group))[1:]
-        if step.kind == "use" and (owed := step.checks[-1].claim.goal.args if step.checks else ()):
-            return ("It needs ", clauses(owed), (". That follows from ", listed) if parts else ", as is always so", ".")
+        if step.kind == "use" and step.checks and step.owed:
+            return ("It needs ", clauses(step.owed), (". That follows from ", listed) if parts else ", as is always so", ".")
         return ("From ", listed, ".") if parts else ()
 
     def _reference(self, reason: Reason) -> Text:
@@ -291,7 +291,7 @@ class Layout:
             own = max((check.evidence for check in step.checks), key=list(_EVIDENCE).index)
             sentences.append(f"{_OWED.get(step.kind, '')} {_EVIDENCE[own]}.".strip())
         if step.grid_points and step.witness is None:
-            sentences.append(f"Checked at {count(step.grid_points, 'grid point')}.")
+            sentences.append(f"Checked at {points(step, self._result)}.")
         if left_out := skipped(step):
             sentences.append(left_out)
         if self._result.sizes and step.verdict == "tested":
@@ -299,6 +299,10 @@ class Layout:
         if self._result.verdict == "vacuous":
             sentences.append("Since nothing meets the hypotheses, that shows nothing.")
         return " ".join(sentences)
+
+
+def points(found: Step | Result, result: Result) -> str:
+    return count(found.grid_points, "instance" if result.at_instances else "grid point")
 
 
 def skipped(found: Step | Result) -> str:
@@ -319,5 +323,6 @@ def without_guards(formula: Term) -> Term:
 
 def continuation(relation: Term) -> Math:
     """A link's relation and right side, with the brackets that it has in the whole."""
-    stub = TRUE if relation.args[0].boolean else number(0)
-    return Math(latex(Term(relation.op, stub, relation.args[1])).removeprefix(latex(stub)).lstrip())
+    right = operands(relation)[1]
+    stub = TRUE if right.boolean else ZERO
+    return Math(latex(applied(sign_of(relation), stub, right)).removeprefix(latex(stub)).lstrip())

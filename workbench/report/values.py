@@ -1,14 +1,17 @@
 """Formulas with numbers in them, and counterexamples worked through. The kernel does all the arithmetic."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
+from typing import Any
 
-from workbench.kernel.domains import domain
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import COMPARISONS, Claim, Term, subterms, unfold
-from workbench.kernel.values import Point
+from workbench.kernel.operators import MATRIX, NUMBER
+from workbench.kernel.terms import FALSE, TRUE, Claim, Term, subterms, unfold
+from workbench.kernel.values import Matrix, Point
 from workbench.notation import number_term
+from workbench.notation.overloading import applied, written
+from workbench.prover import advice
 from workbench.report.parts import Paragraph
 from workbench.report.prose import Text, series
 
@@ -21,15 +24,18 @@ def value(term: Term, point: Point) -> Term | None:
     """The term's value as a formula; of a comparison, the values of its sides. None if it has none."""
     try:
         if not term.boolean:
-            return number_term(evaluate(term, point))
+            return number_term(evaluate(term, point)) if term.sort in (NUMBER, MATRIX) else None
+        if term.operator.binds:
+            return TRUE if evaluate(term, point) else FALSE
         if term.op == "call":
             return value(unfold(term, term.value.body), point) if truth(term, point) is not None else None
     except _NO_VALUE:
         return None
-    parts = [value(arg, point) for arg in term.args]
-    if term.op in _CONNECTIVES and any(parts):  # a guard may have kept the rest from being needed
-        return Term(term.op, *(part or arg for part, arg in zip(parts, term.args, strict=True)))
-    return None if None in parts else Term(term.op, *filter(None, parts))
+    op, args = written(term)
+    parts = [value(arg, point) for arg in args]
+    if op in _CONNECTIVES and any(parts):  # a guard may have kept the rest from being needed
+        return Term(op, *(part or arg for part, arg in zip(parts, args, strict=True)))
+    return None if None in parts else applied(op, *filter(None, parts))
 
 
 def truth(formula: Term, point: Point) -> bool | None:
@@ -44,16 +50,28 @@ def alphabetical(name: str) -> tuple[bool, str]:
     return not name[:1].isupper(), name
 
 
-def assignment(point: Point) -> Text:
-    """The values of the variables; those of opaque functions appear where they are used."""
-    names = sorted((name for name in point if "(" not in name), key=alphabetical)
-    return series([Term("=", Term("real", value=name), number_term(point[name])) for name in names], ", ")
+def assignment(point: Point, variables: Iterable[Term] = ()) -> Text:
+    """The values of the variables. Those of opaque functions, which are not among them, appear where they are used."""
+    sequences = {x.value: x for x in variables if x.op == "sequence"}
+    names = sorted(point, key=alphabetical)
+    return series([equation for name in names for equation in _given(name, point[name], sequences)], ", ")
+
+
+def _given(name: str, given: Any, sequences: Mapping[str, Term]) -> Iterator[Text]:
+    if isinstance(given, Mapping):
+        if x := sequences.get(name):
+            for indices, entry in given.items():
+                yield Term("=", Term("member", x, *map(number_term, indices)), number_term(entry))
+            yield ("0 for the rest of " if given else "0 for all of ", Term("real", value=name))
+        return
+    shown = number_term(Matrix(1, len(given), tuple(given)) if isinstance(given, list) else given)
+    yield applied("=", Term("matrix", *shown.shape, value=name) if shown.has_matrices else Term("real", value=name), shown)
 
 
 def counterexample(claim: Claim, point: Point) -> list[Paragraph]:
     """The failure of the claim at the point, in a few lines that can be checked by hand."""
     met = ", where the hypotheses hold" if claim.hypotheses and truth(Term("and", *claim.hypotheses), point) else ""
-    opening = ("Take ", values, met, ". ") if (values := assignment(point)) else ()
+    opening = ("Take ", values, met, ". ") if (values := assignment(point, claim.variables)) else ()
     try:
         if evaluate(claim.goal, point):
             return [Paragraph(opening)]
@@ -62,83 +80,75 @@ def counterexample(claim: Claim, point: Point) -> list[Paragraph]:
     except _NO_VALUE:
         return [Paragraph(opening)]
     false = _false_part(claim.goal, point)
-    steps = tuple(dict.fromkeys(filter(None, (_worked(side, point) for side in _sides(false)))))[:_MOST_SIDES]
-    verdict = ("the claim reads " if false is claim.goal else (false, " reads "), value(false, point) or false)
+    # A reader can test a hypothesis about numbers at a glance, but not one about matrices.
+    shown = [*_named(h for h in claim.hypotheses if h.has_matrices), *_sides(false)]
+    steps = tuple(dict.fromkeys(filter(None, (_worked(term, point) for term in shown))))[-_MOST_SIDES:]
+    reading = value(false, point) or false
+    verdict = ("the claim" if false is claim.goal else false, " reads ", reading, ", which is false.")
+    if false.has_matrices and steps:  # the matrices have just been shown
+        verdict = (verdict[0], " is ", "", "false.")
     if not steps:
-        return [Paragraph((opening, "But ", verdict, ", which is false."))]
-    return [Paragraph((opening, "Then"), items=steps), Paragraph(("so ", verdict, ", which is false."))]
+        return [Paragraph((opening, "But ", verdict))]
+    return [Paragraph((opening, "Then"), items=steps), Paragraph(("so ", verdict))]
 
 
 def _false_part(formula: Term, point: Point) -> Term:
-    if formula.op == "and":
-        return _false_part(next(part for part in formula.args if not truth(part, point)), point)
-    return formula
+    if formula.op not in ("and", "forall"):
+        return formula
+    parts = formula.args if formula.op == "and" else advice.bodies(formula, point)
+    return _false_part(next(part for part in parts if not truth(part, point)), point)
 
 
-def _sides(formula: Term) -> Iterator[Term]:
+def _named(formulas: Iterable[Term]) -> list[Term]:
+    return [term for term in subterms(*formulas) if term.op == "call" and not term.boolean]
+
+
+def _sides(formula: Term) -> list[Term]:
     """The named quantities in the formula, and then what it compares."""
-    parts = list(subterms(formula))
-    sides = [side for term in parts if term.op in (*COMPARISONS, "even", "odd") for side in term.args]
-    yield from (term for term in parts if term.op == "call" and not term.boolean and term not in sides)
-    yield from sides
+    tests = (term for term in subterms(formula) if term.boolean and not term.operator.lazy)
+    sides = [side for term in tests for side in written(term)[1] if not side.boolean]
+    return [*(term for term in _named([formula]) if term not in sides), *sides]
 
 
 def _worked(term: Term, point: Point) -> Term | None:
     """term = the term with numbers in it = its value."""
-    if not term.args or (result := value(term, point)) in (None, term):
+    if not term.args or term.operator.variable or (result := value(term, point)) in (None, term):
         return None
-    opened = unfold(term, term.value.body) if term.op == "call" and term.value.body and not term.value.shown else term
-    if opened.op == "if":
-        opened = term
-    stages = list(dict.fromkeys(filter(None, [term, opened, _filled(opened, point, top=True), result])))
-    return Term("and", *(Term("=", *stages[i : i + 2]) for i in range(len(stages) - 1)))
+    is_opened = term.op == "call" and term.value.body and (term.has_matrices or not term.value.shown)
+    opened = unfold(term, term.value.body) if is_opened and term.value.body.op != "if" else term
+    filled = None if term.has_matrices else _filled(opened, point, top=True)
+    stages = list(dict.fromkeys(filter(None, [term, opened, filled, result])))
+    return Term("and", *(applied("=", *pair) for pair in pairwise(stages)))
 
 
 def _filled(term: Term, point: Point, top: bool = False) -> Term:
     """With numbers for its variables and for the functions that it calls."""
     if term.op == "call" and top and term.value.shown == len(term.args):
-        return Term("call", *(value(arg, point) or arg for arg in term.args), value=term.value)
-    if term.op in ("int", "real", "call", "sum"):
+        return _at_values(term, point)
+    if term.operator.variable or term.operator.binds or term.op in ("call", "member"):
         return value(term, point) or term
     return Term(term.op, *(_filled(arg, point) for arg in term.args), value=term.value)
 
 
+def _at_values(term: Term, point: Point) -> Term:
+    return Term(term.op, *(value(arg, point) or arg for arg in term.args), value=term.value)
+
+
 def _undefined(term: Term, point: Point) -> Text:
     """Name the innermost part that has no value, and say why."""
-    failed = None
     try:
-        evaluate(term, point)
-    except Undefined as error:
-        failed = error.term
-    parts = list(subterms(term))
-    for part in [failed] if failed in parts else [part for part in parts if part.op == "call"]:
-        with suppress(Undecided, KeyError):
-            if part and truth(Term("defined", part), point) is False and all(value(x, point) for x in part.args):
-                return _cause(part, point)
-    for total in (part for part in parts if part.op == "sum" and truth(Term("defined", part), point) is False):
-        index, low, high, summand = total.args
-        with suppress(*_NO_VALUE, TypeError):  # the bounds themselves may be at fault
-            for k in range(evaluate(low, point), evaluate(high, point) + 1):
-                if not truth(Term("defined", summand), at := {**point, index.value: k}):
-                    return ("at ", Term("=", index, number_term(k)), " in the sum, ", _undefined(summand, at))
-    return (term, " has no value there")
-
-
-def _cause(term: Term, point: Point) -> Text:
-    arguments = Term(term.op, *(value(arg, point) or arg for arg in term.args), value=term.value)
-    hidden = term.op == "call" and term.value.shown < len(term.args)
-    subject = (term, " is ") if hidden or arguments is term else (term, " is then ", arguments, ", which is ")
-    if term.op in ("/", "mod"):
+        part, need = advice.undefined_part(term, point)
+    except _NO_VALUE:
+        return (term, " has no value there")
+    plain = not (part.has_matrices or part.operator.binds or (part.op == "call" and part.value.shown < len(part.args)))
+    filled = _at_values(part, point) if plain else part
+    subject = (part, " is ") if filled is part else (part, " is then ", filled, ", which is ")
+    if part.op in ("/", "mod"):
         return (subject, "a division by zero")
-    if term.op == "^":
-        zero = evaluate(term.args[0], point) == 0
+    if part.op == "^":
+        zero = evaluate(part.args[0], point) == 0
         return (subject, "0 to a negative power" if zero else "a negative number to a power that is no integer")
-    if term.op == "call":
-        own = {p.value: evaluate(x, point) for p, x in zip(term.value.parameters, term.args, strict=True)}
-        if truth(term.value.domain, own) is None or truth(term.value.domain, own):
-            inner = term.value.body if truth(term.value.domain, own) else term.value.domain
-            return (subject, "undefined, because ", _undefined(unfold(term, inner), point))
-        need, point = _false_part(term.value.domain, own), own
-    elif truth(need := domain(term), point) is not False:
+    if need is None or truth(need, point) is not False:
         return (subject, "undefined")
+    need = _false_part(need, point)
     return (subject, "undefined: it needs ", need, ", and ", value(need, point) or need, " is false")

@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from workbench.derivation.findings import OFF_THE_GRID, Citation, Defined, Figure, Findings, Paper, Result, flatten
-from workbench.kernel.terms import TRUE, Claim, Term, subterms
+from workbench.kernel.terms import TRUE, Claim, Term, everything
+from workbench.notation.overloading import applied
 from workbench.notation.text import chain_links
 from workbench.phrases import count
 from workbench.report import values
@@ -17,7 +18,7 @@ from workbench.report.drawing import Drawing
 from workbench.report.figures import FigureView, figure_view
 from workbench.report.graph import Node, graph
 from workbench.report.parts import Badge, Directory, Paragraph, entry, paper_page, tag
-from workbench.report.proofs import Block, Layout, skipped
+from workbench.report.proofs import Block, Layout, points, skipped
 from workbench.report.prose import Link, Math, Text, clauses, glyphs, latex, prose, series
 from workbench.report.summary import FALSE, KINDS, kind_of, summary
 
@@ -25,6 +26,12 @@ OUR_READING = "our reading, unrefereed"
 ONE_LINE = 50  # symbols
 NEIGHBOURS = 30  # the most nodes on either side of a result in its own graph
 
+_SORTS = (
+    ("int", "an integer", "integers"),
+    ("real", "a real number", "real numbers"),
+    ("sequence", "a real sequence", "real sequences"),
+    ("random", "a random variable", "random variables"),
+)
 _EVIDENCE = {
     "certificate": "each with a certificate that the kernel accepted",
     "enumeration": "resting in part on visiting all of finitely many points",
@@ -46,21 +53,22 @@ class Statement:
         self.blameless = isinstance(stated, Result) and stated.kind == "remark" and stated.verdict in FALSE
         self._then = ". Then" if self.badge.word in ("proved", "cited") else ". The claim is that"
         self._claim = Claim(stated.hypotheses, stated.statement)
-        self._shapes = dict(stated.shapes or () if isinstance(stated, Result) else ())
+        self._matrices = [x for x in self._claim.variables if x.op == "matrix"]
         self._constants = [x for x in self._claim.variables if x.value in stated.constants]
 
     @property
     def premise(self) -> Text:
         """The sentence that the formula ends."""
         sorts: list[Text] = []
-        shaped = {*self._shapes, *(x for shape in self._shapes.values() for size in shape for x in size.free)}
-        for op, one, many in (("int", "an integer", "integers"), ("real", "a real number", "real numbers")):
+        shaped = {size for x in self._matrices for size in x.free}
+        for op, one, many in _SORTS:
             if names := [x for x in self._claim.variables if x.op == op and x not in (*shaped, *self._constants)]:
                 sorts.append((_names(names), " be ", many if names[1:] else one))
         if self._constants:
             sorts.append((_names(self._constants), " be the paper’s constant", "s" * (len(self._constants) > 1)))
-        for x, shape in self._shapes.items():
-            sorts.append((x, " be ", Math(r" \times ".join(map(_size, shape)))))
+        for shape in dict.fromkeys(x.shape for x in self._matrices):
+            names = [x for x in self._matrices if x.shape == shape]
+            sorts.append((_names(names), " be ", Math(r" \times ".join(map(_size, shape)))))
         if not self._claim.hypotheses:
             return ("Let ", series(sorts), self._then) if sorts else ()
         opening = ("Let ", series(sorts), " with ") if sorts else "Suppose that "
@@ -138,23 +146,16 @@ class ResultView(Statement):
     def standing(self) -> str:
         result = self._result
         steps = count(self.size, "step")
-        grid = f"The statement holds at {count(result.grid_points, 'grid point')}." if result.grid_points else ""
+        grid = f"The statement holds at {points(result, result)}." if result.grid_points else ""
         grid = f"{grid} {skipped(result)}".strip()
-        if (
-            result.verdict == "proved"
-            and result.shapes
-            and any(n.free for shape in self._shapes.values() for n in shape)
-        ):
-            return (
-                f"Proved for matrices of all sizes, in {steps}: the kernel multiplied out the letters and the blocks."
-            )
         if result.verdict == "proved" and result.evidence:
             how = (
                 _EVIDENCE[result.evidence]
                 if len(result.steps) > 1
                 else _EVIDENCE[result.evidence].removeprefix("each ")
             )
-            return f"Proved in {steps}, {how}. {grid}".strip()
+            sizes = " for matrices of all sizes," * any(size.free for x in self._matrices for size in x.shape)
+            return f"Proved{sizes} in {steps}, {how}. {grid}".strip()
         if result.verdict == "tested" and result.sizes:
             return f"Checked only at {result.sizes}, and not proved in general."
         if result.witness is not None:  # its counterexample says it all
@@ -168,11 +169,11 @@ class ResultView(Statement):
         """The paper's definitions that the statement and its proof use."""
         result = self._result
         terms = [*result.hypotheses, result.statement, *(t for step in flatten(result.steps) for t in step.terms)]
-        called = {term.value for term in subterms(*terms) if term.op == "call"}
-        for definition in reversed(self._definitions):
-            if definition.call.value in called:
-                called.update(term.value for term in subterms(definition.formula) if term.op == "call")
-        return [definition for definition in self._definitions if definition.call.value in called]
+        called = {term.value.name for term in everything(*terms) if term.op == "call"}
+        known = {definition.call.value for definition in self._definitions}
+        exact = {term.value for term in everything(*terms) if term.op == "call"} & known
+        called -= {definition.name for definition in exact}  # what is left was read anew, for other shapes
+        return [d for d in self._definitions if d.call.value in exact or d.call.value.name in called]
 
     @cached_property
     def graph(self) -> Drawing | None:
@@ -188,7 +189,7 @@ class DefinitionView:
     def __init__(self, defined: Defined, link: Link) -> None:
         self.call, self.link, self.tag, self.why = defined.call, link, tag(defined.label), prose(defined.why)
         relation = "iff" if defined.call.boolean else "="
-        self.formula = Term(relation, defined.call, defined.formula) if defined.formula else defined.call
+        self.formula = applied(relation, defined.call, defined.formula) if defined.formula else defined.call
         hidden = defined.call.args[defined.call.value.shown :]
         opaque = ("A function of ", series(hidden), " that is known") if hidden else "Known"
         self.remark: Text = tuple(filter(None, (
@@ -287,7 +288,7 @@ class Report:
             "A step with a certificate was checked in two ways that share no arithmetic: SymPy expanded its "
             "identities, and a small kernel replayed the certificate against the claim as written. A step about "
             f"numbers was also evaluated exactly at integer points from −{self.grid} to {self.grid} that meet its "
-            "hypotheses. Each says at how many, whether its grid was smaller, and how many it skipped: a quantity "
+            "hypotheses, and any other step at a few small matrices or tables. Each says at how many, whether its grid was smaller, and how many it skipped: a quantity "
             "known only through citations has no value where none of them gives an equation for it. "
             "A result is proved when every step holds, its cases leave nothing out and its "
             "statement follows. The checks are of the formulas printed here: whether those say what the paper says is "
@@ -320,17 +321,7 @@ def _size(size: Term) -> str:
 
 def _working(result: Result) -> list[Paragraph]:
     claim = Claim(result.hypotheses, result.statement)
-    if result.working:
-        given, found, false = result.working
-        verdict = (
-            "the claim" if false is result.statement else false,
-            " is ",
-            "false." if result.verdict == "refuted" else "undefined.",
-        )
-        met = ", where the hypotheses hold" * bool(result.hypotheses)
-        worked = [Paragraph(("Take ", series(given, ", "), met, ". Then"), items=found), Paragraph(("so ", verdict))]
-    else:
-        worked = [] if result.witness is None else values.counterexample(claim, result.witness)
+    worked = [] if result.witness is None else values.counterexample(claim, result.witness)
     said = result.verdict == "proved" and result.grid_skipped  # with the standing, which counts the points
     notes = [note for note in result.notes if not (said and note == OFF_THE_GRID)]
     return [*worked, Paragraph(prose(" ".join(notes)))] if notes else worked

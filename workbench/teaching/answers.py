@@ -11,6 +11,7 @@ from pathlib import Path
 from workbench.errors import InputError
 from workbench.kernel.terms import Term
 from workbench.notation import NotationError, Scope, names
+from workbench.notation.spellings import BY_NAME
 from workbench.notation.tokens import tokenise
 
 MAX_BYTES = 200_000
@@ -91,7 +92,7 @@ def read_formula(text: str, scope: Scope) -> Term:
     known, tokens = {*scope.variables, *scope.definitions}, tokenise(text)
     for position, token in reversed(list(enumerate(tokens))):
         word = token.text
-        if token.kind != "name" or word in known or word in names.FUNCTIONS or names.is_foreign(word):
+        if token.kind != "name" or word in known or word in BY_NAME or names.is_foreign(word):
             continue
         before = next((x.text for x in reversed(tokens[:position]) if x.text not in ("+", "-")), "")
         factors = (names.other_reading(word, known) or word).split("*")

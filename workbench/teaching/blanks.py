@@ -12,7 +12,8 @@ from workbench.derivation.findings import Result, Step, flatten
 from workbench.derivation.planning import Plan
 from workbench.errors import InputError
 from workbench.kernel.ledger import obligation
-from workbench.kernel.terms import COMPARISONS, FALSE, Claim, Term, subterms
+from workbench.kernel.terms import COMPARISONS, TRUE, Claim, Term, subterms
+from workbench.notation.text import operands, sign_of
 from workbench.prover import decide
 from workbench.prover.budget import USUAL_TIMEOUT
 from workbench.report.proofs import Line
@@ -37,12 +38,13 @@ class Place:
     @property
     def obstacle(self) -> str:
         neighbours = self.exercise.lines[self.position - 1 : self.position + 2 : 2]
-        if self.exercise.form(self.solution) in map(self.exercise.form, neighbours):
+        if tidy(self.solution) in map(tidy, neighbours):
             return "it differs from a neighbour only in order or brackets, so every answer like it would be a copy"
-        if self.step.example is not None or self.exercise.reading:  # which has no cases
+        if self.step.example is not None:
             return ""
-        nowhere = Claim(self.exercise.conditions, FALSE)
-        if decide(nowhere, USUAL_TIMEOUT, example=False).witness is None:
+        reached = decide(Claim(self.exercise.conditions, TRUE), USUAL_TIMEOUT)
+        # Matrices that meet some equations can be hard to find, and the proof has been through the same search.
+        if reached.example is None and not (reached.verdict == "proved" and self.solution.has_matrices):
             return "no point is known to reach it, so any answer might pass"
         return ""
 
@@ -82,10 +84,10 @@ class Blanks:
         blank, lines = {id(place.step) for place in hidden}, list[Term]()
         for step in flatten(self._lesson.result.steps):
             if id(step) not in blank:
-                lines += step.terms[0].args[1:] if step.kind == "link" else step.terms
+                lines += operands(step.terms[0])[1:] if step.kind == "link" else step.terms
             elif step.kind == "fact":
-                lines.append(step.terms[0].args[0])
-        sides = (side for term in subterms(*lines) if term.op in COMPARISONS for side in term.args)
+                lines.append(operands(step.terms[0])[0])
+        sides = (side for term in subterms(*lines) if sign_of(term) in COMPARISONS for side in operands(term))
         return set(map(tidy, [*lines, *sides]))
 
     def _default(self) -> list[Place]:
@@ -127,33 +129,29 @@ def _places(choice: Choice, lesson: Lesson) -> Iterator[Place]:
     def visit(steps: Sequence[Step], names: tuple[Term, ...], conditions: tuple[Term, ...]) -> Iterator[Place]:
         for step in steps:
             if step.kind == "let":
-                names += tuple(equation.args[0] for equation in step.terms)
+                names += tuple(operands(equation)[0] for equation in step.terms)
             elif step.kind in ("case", "suppose"):
                 yield from visit(step.children, names, conditions + step.terms)
-            elif step.kind == "chain" or (step.kind == "fact" and step.terms[0].op in (*COMPARISONS, "iff")):
+            elif step.kind == "chain" or (step.kind == "fact" and sign_of(step.terms[0]) in (*COMPARISONS, "iff")):
                 links = step.children or (step,)
                 relations = [link.terms[0] for link in links]
                 exercise = Exercise(
-                    lines=(relations[0].args[0], *(relation.args[1] for relation in relations)),
-                    relations=tuple(relation.op for relation in relations),
+                    lines=(operands(relations[0])[0], *(operands(relation)[1] for relation in relations)),
+                    relations=tuple(map(sign_of, relations)),
                     names=names,
                     conditions=conditions,
                     known=known[id(links[0])],
                     blanks={},
-                    reading=draft.reading,
                 )
                 yield from (Place(lines[id(link)], link, exercise, i) for i, link in enumerate(links, 1))
 
-    calls = (Term("call", *definition.parameters, value=definition) for definition in draft.scope.definitions.values())
-    return visit(lesson.result.steps, (*draft.scope.variables.values(), *calls), lesson.result.hypotheses)
+    calls = map(draft.scope.call, draft.scope.definitions)
+    return visit(lesson.result.steps, (*draft.scope.variables.values(), *calls), lesson.result.claim.hypotheses)
 
 
 def _known(choice: Choice, result: Result) -> dict[int, tuple[Term, ...]]:
     """What each fact and link may draw on, by the identity of its step."""
     draft, steps = choice.library.drafts[choice.id], list(flatten(result.steps))
-    if draft.reading:  # with no cases, that is simply all before it
-        claims = [step for step in steps if step.kind in ("fact", "link", "use")]
-        return {id(step): (*result.hypotheses, *(x.terms[0] for x in claims[:i])) for i, step in enumerate(claims)}
     plan = Plan(replace(draft, lines=_without_reasons(draft.lines)), choice.library.known)
     return {
         id(step): obligation(plan.shortlist(plan.ledger[move.entries[-1]]), plan.ledger).hypotheses

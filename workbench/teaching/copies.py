@@ -6,8 +6,10 @@ from functools import lru_cache
 
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
+from workbench.kernel.operators import MATRIX
 from workbench.kernel.polynomials import ALWAYS, NEVER, Poly
 from workbench.kernel.terms import COMPARISONS, UNIT, ZERO, Term, number, substitute, subterms, variable
+from workbench.notation.overloading import written
 from workbench.report.values import truth
 
 _TURNED = {">": "<", ">=": "<="}
@@ -42,11 +44,13 @@ def says_nothing(answer: Term) -> bool:
 @lru_cache(maxsize=1 << 12)
 def tidy(term: Term, depth: int = 0) -> Term:
     """One spelling for all that differ in order, grouping, `+ 0`, `* 1`, `^ 1` or the name of a sum's index."""
-    if term.op == "sum":
+    if term.has_matrices:
+        return tidy(_in_numbers(term), depth)
+    if term.operator.unrolled:
         index = variable(f"index {depth}", integer=True)
         *bounds, body = term.args[1:]
         inside = tidy(substitute(body, {term.args[0]: index}), depth + 1)
-        return Term("sum", index, *(tidy(bound, depth) for bound in bounds), inside)
+        return Term(term.op, index, *(tidy(bound, depth) for bound in bounds), inside)
     op, args = term.op, [tidy(arg, depth) for arg in term.args]
     match op:
         case "num" if term.value.denominator != 1:
@@ -69,6 +73,28 @@ def tidy(term: Term, depth: int = 0) -> Term:
         case ">" | ">=":
             return Term(_TURNED[op], *reversed(args))
     return Term(op, *(sorted(args, key=repr) if op in _UNORDERED else args), value=term.value)
+
+
+def _in_numbers(term: Term) -> Term:
+    """A stand-in with the same sums and numerical factors. A product of matrices is one letter, so its order counts."""
+    op, args = written(term)
+    if not term.has_matrices or op in ("O", "zeros", "identity"):
+        return term if not term.has_matrices else UNIT if op == "identity" else ZERO
+    if op == "*":
+        factors = _matrix_factors(term)
+        letters = [x for x in (tidy(x) for x in factors if x.sort == MATRIX) if x is not UNIT]
+        word = [variable(repr(letters), integer=False)] if letters[1:] else letters
+        return Term("*", UNIT, *(_in_numbers(x) for x in factors if x.sort != MATRIX), *word)
+    if op in ("+", "neg", "/", "and", "or", "not", "implies", "iff", *COMPARISONS):
+        return Term(op, *map(_in_numbers, args))
+    name = term.value.name if term.op == "call" else term.value if term.operator.variable else op
+    letter = variable(f"{name}{[tidy(x) for x in args]}", integer=False)
+    return Term("=", letter, ZERO) if term.boolean else letter
+
+
+def _matrix_factors(term: Term) -> list[Term]:
+    op, args = written(term)
+    return [factor for x in args for factor in (_matrix_factors(x) if x.sort == MATRIX else [x])] if op == "*" else [term]
 
 
 def _settled(formula: Term) -> bool | None:
@@ -161,8 +187,8 @@ def _workings(line: Term, algebra: Algebra) -> Iterator[tuple[str, Poly]]:
         elif term.op == "+":
             summands = [algebra.poly(x) for x in term.args]
             seen = Counter(monomial for poly in summands for monomial in poly)
-            for written, poly in zip(term.args, summands, strict=True):
-                if len(poly) > 1 or any(x.op in ("^", "*") and not x.free for x in subterms(written)):
+            for summand, poly in zip(term.args, summands, strict=True):
+                if len(poly) > 1 or any(x.op in ("^", "*") and not x.free for x in subterms(summand)):
                     yield from (("summand", _unsigned(Poly({m: c}))) for m, c in poly.items() if seen[m] > 1)
 
 

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from workbench.derivation.checker import Progress
 from workbench.derivation.findings import Result, Step, flatten
 from workbench.derivation.loading import Target
 from workbench.errors import InputError
-from workbench.kernel.evaluation import Undefined, evaluate
-from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Term, is_integer
+from workbench.kernel.terms import UNIT, Term
 from workbench.kernel.values import Point
 from workbench.notation import NotationError, Scope, Source, to_text
-from workbench.notation.points import dump_point, point_text
+from workbench.notation.points import dump_point, point_text, read_point
+from workbench.notation.text import operands
+from workbench.notation.vocabulary import DISTRIBUTION
 from workbench.phrases import hint
+from workbench.prover.witnesses import is_number
 from workbench.report.examples import Example
 from workbench.report.proofs import Block, Line, without_guards
 from workbench.report.values import alphabetical
@@ -25,21 +27,18 @@ from workbench.teaching.lesson import Lesson, choose
 
 # A comma inside brackets, as in max(1, 2), is no separator: no "name =" follows it.
 _ASSIGNMENT = re.compile(r"(?:^|[,;\s])\s*([^\W\d][^\s=,;]*)\s*=(?!=)")
+_ENTRY = re.compile(r"(?:[^,()]|\([^()]*\))+")
 
 
 def explain(
-    *targets: Target, at: str | Mapping[str, Source] | None = None, progress: Progress = lambda task, done, total: None
+    *targets: Target, at: str | Mapping[str, Any] | None = None, progress: Progress = lambda task, done, total: None
 ) -> Explanation:
     """Walk through the one result that the targets name, which are those of `verify`.
 
-    `at` gives each variable a value, as in "M=5, N=4". The walk then takes the cases that apply there.
+    `at` gives each variable a value, as in "M=5, N=4, A=[1, 2; 3, 4]". The walk then takes the cases that apply there.
     """
     choice = choose(targets)
     draft = choice.library.drafts[choice.id]
-    if at is not None and draft.reading:
-        raise InputError(f"{choice.id} is about matrices, and only numbers can be given values")
-    if at is not None and choice.library.drafts[choice.id].reading:
-        raise InputError(f"{choice.id} is about matrices, which cannot be given values here")
     point = None if at is None else _read_point(_pairs(at) if isinstance(at, str) else list(at.items()), draft.scope)
     lesson = choice.lesson(progress)
     names = _variables(lesson.result)
@@ -54,7 +53,7 @@ class Explanation:
     def __init__(self, lesson: Lesson, point: Point | None) -> None:
         self._lesson, self.result, self.point = lesson, lesson.result, point
         self._example = None if point is None else Example(point, lesson.directory.equations)
-        self.unmet = tuple(h for h in self.result.hypotheses if self._holds(h) is False)
+        self.unmet = tuple(h for h in self.result.claim.hypotheses if self._holds(h) is False)
 
     @property
     def status(self) -> int:
@@ -65,11 +64,11 @@ class Explanation:
         return {
             "id": result.id,
             "verdict": result.verdict,
-            "at": dump_point(self.point),
+            "at": dump_point(self.point, result.claim.variables),
             "hypotheses": [self._fields(h) for h in result.hypotheses],
             "unmet": list(map(to_text, self.unmet)),
             "statement": self._fields(result.statement),
-            "witness": dump_point(result.witness),
+            "witness": dump_point(result.witness, result.claim.variables),
             "steps": [] if self.unmet else list(self._steps(result.steps, 0)),
         }
 
@@ -97,7 +96,7 @@ class Explanation:
             shown = (without_guards(step.terms[2]),) if step.kind == "induction" else step.terms
             fields = self._fields(shown[0] if len(shown) == 1 else Term("and", *shown))
             if step.kind == "link":
-                fields["value"] = self._value(step.terms[0].args[1])
+                fields["value"] = self._value(operands(step.terms[0])[1])
             about = {"label": step.label, "kind": step.kind, "depth": depth, "verdict": step.verdict, "why": step.why}
             yield about | fields
             if step.kind == "chain":
@@ -180,10 +179,10 @@ class Explanation:
 
     def _here(self, line: Line, step: Step | None) -> str:
         if step and step.kind == "let":
-            return ", ".join(f"{to_text(x.args[0])} = {self._reading(x.args[0])}" for x in step.terms)
+            return ", ".join(f"{to_text(x)} = {self._reading(x)}" for x, _ in map(operands, step.terms))
         if step and step.kind == "link":
             (relation,) = step.terms
-            return self._reading(relation if self._holds(relation) is False else relation.args[1])
+            return self._reading(relation if self._holds(relation) is False else operands(relation)[1])
         return self._reading(line.formula) if isinstance(line.formula, Term) else ""
 
 
@@ -199,25 +198,30 @@ def _pairs(text: str) -> list[tuple[str, Source]]:
     return [(name, value.strip(" ,;")) for name, value in zip(parts[::2], parts[1::2], strict=True)]
 
 
-def _read_point(pairs: list[tuple[str, Source]], scope: Scope) -> Point:
-    point = {}
-    for name, written in pairs:
-        try:
-            variable = scope.parse(name)
-        except NotationError:
-            variable = None
-        if variable is None or variable.op not in ("int", "real"):
-            known = scope.variables
+def _read_point(pairs: list[tuple[str, Any]], scope: Scope) -> Point:
+    known = {**scope.variables}
+    if any(x.op == "random" for x in known.values()):
+        known[DISTRIBUTION.value] = DISTRIBUTION
+    written: dict[str, Any] = {}
+    for name, value in pairs:
+        if (x := known.get(name)) is None:
+            with suppress(NotationError):  # another spelling, such as lambda for λ
+                x = scope.parse(name)
+        if x is None or not x.operator.variable:
             raise InputError(f"'{name}' is not one of the variables {', '.join(known)}{hint(name, known)}")
-        if variable.value in point:
+        if x.value in written:
             raise InputError(f"{name} is given two values")
-        try:
-            value = Scope().expression(written)
-            point[variable.value] = evaluate(value, {})
-        except NotationError as error:
-            raise error.within(f"the value of {name}") from None
-        except (Undefined, Undecided):
-            raise InputError(f"{name} = {written} has no exact value") from None
-        if variable.op == "int" and not evaluate(is_integer(value), {}):
-            raise InputError(f"{name} is an integer, and cannot be {written}")
-    return point
+        written[x.value] = _structure(x, value) if isinstance(value, str) and not is_number(x) else value
+    return read_point(written, known.values())
+
+
+def _structure(x: Term, text: str) -> Any:
+    """`[1, 2; 3, 4]` is a matrix. `[1, 2]` is a vector, a sequence from 1 on, or a value for each outcome."""
+    rows = [[entry for entry in _ENTRY.findall(row) if entry.strip()] for row in text.strip()[1:-1].split(";")]
+    if text.strip()[:1] + text.strip()[-1:] not in ("[]", "()"):
+        raise InputError(f"{x.value} is given in brackets, as in [1, 2] or [1, 2; 3, 4], not as '{text}'")
+    if x.op == "sequence" and x.args[0].value == 2:
+        return {(i, j): entry for i, row in enumerate(rows, 1) for j, entry in enumerate(row, 1)}
+    if x.op == "matrix" and (rows[1:] or x.shape.columns is not UNIT):
+        return rows
+    return dict(enumerate(rows[0], 1)) if x.op == "sequence" and not rows[1:] else rows if rows[1:] else rows[0]

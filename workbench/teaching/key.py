@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from workbench.derivation.drafts import Reading
 from workbench.errors import InputError
 from workbench.kernel.storage import Table, load_terms
-from workbench.kernel.terms import Term
+from workbench.kernel.terms import TRUE, Claim, Term, compare, number, substitute, variable
 from workbench.notation import Scope
+from workbench.notation.format_1 import Migration
+from workbench.notation.overloading import applied
+from workbench.notation.shapes import size_conditions
 from workbench.notation.vocabulary import Vocabulary
-from workbench.teaching.copies import tidy
-from workbench.teaching.matrices import ordered
 
-FORMAT = 1
+FORMAT = 2
 KEY = "teacher/key.json"
 
 _TERMS = ("lines", "names", "conditions", "known")
@@ -35,23 +36,18 @@ class Exercise:
     conditions: tuple[Term, ...]  # the hypotheses, and those of the cases around it
     known: tuple[Term, ...]  # those, and the steps before it
     blanks: Mapping[int, int]  # the number of the question, by the position of its line
-    reading: Reading | None = None  # if it is about matrices
 
     @property
     def links(self) -> tuple[Term, ...]:
-        return tuple(map(Term, self.relations, self.lines, self.lines[1:]))
+        return tuple(map(applied, self.relations, self.lines, self.lines[1:]))
 
     @cached_property
     def scope(self) -> Scope:
         vocabulary = Vocabulary(implicit=False)
         for term in self.names:
             vocabulary.add(*(term.value.name, term.value) if term.op == "call" else (term.value, term))
-        vocabulary.matrices = self.reading is not None
+        vocabulary.matrices |= any(line.has_matrices for line in self.lines)
         return Scope.of(vocabulary)
-
-    def form(self, line: Term) -> Term:
-        """One spelling for the line and for its plainest copies."""
-        return tidy(ordered(line, self.reading.shapes) if self.reading else line)
 
 
 def compose(relations: Sequence[str]) -> str | None:
@@ -66,7 +62,6 @@ def dump_key(id: str, exercises: Iterable[Exercise]) -> bytes:
     stored = [
         {name: list(map(table.add, getattr(exercise, name))) for name in _TERMS}
         | {"relations": exercise.relations, "blanks": list(exercise.blanks.items())}
-        | {"matrices": exercise.reading and _dump_reading(exercise.reading, table)}
         for exercise in exercises
     ]
     return json.dumps({"format": FORMAT, "result": id, "exercises": stored, "terms": table.rows}).encode() + b"\n"
@@ -79,27 +74,30 @@ def load_key(worksheet: Path) -> list[Exercise]:
         raise InputError(f"{worksheet} holds no {KEY}: give the folder that `workbench worksheet` wrote")
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] != FORMAT:
+        if stored["format"] not in range(1, FORMAT + 1):
             raise ValueError(f"format {stored['format']!r} is not known")
         terms = load_terms(stored["terms"])
-        return [
-            Exercise(
-                **{name: tuple(terms[row] for row in fields[name]) for name in _TERMS},
-                relations=tuple(fields["relations"]),
-                blanks=dict(fields["blanks"]),
-                reading=fields["matrices"] and _load_reading(fields["matrices"], terms),
-            )
-            for fields in stored["exercises"]
-        ]
+        return [_exercise(fields, terms) for fields in stored["exercises"]]
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not the key of a worksheet, which comes before the answers ({error})") from None
 
 
-def _dump_reading(reading: Reading, table: Table) -> dict[str, Any]:
-    return {"at": reading.at, "shapes": [list(map(table.add, (x, *shape))) for x, shape in reading.shapes.items()]}
+def _exercise(fields: dict[str, Any], terms: Sequence[Term]) -> Exercise:
+    parts = {name: tuple(terms[row] for row in fields[name]) for name in _TERMS}
+    if matrices := fields.get("matrices"):
+        parts = _migrated(parts, Migration.of(matrices["shapes"], terms), matrices["at"] or {})
+    return Exercise(**parts, relations=tuple(fields["relations"]), blanks=dict(fields["blanks"]))
 
 
-def _load_reading(stored: dict[str, Any], terms: Sequence[Term]) -> Reading:
-    return Reading(
-        {terms[x]: (terms[rows], terms[columns]) for x, rows, columns in stored["shapes"]}, stored["at"], None
-    )
+def _migrated(parts: dict[str, tuple[Term, ...]], migrate: Migration, at: dict[str, int]) -> dict[str, tuple[Term, ...]]:
+    """Format 1 kept the shapes and the stated sizes beside the formulas. Now they are in them, and among the hypotheses."""
+    variables = {x.value: x for x in parts["names"] if x.op != "call"}
+    names = []
+    for name in parts["names"]:
+        with suppress(InputError):  # a definition that has a meaning only for arguments of other shapes
+            namesakes = {p: variables[p.value] for p in name.free if p.value in variables}
+            names.append(migrate(substitute(name, namesakes)))
+    lines, conditions, known = (tuple(map(migrate, parts[name])) for name in ("lines", "conditions", "known"))
+    sizes = tuple(compare(variable(n, integer=True), "=", number(size)) for n, size in at.items())
+    sizes += size_conditions(Claim((*sizes, *known, *(Term("defined", line) for line in lines)), TRUE))
+    return {"names": tuple(names), "lines": lines, "conditions": conditions + sizes, "known": known + sizes}

@@ -15,8 +15,8 @@ from workbench.kernel.terms import Term
 from workbench.report.parts import Directory
 from workbench.report.proofs import Block, Line
 from workbench.report.prose import Link
-from workbench.report.view import DefinitionView, ResultView
 from workbench.report.verifying import verify
+from workbench.report.view import DefinitionView, ResultView
 
 TEMPLATES = Path(__file__).parent / "templates"
 

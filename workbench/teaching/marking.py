@@ -8,23 +8,23 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple
 
-from workbench.derivation.drafts import Reading
 from workbench.derivation.opaque import opaque_calls
 from workbench.errors import InputError
 from workbench.kernel.terms import Claim, Term
 from workbench.kernel.values import Point
 from workbench.notation import to_text
+from workbench.notation.overloading import applied, written
 from workbench.notation.points import dump_point
+from workbench.notation.shapes import refuse_misfits
 from workbench.notation.tokens import SYMBOLS
 from workbench.prover import Outcome, advice, decide
 from workbench.prover.budget import USUAL_TIMEOUT
 from workbench.report import values
 from workbench.teaching.answers import read_answers, read_formula
-from workbench.teaching.copies import is_copy, says_nothing
+from workbench.teaching.copies import is_copy, says_nothing, tidy
 from workbench.teaching.key import Exercise, compose, load_key
-from workbench.teaching.matrices import Entries, holds_at_all_sizes
 from workbench.teaching.plain import plain
 
 Grade = Literal["correct", "wrong", "copied", "undecided", "unreadable", "missing"]
@@ -118,15 +118,16 @@ class _Marker:
         found = Mark(number, "correct", to_text(answer))
         if comment := self._copied(answer, position):
             return replace(found, grade="copied", comment=comment)
-        links = {before: Term(before.relation, before.line, answer), after: Term(after.relation, answer, after.line)}
-        for neighbour, link in links.items():
+        exercise = self._exercise
+        for neighbour, sides in ((before, (before.line, answer)), (after, (answer, after.line))):
             try:
-                outcome, comment = (self._among_matrices if self._exercise.reading else self._among_numbers)(
-                    answer, neighbour, link
-                )
+                link = applied(neighbour.relation, *sides)
+                refuse_misfits(Claim(exercise.conditions, link))
             except InputError as error:
                 return replace(found, grade="unreadable", comment=str(error))
+            outcome = _follows(link, exercise.conditions, exercise.links, exercise.known, self._timeout)
             if outcome.witness is not None:
+                comment = _counterexample(answer, neighbour, link, outcome.witness)
                 return replace(found, grade="wrong", comment=comment, witness=outcome.witness)
             if outcome.verdict != "proved":
                 comment = f"The prover can neither confirm nor refute that it fits {neighbour.name or 'the proof'}."
@@ -134,26 +135,6 @@ class _Marker:
         if found.grade == "correct":
             self._standing[position] = answer
         return found
-
-    def _among_numbers(self, answer: Term, neighbour: _Neighbour, link: Term) -> tuple[Outcome, str]:
-        """Whether the link holds, and the comment if it does not."""
-        outcome = _follows(link, self._exercise.conditions, self._exercise.links, self._exercise.known, self._timeout)
-        return outcome, "" if outcome.witness is None else _counterexample(answer, neighbour, link, outcome.witness)
-
-    def _among_matrices(self, answer: Term, neighbour: _Neighbour, link: Term) -> tuple[Outcome, str]:
-        """A line of a proof for all sizes is refuted at one size, but is not proved there."""
-        exercise, reading = self._exercise, cast(Reading, self._exercise.reading)
-        claim = Claim((*exercise.known, *exercise.links), link)
-        if reading.at is None and holds_at_all_sizes(claim, reading):
-            return Outcome("proved"), ""
-        entries = Entries(claim, reading)
-        (hypotheses, goal), count = entries.claim, len(exercise.known)
-        conditions = hypotheses[: len(exercise.conditions)]
-        outcome = _follows(goal, conditions, hypotheses[count:], hypotheses[:count], self._timeout)
-        if outcome.witness is None:
-            return Outcome("unknown") if reading.at is None else outcome, ""
-        place = entries.values(outcome.witness, link if neighbour.name else answer) or "every point"
-        return outcome, f"At {place}, your line does not fit {neighbour.name or 'the rest of the proof'}."
 
     def _before(self, position: int) -> _Neighbour:
         start = max(i for i in self._standing if i < position)
@@ -175,9 +156,10 @@ class _Marker:
         if leading := _LEADING.match(text):
             relation, text = _SPELLINGS[leading[0]], text[leading.end() :].strip()
         answer = read_formula(text, self._exercise.scope)
-        whole = not leading and answer.op in _RELATIONS and answer.args[0].boolean == before.boolean
-        if whole and self._exercise.form(answer.args[0]) is self._exercise.form(before):
-            relation, answer = answer.op, answer.args[1]
+        sign, sides = written(answer)
+        whole = not leading and sign in _RELATIONS and sides[0].boolean == before.boolean
+        if whole and tidy(sides[0]) is tidy(before):
+            relation, answer = sign, sides[1]
         if answer.boolean != before.boolean:
             raise InputError(f"The blank holds {'a statement' if before.boolean else 'a single expression'}.")
         if relation not in (printed, *_STRONGER.get(printed, ())):
@@ -185,8 +167,8 @@ class _Marker:
         return relation, answer
 
     def _copied(self, answer: Term, position: int) -> str:
-        answer, solution = map(self._exercise.form, (answer, self._exercise.lines[position]))
-        lines, authors = {i: self._exercise.form(line) for i, line in self._standing.items()}, answer is solution
+        answer, solution = map(tidy, (answer, self._exercise.lines[position]))
+        lines, authors = {i: tidy(line) for i, line in self._standing.items()}, answer is solution
         for i in sorted(lines, key=lambda i: abs(i - position)):
             if authors:  # a real step, unless the student has used it already
                 copied = i in self._exercise.blanks and answer is lines[i]
@@ -211,10 +193,10 @@ def _follows(
 
 
 def _counterexample(answer: Term, neighbour: _Neighbour, link: Term, witness: Point) -> str:
-    place = f"At {plain(values.assignment(witness)) or 'every point'}"
+    place = f"At {plain(values.assignment(witness, link.free)) or 'every point'}"
     if values.truth(Term("defined", answer), witness) is False:
         part, need = advice.undefined_part(answer, witness)
-        return f"{place}, {to_text(part)} has no value: it needs {to_text(need)}."
+        return f"{place}, {to_text(part)} has no value{f': it needs {to_text(need)}' if need else ''}."
 
     def value(line: Term) -> str:
         if line.boolean:
@@ -223,5 +205,6 @@ def _counterexample(answer: Term, neighbour: _Neighbour, link: Term, witness: Po
 
     if not neighbour.name:
         return f"It follows, but is too weak for the rest of the proof. {place}, it is {value(answer)}."
-    needed = "" if link.op in ("=", "iff") else f" The step needs {f' {link.op} '.join(map(value, link.args))}."
+    sign, sides = written(link)
+    needed = "" if sign in ("=", "iff") else f" The step needs {f' {sign} '.join(map(value, sides))}."
     return f"{place}, your line is {value(answer)}, but {neighbour.name} is {value(neighbour.line)}.{needed}"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from workbench.derivation.findings import Findings, Result, Step
 from workbench.kernel.terms import Claim, Term
+from workbench.notation import to_latex, to_text
 from workbench.prover.answers import BASIS, Answer
 from workbench.report import values
 from workbench.report.parts import Badge, Paragraph, step_badge, tag
@@ -34,8 +35,10 @@ class Row(NamedTuple):
     depth: int = 0
 
 
-def bundle(shown: Answer | Result | Findings) -> dict[str, str]:
+def bundle(shown: Term | Answer | Result | Findings) -> dict[str, str]:
     """By media type. The plain text is short, because a notebook stores it too."""
+    if isinstance(shown, Term):
+        return {"text/plain": to_text(shown), "text/latex": f"${to_latex(shown)}$"}
     if isinstance(shown, Answer):
         head = Row("", _claim(shown.claim), Badge(shown.verdict), BASIS[shown.evidence] if shown.evidence else "")
         return _bundle(repr(shown), [head], list(_working(shown)))
@@ -76,7 +79,7 @@ def _working(answer: Answer) -> Iterator[Paragraph]:
 def _summary(result: Result) -> Row:
     remarks: list[Text] = [
         "an erratum" * result.erratum,
-        ("at ", values.assignment(result.witness)) if result.witness else "",
+        ("at ", values.assignment(result.witness, result.claim.variables)) if result.witness else "",
         result.sizes and f"only at {result.sizes}",
         BASIS["solver"] * (result.evidence == "solver"),
         f"taking on trust {', '.join(result.cites)}" if result.cites else "",
@@ -90,7 +93,7 @@ def _steps(steps: tuple[Step, ...], result: Result, depth: int) -> Iterator[Row]
         shown: tuple[Term, ...] = step.terms[:1] if step.kind == "induction" else step.terms
         formula = continuation(shown[0]) if step.kind == "link" else series(shown, ", ")
         lead = f"By {step.target}, " if step.target else _LEADS.get(step.kind, "")
-        remark = ("fails at ", values.assignment(step.witness)) if step.witness else prose(step.why)
+        remark = ("fails at ", values.assignment(step.witness, result.claim.variables)) if step.witness else prose(step.why)
         badge = None if step.kind == "chain" else step_badge(step, result)
         yield Row(tag(step.label), (lead, formula), badge, remark, depth)
         yield from _steps(step.children, result, depth + 1)

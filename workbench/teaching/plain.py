@@ -6,6 +6,7 @@ from textwrap import wrap
 from workbench.derivation.findings import Step
 from workbench.kernel.terms import Term
 from workbench.notation import to_text
+from workbench.notation.text import operands, sign_of
 from workbench.report.parts import Paragraph
 from workbench.report.proofs import Block, Line
 from workbench.report.prose import Link, Math, Symbol, Text
@@ -66,7 +67,7 @@ def formula(line: Line, step: Step | None) -> str:
     """Of a link in a chain, from its relation on."""
     if step is None or step.kind != "link":
         return plain(line.formula)
-    return f"{step.terms[0].op} {to_text(step.terms[0].args[1])}"
+    return f"{sign_of(step.terms[0])} {to_text(operands(step.terms[0])[1])}"
 
 
 def opening(line: Line, depth: int) -> Iterator[str]:

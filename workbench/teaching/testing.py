@@ -14,9 +14,9 @@ from workbench.derivation.judging import complaint
 from workbench.derivation.library import Library
 from workbench.derivation.loading import load
 from workbench.errors import InputError
+from workbench.report.verifying import verify
 from workbench.teaching import plain
 from workbench.teaching.lesson import Lesson
-from workbench.report.verifying import verify
 
 
 class Proofs:

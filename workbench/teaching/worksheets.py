@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.derivation.checker import Progress
-from workbench.derivation.drafts import Reading
 from workbench.derivation.findings import Result, flatten
 from workbench.derivation.loading import Target
 from workbench.errors import InputError
 from workbench.files import publish
-from workbench.kernel.terms import TRUE, Term, number
+from workbench.kernel.terms import TRUE, ZERO, Term
 from workbench.notation import to_text
+from workbench.notation.overloading import applied, written
 from workbench.report.press import Press
 from workbench.report.proofs import Block, continuation
 from workbench.report.prose import Link, Math, Text, latex
@@ -65,7 +65,7 @@ def worksheet(
     choice = choose(targets)
     lesson = choice.lesson(progress)
     result = lesson.result
-    if not _sound(result, choice.library.drafts[choice.id].reading):
+    if not _sound(result):
         raise InputError(f"{result.id} is {result.verdict}, and a worksheet needs a proof whose steps are all proved")
     blanks = Blanks(choice, lesson, blank)
     solved = {place.line.anchor: _question(n, place) for n, place in enumerate(blanks.chosen, 1)}
@@ -88,24 +88,22 @@ def worksheet(
     return Worksheet(result.id, Path(out), tuple(place.line.tag for place in blanks.chosen), text, notes)
 
 
-def _sound(result: Result, reading: Reading | None) -> bool:
+def _sound(result: Result) -> bool:
     """Marking takes the author's lines for true, so each has to be proved, if only at the result's stated sizes."""
     steps = list(flatten(result.steps))
     if result.verdict not in ("proved", "tested") or any(s.verdict not in ("proved", "cited", "tested") for s in steps):
         return False
     tested = [step for step in steps if step.verdict == "tested" and step.kind in ("fact", "link")]
-    return reading.instances is None if reading else all(step.checks for step in tested)
+    return all(step.checks for step in tested)
 
 
 def _question(count: int, place: Place) -> Question:
-    (relation,) = place.step.terms
-    left, stub = relation.args[0], TRUE if relation.args[0].boolean else number(0)
+    sign, (left, _) = written(place.step.terms[0])
+    stub = TRUE if left.boolean else ZERO
     if place.step.kind == "link":
-        start = continuation(Term(relation.op, left, stub)).latex
-        start_text = relation.op
+        start, start_text = continuation(applied(sign, left, stub)).latex, sign
     else:
-        start = latex(Term(relation.op, left, stub))
-        start_text = f"{to_text(left)} {relation.op}"
+        start, start_text = latex(applied(sign, left, stub)), f"{to_text(left)} {sign}"
     return Question(count, Math(start.removesuffix(latex(stub)) + "{}"), start_text, place.solution, place.line.remark)
 
 

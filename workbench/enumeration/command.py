@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
+from workbench.enumeration.results import CaseRow, Enumeration, Extremum
 from workbench.errors import InputError
 from workbench.grid import cases
 from workbench.grid.finiteness import Finite
@@ -21,11 +21,9 @@ from workbench.grid.reference import confirm
 from workbench.grid.running import workers
 from workbench.grid.supervision import Progress, supervise
 from workbench.kernel.evaluation import standing
-from workbench.kernel.numbers import Number
 from workbench.kernel.terms import Claim, Term
 from workbench.kernel.values import Point
-from workbench.notation import NotationError, Scope, Source, number_text, read_claim, to_text
-from workbench.notation.points import dump_point
+from workbench.notation import NotationError, Scope, Source, read_claim, to_text
 from workbench.notation.scope import several, within
 
 if TYPE_CHECKING:
@@ -33,64 +31,6 @@ if TYPE_CHECKING:
 
 MAX_JOBS = 1024
 RESULT_ID = re.compile(r"[^\W\d][\w.-]+(/[\w.-]+)?")
-
-
-class Row(NamedTuple):
-    """A case of a table. A value is a number, a truth value, a branch's conditions as text, or None if undefined."""
-
-    values: tuple[Any, ...]
-    points: int
-    violations: int
-    example: Point | None
-
-
-class Extremum(NamedTuple):
-    value: Number
-    at: Point
-
-
-@dataclass(frozen=True)
-class Enumeration:
-    """Each point given is the first of its kind, in lexicographic order of `variables`."""
-
-    verdict: Verdict
-    variables: tuple[str, ...]
-    points: int
-    violations: int
-    undecided: int
-    witness: Point | None
-    example: Point | None
-    columns: tuple[str, ...]
-    cases: tuple[Row, ...]
-    minimum: Extremum | None
-    maximum: Extremum | None
-    seconds: float
-    notes: tuple[str, ...]
-
-    @property
-    def evidence(self) -> str | None:
-        return "enumeration" if self.verdict in ("proved", "vacuous") else None
-
-    def as_json(self) -> dict[str, Any]:
-        plain = ("verdict", "evidence", "points", "violations", "undecided", "seconds", "variables", "notes")
-        fields = {name: getattr(self, name) for name in plain}
-        fields |= {"witness": dump_point(self.witness), "example": dump_point(self.example)}
-        if self.columns:
-            fields["by"] = self.columns
-            fields["cases"] = [
-                row._asdict() | {"values": [value_text(x) for x in row.values], "example": dump_point(row.example)}
-                for row in self.cases
-            ]
-        for name, extremum in (("minimum", self.minimum), ("maximum", self.maximum)):
-            if extremum:
-                fields[name] = {"value": number_text(extremum.value), "at": dump_point(extremum.at)}
-        return fields
-
-
-def value_text(value: Any) -> str:
-    if value is None or isinstance(value, bool):
-        return "undefined" if value is None else str(value).lower()
-    return value if isinstance(value, str) else number_text(value)
 
 
 def enumerate_claim(
@@ -274,10 +214,10 @@ def _judge(claim: Claim, plan: Plan | None, found: Findings, witness: Point | No
     return "tested", "No certificate was found that the loops lose no point." if whole else ""
 
 
-def _rows(question: Question, found: Findings, branchings: Sequence[Sequence[cases.Branch]]) -> Iterable[Row]:
+def _rows(question: Question, found: Findings, branchings: Sequence[Sequence[cases.Branch]]) -> Iterable[CaseRow]:
     plain = len(question.by) - len(branchings)
     labels = [[to_text(Term("and", *path)) for path in paths] for paths in branchings]
     for key in cases.all_keys(question.by, found.cases) if question.by else ():
         chosen = (None if i is None else texts[int(i)] for i, texts in zip(key[plain:], labels, strict=True))
         points, violations, example = found.cases.get(key, (0, 0, None))
-        yield Row((*key[:plain], *chosen), points, violations, named(question.names, example))
+        yield CaseRow((*key[:plain], *chosen), points, violations, named(question.names, example))

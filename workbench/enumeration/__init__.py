@@ -1,0 +1,1 @@
+"""The command `enumerate`: a claim or a result, put to the grid, and the table that comes back."""

@@ -1,0 +1,72 @@
+"""What an enumeration found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from workbench.kernel.numbers import Number
+from workbench.kernel.values import Point
+from workbench.notation import number_text
+from workbench.notation.points import dump_point
+
+if TYPE_CHECKING:
+    from workbench.prover.outcome import Verdict
+
+
+class CaseRow(NamedTuple):
+    """A case of a table. A value is a number, a truth value, a branch's conditions as text, or None if undefined."""
+
+    values: tuple[Any, ...]
+    points: int
+    violations: int
+    example: Point | None
+
+
+class Extremum(NamedTuple):
+    value: Number
+    at: Point
+
+
+@dataclass(frozen=True)
+class Enumeration:
+    """Each point given is the first of its kind, in lexicographic order of `variables`."""
+
+    verdict: Verdict
+    variables: tuple[str, ...]
+    points: int
+    violations: int
+    undecided: int
+    witness: Point | None
+    example: Point | None
+    columns: tuple[str, ...]
+    cases: tuple[CaseRow, ...]
+    minimum: Extremum | None
+    maximum: Extremum | None
+    seconds: float
+    notes: tuple[str, ...]
+
+    @property
+    def evidence(self) -> str | None:
+        return "enumeration" if self.verdict in ("proved", "vacuous") else None
+
+    def as_json(self) -> dict[str, Any]:
+        plain = ("verdict", "evidence", "points", "violations", "undecided", "seconds", "variables", "notes")
+        fields = {name: getattr(self, name) for name in plain}
+        fields |= {"witness": dump_point(self.witness), "example": dump_point(self.example)}
+        if self.columns:
+            fields["by"] = self.columns
+            fields["cases"] = [
+                row._asdict() | {"values": [value_text(x) for x in row.values], "example": dump_point(row.example)}
+                for row in self.cases
+            ]
+        for name, extremum in (("minimum", self.minimum), ("maximum", self.maximum)):
+            if extremum:
+                fields[name] = {"value": number_text(extremum.value), "at": dump_point(extremum.at)}
+        return fields
+
+
+def value_text(value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return "undefined" if value is None else str(value).lower()
+    return value if isinstance(value, str) else number_text(value)
