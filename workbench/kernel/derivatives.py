@@ -70,4 +70,7 @@ def negated(term: Term) -> Term:
 
 
 def over(top: Term, bottom: Term) -> Term:
+    """Where `bottom` is defined and not 0. A quotient is turned over, so that no denominator holds another."""
+    if bottom.op == "/":
+        return over(times(top, bottom.args[1]), bottom.args[0])
     return top if top is ZERO else Term("/", top, bottom)

@@ -70,6 +70,8 @@ class _Writer:
         operator = term.operator
         if longer := spelled_out(term):
             return self._after(term, [longer], self.write(longer))
+        if term.op == "^" and term.args[0].op == "norm" and term.args[1] is number(2):
+            return self.write(Term("squares", *term.args[0].args))  # without the root, which has no derivative at 0
         if term.op == "call" and term.value.body:
             return self._call(term)
         if term.op == "grad":

@@ -214,7 +214,7 @@ class Branch:
         ranked: list[tuple[int, int]] = []
         for atom in isolated(poly):
             op = deduction.atoms[atom].op
-            if op in ("if", "min", "max", "abs", "call", "sum") or (op == "^" and not fractional):
+            if op in ("if", "min", "max", "abs", "call", "sum", "prod", "diff") or (op == "^" and not fractional):
                 ranked.append((op == "^", -atom))
             elif fractional and not fixed:
                 continue
