@@ -40,14 +40,14 @@ def test_recheck_fails_on_a_manifest_that_reads_as_something_false():
 )
 def test_a_name_with_two_meanings_is_refused(term):
     with pytest.raises(ValueError, match="no name, or has two meanings"):
-        refuse_disguises(Claim((), Term("=", term, number(0))), about_matrices=False)
+        refuse_disguises(Claim((), Term("=", term, number(0))))
 
 
 def test_what_is_printed_plainly_reads_back():
     random, failures = Random(0), []
     for term in (formula(random, 3) for _ in range(300)):
         try:
-            refuse_disguises(Claim((), term), about_matrices=False)
+            refuse_disguises(Claim((), term))
         except ValueError as error:
             failures.append(error)
     assert failures == []

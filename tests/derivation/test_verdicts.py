@@ -156,7 +156,7 @@ def test_an_opaque_quantity_is_known_only_through_citations(paper):
     assert (above.verdict, above.uses, above.cites, above.grid_points) == ("proved", ("p/lemma-2",), ("p/half",), 4)
     assert by_label(direct)["1"].verdict == "cited"
     assert (uncited.verdict, uncited.witness) == ("unknown", None)
-    assert (false.verdict, false.witness) == ("refuted", {"n": 1, "λ(1)": 0.5})
+    assert (false.verdict, false.witness) == ("refuted", {"n": 1, "λ": {(1,): 0.5}})
     assert set(findings.graph().edges) == {("p/half", "p/lemma-2"), ("p/half", "p/lemma-4"), ("p/lemma-2", above.id)}
     assert standing(Library([paper]).claim("lemma-4")[0], {"n": 1}) == "false"
 

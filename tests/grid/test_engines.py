@@ -206,7 +206,7 @@ def test_a_survey_leaves_roots_and_sums_to_the_kernel():
     assert survey([Claim((), goal) for goal in (triangle, root, cube_root)], {"n": range(-2, 11)}) == [
         Tally(13, 1, {"n": -2}, {"n": -2}),
         Tally(13, 4, {"n": -2}, {"n": -2}),
-        Tally(5, 2, {"n": -2}, {"n": -2}, undecided=8),
+        Tally(13, 2, {"n": -2}, {"n": -2}),
     ]
 
 

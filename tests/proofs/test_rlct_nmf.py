@@ -240,7 +240,7 @@ def test_the_later_statements_agree_with_brute_force(library):
 
 
 def test_every_pattern_of_ranks_has_its_instance(library, verified):
-    instances = library.drafts["rlct-nmf/lemma-4.2"].reading.instances()
+    instances = library.drafts["rlct-nmf/lemma-4.2"].instances()
     found = set()
     for U, V in ((numpy.array(x["U_0"]), numpy.array(x["V_0"])) for x in instances):
         found.add((*U.shape, V.shape[1], *map(numpy.linalg.matrix_rank, (U, V, U @ V))))

@@ -7,9 +7,10 @@ import pytest
 import sympy
 
 from workbench import SMNMF, recheck, verify
-from workbench.derivation.entries import Matrix, Values
 from workbench.derivation.findings import flatten
 from workbench.derivation.loading import load
+from workbench.kernel import evaluation
+from workbench.kernel.values import Matrix
 from workbench.nmf import paper
 from workbench.report.view import Report
 
@@ -34,9 +35,8 @@ def rule():
     def evaluate(formula, **values):
         (m, N), n = values["Y"].shape, values["A"].shape[1]
         exact = {x: Matrix(*v.shape, tuple(map(Fraction, v.flat))) if np.ndim(v) else v for x, v in values.items()}
-        reader = Values({scope.expression(x): v for x, v in (exact | {"m": m, "N": N, "n": n}).items()})
-        height, width, entries = reader.value(scope.expression(formula))
-        return np.array(entries).reshape(height, width)
+        found = evaluation.evaluate(scope.expression(formula), exact | {"m": m, "N": N, "n": n})
+        return np.array(found.entries).reshape(found.shape)
 
     return evaluate
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import cvc5
 import pytest
 
-from workbench.notation.claim_files import read_claims
-from workbench.kernel.certificates import check
+from workbench.kernel.certificates import Replay, check
 from workbench.kernel.evaluation import standing
+from workbench.notation.claim_files import read_claims
 from workbench.prover import decide
 from workbench.prover.identities import identities
 from workbench.prover.smtlib import Inexpressible, to_smtlib
@@ -36,7 +36,7 @@ def test_verdict(name):
         assert standing(claim, outcome.witness) == truth.replace("refuted", "false")
     if outcome.certificate:
         assert check(claim, json.loads(json.dumps(outcome.certificate))) == set(outcome.used)
-        identities(claim, outcome.certificate)  # raises if SymPy disagrees
+        identities(Replay(claim, outcome.certificate), outcome.certificate)  # raises if SymPy disagrees
 
 
 def test_the_equality_cases_are_proved_as_one_goal_with_a_certificate():

@@ -10,6 +10,7 @@ from random_terms import formula, point
 from workbench import InputError, prove
 from workbench.cli import main
 from workbench.errors import InternalError
+from workbench.kernel.certificates import Replay
 from workbench.kernel.evaluation import standing
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.polynomials import Poly
@@ -90,12 +91,13 @@ def test_restricting_keeps_only_the_hypotheses_used():
     claim, _ = read_claim("x > 0", assume=["z > 0", "y > 0", "x > y"])
     smaller, outcome = restrict(claim, decide(claim))
     assert smaller.hypotheses == claim.hypotheses[1:]
-    assert identities(smaller, outcome.certificate)
+    assert identities(Replay(smaller, outcome.certificate), outcome.certificate)
 
 
 def test_identities_hold_as_they_are_shown():
     claim, _ = read_claim("a*b <= (a + b)^2/4 + c*a", integers="a b c", assume=["a >= 0", "c >= 0"])
-    found = identities(claim, decide(claim).certificate)
+    outcome = decide(claim)
+    found = identities(outcome.replay, outcome.certificate)
     assert any(identity.facts for identity in found)
     assert all(
         sympy.expand(to_sympy(identity.left).doit() - to_sympy(identity.right).doit()) == 0 for identity in found
@@ -105,9 +107,9 @@ def test_identities_hold_as_they_are_shown():
 def test_sympy_catches_a_fault_in_the_kernels_arithmetic(monkeypatch):
     claim, _ = read_claim("(x + y)^2 = x^2 + y^2")
     monkeypatch.setattr(Poly, "__pow__", lambda p, n: Poly({m * n: c**n for m, c in p.items()}))
-    certificate = decide(claim, example=False).certificate
+    outcome = decide(claim, example=False)
     with pytest.raises(InternalError, match="SymPy disagrees"):
-        identities(claim, certificate)
+        identities(outcome.replay, outcome.certificate)
 
 
 def test_a_bad_certificate_from_the_search_is_no_verdict(monkeypatch):
@@ -143,7 +145,7 @@ def test_a_timeout_is_positive(timeout):
 
 
 def test_a_polynomial_past_the_limit_is_unknown_and_says_why():
-    answer = prove("(a + b + c + d + e + f)^60 >= 0", timeout=5)
+    answer = prove("(a + b + c + d + f + g)^60 >= 0", timeout=5)
     assert answer.verdict == "proved" or "too large" in answer.notes[0]
 
 
@@ -154,7 +156,8 @@ def test_a_polynomial_past_the_limit_is_unknown_and_says_why():
         (["n^2 >= n", "--int", "n"], 0, "proved"),
         (["n^2 >= n", "--real", "n"], 1, "refuted at n = 1/2"),
         (["x^3 != 2", "--timeout", "0.5"], 3, "Tried:"),
-        (["sin(x + y) = sin(x) + sin(y)"], 2, "sin"),
+        (["sin(x + y) = sin(x) + sin(y)"], 1, "refuted"),
+        (["erf(x) <= 1"], 2, "erf"),
         (["9^9^9^9 > 0"], 2, "exponent"),
         (["x > 0", "--smtlib"], 0, "(check-sat)"),
         (["--file", "missing.jsonl"], 2, "missing.jsonl"),

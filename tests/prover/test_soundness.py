@@ -8,15 +8,15 @@ import pytest
 import sympy
 from random_terms import EVERYTHING, PIECEWISE, SMOOTH, M, N, X, expression, formula, point
 
-from workbench.kernel.certificates import check
+from workbench.kernel.certificates import Replay, check
 from workbench.kernel.evaluation import standing
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Claim, Term
 from workbench.notation import Scope
 from workbench.notation.symbolic import to_sympy
 from workbench.prover import decide, restrict
-from workbench.prover.identities import identities
 from workbench.prover.answers import answer
+from workbench.prover.identities import identities
 
 KINDS = {"smooth": SMOOTH, "piecewise": PIECEWISE, "everything": EVERYTHING}
 
@@ -58,7 +58,7 @@ def test_verdicts_agree_with_brute_force(kind, count=60, timeout=0.5):
             if outcome.certificate:
                 smaller, shorter = restrict(claim, outcome)
                 assert len(check(smaller, shorter.certificate)) == len(smaller.hypotheses)
-                identities(smaller, shorter.certificate)
+                identities(Replay(smaller, shorter.certificate), shorter.certificate)
         elif outcome.verdict == "vacuous":
             assert found <= {"outside"}, claim
         elif outcome.verdict != "unknown":

@@ -117,7 +117,7 @@ def test_counterexamples_are_worked_through(files):
     page = files["demo/index.md"]
     assert "(m + n)^{2} = (1 - 2)^{2} = 1" in page and "m^{2} + n^{2} = 1^{2} + (-2)^{2} = 5" in page
     assert "so the claim reads $`1 = 5`$, which is false" in page
-    assert "$`f(0)`$, which is undefined: it needs $`t > 0`$, and $`0 > 0`$ is false" in page
+    assert "$`f(0)`$, which is undefined: it needs $`n - 1 > 0`$, and $`0 > 0`$ is false" in page
 
 
 def test_a_certificate_is_shown_as_mathematics(files):
@@ -210,7 +210,7 @@ def test_unknown_formats_and_folders_are_refused(findings, tmp_path):
 @pytest.mark.parametrize(
     ("claim", "at", "cause"),
     [
-        ("sum(k, 1, n, 1/(k - 2)) > 0", 3, "at $`k = 2`$ in the sum, $`\\frac{1}{k - 2}`$ is then $`\\frac{1}{0}`$"),
+        ("sum(k, 1, n, 1/(k - 2)) > 0", 3, "$`\\frac{1}{2 - 2}`$ is then $`\\frac{1}{0}`$"),
         ("n^(1/3) > 0", -8, "a negative number to a power that is no integer"),
         ("n^(-1) > 0", 0, "0 to a negative power"),
         ("sqrt(n) >= 0", -1, "it needs $`n \\ge 0`$, and $`-1 \\ge 0`$ is false"),

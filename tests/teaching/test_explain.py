@@ -102,8 +102,16 @@ def test_a_matrix_is_not_given_a_number():
     paper = Paper("p", integers="n")
     paper.matrices(A="n × n").result("twice", "A + A = 2A")
     assert "A be n × n" in " ".join(repr(explain(paper)).split())
-    with pytest.raises(InputError, match="about matrices"):
+    with pytest.raises(InputError, match="given in brackets"):
         explain(paper, at="A=1,n=1")
+
+
+def test_matrices_sequences_and_random_variables_are_given_values():
+    paper = Paper("p", integers="n", matrix={"A": "n × n"}, vector={"v": "n"}, sequence="a(i)", random="X")
+    paper.result("all", "tr(A) + v^T v + a(2) + E[X] = E[X] + a(2) + v^T v + tr(A)")
+    walk = explain(paper, at="A=[1, 2; 3, 1/2], v=[1, 2], a=[7, max(1, 10)], X=[0, 4], Pr=[3/4, 1/4]")
+    assert walk.as_json()["statement"]["value"] == "35/2 = 35/2"
+    assert walk.as_json()["at"]["v"] == ["1", "2"]
 
 
 def test_the_induction_hypothesis_goes_by_its_number():

@@ -1,11 +1,17 @@
+import subprocess
+import sys
+from types import SimpleNamespace
+
 from IPython.core.formatters import DisplayFormatter
 
-from workbench import Paper, prove, step, verify
+from workbench import Paper, load_ipython_extension, prove, step, verify
 from workbench.notation import Scope
 
 
 def shown(thing):
-    return DisplayFormatter().format(thing)[0]
+    shell = SimpleNamespace(display_formatter=DisplayFormatter())
+    load_ipython_extension(shell)
+    return shell.display_formatter.format(thing)[0]
 
 
 def test_a_term_is_latex():
@@ -31,3 +37,13 @@ def test_results_and_findings_are_mathematics_and_their_text_stays_text():
         assert text == "p/lemma-1: proved"
         assert "<mfrac>" in html and "p/trusted" in html and "<i>Half" not in html and "<script>" not in html
     assert "(17)" in html
+
+
+def test_importing_the_workbench_in_a_shell_is_enough():
+    program = """
+from IPython.core.interactiveshell import InteractiveShell
+shell = InteractiveShell.instance()
+from workbench import prove
+print(*shell.display_formatter.format(prove("x = x"))[0])
+"""
+    assert "text/html" in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout

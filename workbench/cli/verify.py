@@ -82,7 +82,9 @@ def _json(findings: Findings) -> dict[str, Any]:
 
     def fields(found: Result | Step, names: str, variables: Iterable[Term]) -> dict[str, Any]:
         names += " verdict evidence grid_points grid_skipped skip_reason notes place"
-        return {name: getattr(found, name) for name in names.split()} | {"witness": dump_point(found.witness, variables)}
+        return {name: getattr(found, name) for name in names.split()} | {
+            "witness": dump_point(found.witness, variables)
+        }
 
     results = [
         fields(result, "id erratum kind repair uses cites sizes constants", result.claim.variables)

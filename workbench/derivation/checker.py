@@ -117,7 +117,9 @@ def _dump_tally(tally: Tally, claim: Claim) -> list[Any]:
 
 def _load_tally(answer: list[Any], claim: Claim) -> Tally:
     points, violations, witness, example, undecided = answer
-    return Tally(points, violations, load_point(witness, claim.variables), load_point(example, claim.variables), undecided)
+    return Tally(
+        points, violations, load_point(witness, claim.variables), load_point(example, claim.variables), undecided
+    )
 
 
 def _answer(claim: Claim, example: bool) -> dict[str, Any]:

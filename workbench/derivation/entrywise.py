@@ -15,7 +15,7 @@ from workbench.notation.definitions import Rereading
 from workbench.notation.overloading import applied
 
 # A conjunction of these says of each entry what it says of the matrices.
-_SAME_FOR_ENTRIES = "and = < <= > >= + neg * / abs num int real".split()
+_SAME_FOR_ENTRIES = ["and", "=", "<", "<=", ">", ">=", "+", "neg", "*", "/", "abs", "num", "int", "real"]
 
 
 class Entrywise:

@@ -292,7 +292,12 @@ class Trial:
             own = weakest(Standing(link.verdict, link.evidence) for link in children)
         target = line.use.target if line.use else None
         reached = self._judge.tally(move.inside)[0] if move.inside else Tally() if line.kind == "impossible" else tally
-        if move.owed and witness is None and not self._plan.draft.instances and self._checks.keys().isdisjoint(move.entries):
+        if (
+            move.owed
+            and witness is None
+            and not self._plan.draft.instances
+            and self._checks.keys().isdisjoint(move.entries)
+        ):
             remarks += (f"It is not shown to meet the hypotheses of {target}: {', '.join(map(to_text, move.owed))}.",)
         left_out = self._judge.skipped(move.inside or move.claim)
         return Step(

@@ -236,7 +236,9 @@ class Paper:
             raise InputError(f"there is no option '{unknown[0]}'; there are {', '.join(known)}")
         if (key := _name(name).casefold()) in self._places:  # ids become file names
             raise InputError(f"duplicate id '{self.id}/{name}', first used at {self._places[key]}")
-        structures: Any = {key: value for key, value in options.items() if key in (*Structures.__annotations__, *PLURALS)}
+        structures: Any = {
+            key: value for key, value in options.items() if key in (*Structures.__annotations__, *PLURALS)
+        }
         scope = self.scope.declare(options.get("integers", ()), options.get("reals", ()), **structures)
         hypotheses, goal = tuple(map(scope.formula, several(options.get("assume", ())))), scope.formula(statement)
         implied = () if at is None else fixed_sizes(Claim(hypotheses, goal), at, scope.variables)
@@ -246,7 +248,9 @@ class Paper:
         label, why = label_text(options.get("label")), prose(options.get("why", ""))
         self._places[key] = where
         id, ours = f"{self.id}/{name}", bool(options.get("ours"))
-        return Draft(id, title, claim, scope, where, label, why, ours=ours, constants=self.constants, implied=len(implied))
+        return Draft(
+            id, title, claim, scope, where, label, why, ours=ours, constants=self.constants, implied=len(implied)
+        )
 
 
 def _numbers(equations: Iterable[int]) -> tuple[int, ...]:
@@ -265,10 +269,15 @@ def _name(text: str) -> str:
 def _point(witness: Mapping[str, Any], draft: Draft) -> Point:
     """Keys with brackets, such as "λ(1, 2)", give an opaque function its values. A matrix gives its sizes theirs."""
     needed = [x.value for x in draft.claim.variables]
-    point = read_point(witness, (*draft.scope.variables.values(), *draft.claim.variables)) if isinstance(witness, Mapping) else {}
+    point = (
+        read_point(witness, (*draft.scope.variables.values(), *draft.claim.variables))
+        if isinstance(witness, Mapping)
+        else {}
+    )
     functions = {name for name in point if name not in draft.scope.variables and isinstance(point[name], Mapping)}
     spare = point.keys() - {*needed, *functions}
     # One dictionary of matrices often serves several errata.
     if {*needed} - point.keys() or (spare and not draft.claim.has_matrices):
         raise InputError(f"the witness has to give values to exactly these variables: {', '.join(needed)}")
-    return {name: value for name, value in point.items() if name not in spare}
+    matrices = [x.value for x in draft.claim.variables if x.op == "matrix"]
+    return {name: point[name] for name in (*matrices, *point) if name not in spare}

@@ -172,7 +172,10 @@ class Plan:
         owed = tuple(dict.fromkeys(h for h in hypotheses if h not in context.assumed))
         paid = self._owe(Term("and", *owed), context, line)
         goals = [self.ledger[i].claim.goal for i in instances]
-        cuts = [self._add(Entry(Claim(context.assumed, goal), "cut", (i, paid))) for i, goal in zip(instances, goals, strict=True)]
+        cuts = [
+            self._add(Entry(Claim(context.assumed, goal), "cut", (i, paid)))
+            for i, goal in zip(instances, goals, strict=True)
+        ]
         entry, goal = cuts[0], goals[0]
         if spread.matrices:  # what is shown is one formula, and that is proved from the entries like any other
             owed, goal = tuple(map(spread.lifted, general.hypotheses)), spread.lifted(general.goal)

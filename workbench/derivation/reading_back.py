@@ -59,7 +59,9 @@ def _read_back_term(term: Term, scope: Scope) -> None:
     if OUTCOME in term.free:  # the body of a definition that names a random quantity
         term = Term("Pr" if term.boolean else "E", OUTCOME, DISTRIBUTION, term)
     text = to_text(term)
-    if not (term.operator.binds or term.op == "call" or term.has_matrices) and (len(text) > MAX_LENGTH or _LONG_NUMBER.search(text)):
+    if not (term.operator.binds or term.op == "call" or term.has_matrices) and (
+        len(text) > MAX_LENGTH or _LONG_NUMBER.search(text)
+    ):
         # A program can build more than the parser takes at once. No name is bound here, so the parts will do.
         for part in term.args:
             _read_back_term(part, scope)

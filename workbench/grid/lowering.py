@@ -16,7 +16,7 @@ from workbench.kernel.terms import COMPARISONS, Term, unfold
 ONE = Sum(1)
 _ARITHMETIC = ("+", "neg", "*", "/", "^", "abs", "floor", "ceil", "mod", "min", "max")
 _TESTS = ("not", "iff", "even", "odd", *COMPARISONS)
-COMPILED = frozenset((*_ARITHMETIC, *_TESTS, *"num int real call if defined and or implies".split()))
+COMPILED = frozenset((*_ARITHMETIC, *_TESTS, *["num", "int", "real", "call", "if", "defined", "and", "or", "implies"]))
 
 
 class Ratio(NamedTuple):

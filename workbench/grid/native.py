@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import mmap
 import sys
+import weakref
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import compress
@@ -59,6 +60,8 @@ class Native:
         self.nest = Nest(lowering.program, loops, layout, lowering.question(question), processor.register_bits)
         self._engine = llvm.create_mcjit_compiler(*build(self.nest, processor))  # owns the code
         self._engine.finalize_object()
+        # Were the engine collected with a cycle, LLVM's context might be freed before it, and the process would crash.
+        weakref.finalize(self, self._engine.close).atexit = False
         self._visit = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)(
             self._engine.get_function_address("visit")
         )

@@ -137,7 +137,12 @@ def _explained(result: Answer, budget: Budget, unneeded: bool) -> Answer:
         shown = (side for c in failing for side in operands(c) if side.op != "num" and not side.boolean)
         sides = {side: evaluate(side, witness) for side in shown if side.op != "matrix"}
         result = replace(result, sides={side: x for side, x in sides.items() if to_text(side) != number_text(x)})
-        if len(failing) == 1 and failing[0].op == "=" and advice.is_algebraic(failing[0]) and not evaluate(failing[0], witness):
+        if (
+            len(failing) == 1
+            and failing[0].op == "="
+            and advice.is_algebraic(failing[0])
+            and not evaluate(failing[0], witness)
+        ):
             with suppress(Spent, Undecided):
                 result = replace(result, difference=advice.difference(failing[0], budget))
     elif result.verdict == "undefined":

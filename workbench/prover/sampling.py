@@ -19,7 +19,7 @@ from workbench.prover.sizes import counting_variables, small_sizes
 from workbench.prover.witnesses import OpenTable, cells, changed, fails, is_number, settled
 
 INTEGERS: list[Rational] = [0, *(sign * n for n in range(1, 201) for sign in (1, -1))]
-REALS: list[Rational] = [*INTEGERS[:5], *map(Fraction, "1/2 -1/2 3 -3 3/2 1/3 1/4 4".split())]
+REALS: list[Rational] = [*INTEGERS[:5], *map(Fraction, ["1/2", "-1/2", "3", "-3", "3/2", "1/3", "1/4", "4"])]
 REALS += [x for n in range(2, 100) for x in (Fraction(1, n + 3), n + 3, Fraction(-1, n + 1), -n - 2)]
 
 # The entries of one table come from one pool, since hypotheses tend to ask the same of them all.
@@ -150,7 +150,9 @@ class _Drawing:
     def _real(self) -> Number:
         random, kind = self._random, self._random.randrange(10)
         if kind < 3 and self._has_angles:
-            return numbers.multiply(Fraction(random.randint(-4, 8), random.choice((1, 2, 4, 6))), evaluate(Term("pi"), {}))
+            return numbers.multiply(
+                Fraction(random.randint(-4, 8), random.choice((1, 2, 4, 6))), evaluate(Term("pi"), {})
+            )
         if kind == 3:  # at the edge of a range, or just beside it
             return random.choice(self._numerals) + random.choice((0, 1, -1)) * Fraction(1, 10 ** random.randint(1, 6))
         if kind == 4:

@@ -19,7 +19,7 @@ INTEGER_POWER = (
     "(define-fun-rec power ((b Real) (e Int)) Real"
     " (ite (= e 0) 1.0 (ite (> e 0) (* b (power b (- e 1))) (/ (power b (+ e 1)) b))))"
 )
-_NATIVE = (*COMPARISONS, *"and or not implies iff if + * neg / floor min max".split())
+_NATIVE = (*COMPARISONS, *["and", "or", "not", "implies", "iff", "if", "+", "*", "neg", "/", "floor", "min", "max"])
 
 
 class Inexpressible(InputError):

@@ -237,7 +237,10 @@ class Layout:
         for depth, worked in setting.examples if terms else ():
             found = [worked.value(term) for term in terms]
             if named:
-                found = [x and applied(sign_of(x), operands(term)[0], operands(x)[1]) for term, x in zip(terms, found, strict=True)]
+                found = [
+                    x and applied(sign_of(x), operands(term)[0], operands(x)[1])
+                    for term, x in zip(terms, found, strict=True)
+                ]
             readings.append((depth, series([x or "no value" for x in found], ", ")))
         return readings
 
@@ -276,7 +279,12 @@ class Layout:
             parts.append(("the case conditions " if conditions[1:] else "the case condition ", clauses(conditions)))
         listed = tuple(part for group in parts for part in (", and from ", group))[1:]
         if step.kind == "use" and step.checks and step.owed:
-            return ("It needs ", clauses(step.owed), (". That follows from ", listed) if parts else ", as is always so", ".")
+            return (
+                "It needs ",
+                clauses(step.owed),
+                (". That follows from ", listed) if parts else ", as is always so",
+                ".",
+            )
         return ("From ", listed, ".") if parts else ()
 
     def _reference(self, reason: Reason) -> Text:

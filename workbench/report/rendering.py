@@ -50,7 +50,10 @@ def _digest(findings: Findings, formats: list[str]) -> str:
     def plain(value: object) -> object:
         if isinstance(value, Term):
             return table.add(value)
-        return vars(value) if is_dataclass(value) else repr(value)
+        if not is_dataclass(value):
+            return repr(value)
+        # A point's tables have keys that JSON does not take.
+        return {name: repr(x) if name in ("witness", "example") else x for name, x in vars(value).items()}
 
     digest = sha256(json.dumps([formats, findings], default=plain).encode())
     digest.update(json.dumps(table.rows).encode())

@@ -65,7 +65,9 @@ def _given(name: str, given: Any, sequences: Mapping[str, Term]) -> Iterator[Tex
             yield ("0 for the rest of " if given else "0 for all of ", Term("real", value=name))
         return
     shown = number_term(Matrix(1, len(given), tuple(given)) if isinstance(given, list) else given)
-    yield applied("=", Term("matrix", *shown.shape, value=name) if shown.has_matrices else Term("real", value=name), shown)
+    yield applied(
+        "=", Term("matrix", *shown.shape, value=name) if shown.has_matrices else Term("real", value=name), shown
+    )
 
 
 def counterexample(claim: Claim, point: Point) -> list[Paragraph]:

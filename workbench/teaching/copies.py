@@ -94,7 +94,9 @@ def _in_numbers(term: Term) -> Term:
 
 def _matrix_factors(term: Term) -> list[Term]:
     op, args = written(term)
-    return [factor for x in args for factor in (_matrix_factors(x) if x.sort == MATRIX else [x])] if op == "*" else [term]
+    return (
+        [factor for x in args for factor in (_matrix_factors(x) if x.sort == MATRIX else [x])] if op == "*" else [term]
+    )
 
 
 def _settled(formula: Term) -> bool | None:

@@ -89,7 +89,9 @@ def _exercise(fields: dict[str, Any], terms: Sequence[Term]) -> Exercise:
     return Exercise(**parts, relations=tuple(fields["relations"]), blanks=dict(fields["blanks"]))
 
 
-def _migrated(parts: dict[str, tuple[Term, ...]], migrate: Migration, at: dict[str, int]) -> dict[str, tuple[Term, ...]]:
+def _migrated(
+    parts: dict[str, tuple[Term, ...]], migrate: Migration, at: dict[str, int]
+) -> dict[str, tuple[Term, ...]]:
     """Format 1 kept the shapes and the stated sizes beside the formulas. Now they are in them, and among the hypotheses."""
     variables = {x.value: x for x in parts["names"] if x.op != "call"}
     names = []

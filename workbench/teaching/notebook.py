@@ -38,7 +38,7 @@ class Row(NamedTuple):
 def bundle(shown: Term | Answer | Result | Findings) -> dict[str, str]:
     """By media type. The plain text is short, because a notebook stores it too."""
     if isinstance(shown, Term):
-        return {"text/plain": to_text(shown), "text/latex": f"${to_latex(shown)}$"}
+        return {"text/plain": to_text(shown), "text/latex": rf"$\displaystyle {to_latex(shown)}$"}
     if isinstance(shown, Answer):
         head = Row("", _claim(shown.claim), Badge(shown.verdict), BASIS[shown.evidence] if shown.evidence else "")
         return _bundle(repr(shown), [head], list(_working(shown)))
@@ -93,7 +93,9 @@ def _steps(steps: tuple[Step, ...], result: Result, depth: int) -> Iterator[Row]
         shown: tuple[Term, ...] = step.terms[:1] if step.kind == "induction" else step.terms
         formula = continuation(shown[0]) if step.kind == "link" else series(shown, ", ")
         lead = f"By {step.target}, " if step.target else _LEADS.get(step.kind, "")
-        remark = ("fails at ", values.assignment(step.witness, result.claim.variables)) if step.witness else prose(step.why)
+        remark = (
+            ("fails at ", values.assignment(step.witness, result.claim.variables)) if step.witness else prose(step.why)
+        )
         badge = None if step.kind == "chain" else step_badge(step, result)
         yield Row(tag(step.label), (lead, formula), badge, remark, depth)
         yield from _steps(step.children, result, depth + 1)
