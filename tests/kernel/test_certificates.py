@@ -101,8 +101,8 @@ def test_a_forgery_is_rejected(goal, lines):
 
 def test_a_later_format_is_refused():
     true = claim("x^2 >= 0")
-    with pytest.raises(Rejected, match="format 2"):
-        check(true, decide(true).certificate | {"format": 2})
+    with pytest.raises(Rejected, match="format 3"):
+        check(true, decide(true).certificate | {"format": 3})
 
 
 def mutated(text, random):

@@ -11,9 +11,9 @@ from workbench.kernel.domains import definedness
 from workbench.kernel.evaluation import RELATIONS
 from workbench.kernel.operators import NUMBER
 from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Constraint, Formula, Monomial, Poly, constant, join, total
-from workbench.kernel.terms import UNIT, Term, body_at, number, spelled_out, unfold
+from workbench.kernel.terms import UNIT, Term, number, spelled_out, unfold
 from workbench.kernel.theories.arithmetic import factors
-from workbench.kernel.theories.indexed import quantified
+from workbench.kernel.theories.indexed import counted, quantified
 
 MAX_UNROLLED = 500  # summands
 
@@ -134,7 +134,7 @@ class Algebra:
             first, last = map(self.poly, term.outside)
             if all(self.integral(p) and not p.degree for p in (first, last)) and (last - first).offset < MAX_UNROLLED:
                 indices = range(int(first.offset), int(last.offset) + 1)
-                return cast(Term, term.operator.unrolled(term, [body_at(term, number(k)) for k in indices]))
+                return cast(Term, term.operator.unrolled(term, [counted(term, number(k)) for k in indices]))
         return spelled_out(term)
 
     def _key(self, term: Term) -> Hashable:

@@ -100,10 +100,21 @@ def range_domain(binder: Term) -> Term:
     return all_of(definedness(first), definedness(last), is_integer(first), is_integer(last), at_gap)
 
 
+def counted(binder: Term, k: Term) -> Term:
+    """The body at k, as it counts in the binder's total value. One that is undefined stops a quantifier.
+
+    So a quantifier has one total value, whether it is written out or stated of its gap.
+    """
+    body = body_at(binder, k)
+    if not binder.boolean or definedness(body) is TRUE:
+        return body
+    return holds(body) if binder.op == "forall" else Term("implies", Term("defined", body), body)
+
+
 def quantified(binder: Term) -> Term:
     """A quantifier as a statement about its gap."""
     gap = Term("gap", binder)
-    return Term("implies" if binder.op == "forall" else "and", in_range(binder, gap), body_at(binder, gap))
+    return Term("implies" if binder.op == "forall" else "and", in_range(binder, gap), counted(binder, gap))
 
 
 def _last_step(op: str, empty: Term, binder: Term) -> Term:
