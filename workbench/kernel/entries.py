@@ -7,11 +7,23 @@ from functools import lru_cache
 from typing import Any
 
 from workbench.kernel import numbers
-from workbench.kernel.domains import admits, definedness
+from workbench.kernel.domains import admits, definedness, domain
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Rational, Undecided
 from workbench.kernel.operators import COEFFICIENT, MATRIX
-from workbench.kernel.terms import TRUE, ZERO, Claim, Term, body_at, number, renamed, spelled_out, substitute, unfold
+from workbench.kernel.terms import (
+    FALSE,
+    TRUE,
+    ZERO,
+    Claim,
+    Term,
+    body_at,
+    number,
+    renamed,
+    spelled_out,
+    substitute,
+    unfold,
+)
 from workbench.kernel.values import MAX_ENTRIES, Matrix, as_matrix, of_entries
 
 MAX_OPERATIONS = 200_000  # on entries, in writing out one formula
@@ -51,9 +63,8 @@ class _Writer:
     def __init__(self, sizes: Mapping[Term, int]) -> None:
         self._sizes = {n: number(size) for n, size in sizes.items()}
         self._written: dict[Term, Any] = {}
-        self._needs: dict[
-            Term, dict[Term, None]
-        ] = {}  # of a matrix: the entries on the way to it that may be undefined
+        # Of a matrix: the entries on the way to it that may be undefined.
+        self._needs: dict[Term, dict[Term, None]] = {}
         self._operations = 0
 
     def write(self, term: Term) -> Any:
@@ -76,6 +87,8 @@ class _Writer:
             return self._call(term)
         if term.op == "grad":
             return self._gradient(term)
+        if term.op == "defined" and term.args[0].sort == MATRIX:
+            return self._is_defined(term)
         if operator.unrolled:
             return self._unrolled(term)
         if operator.of_entries:
@@ -101,6 +114,13 @@ class _Writer:
             return result
         needs.pop(result, None)
         return Term("after", *needs, result) if needs else result
+
+    def _is_defined(self, term: Term) -> Term:
+        """Of a matrix. Where its shapes do not fit the statement is false, and not itself undefined."""
+        try:
+            return Term("defined", self._after(term, term.args, ZERO))
+        except Undefined:
+            return FALSE
 
     def _call(self, call: Term) -> Any:
         body = unfold(call, call.value.body)
@@ -147,7 +167,11 @@ class _Writer:
         return self.apply("+", *(self.apply("*", x, y) for x, y in zip(xs, ys, strict=True))) if xs else ZERO
 
     def every(self, truths: Sequence[Term]) -> Term:
-        return truths[0] if len(truths) == 1 else Term("and", *truths)
+        """Unlike `and`, it has no value unless each of them has."""
+        if len(truths) == 1:
+            return truths[0]
+        partial = [truth for truth in truths if domain(truth) is not TRUE]
+        return Term("after", *partial, Term("and", *truths)) if partial else Term("and", *truths)
 
     def whole(self, entry: Term) -> int | None:
         if entry.free:
