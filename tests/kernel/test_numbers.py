@@ -4,7 +4,7 @@ from random import Random
 import mpmath
 import pytest
 
-from workbench.kernel import numbers
+from workbench.kernel import numbers, surds
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided
 from workbench.notation import Scope
@@ -26,7 +26,7 @@ def both(random, depth):
         case "/" if numbers.sign(y):
             return numbers.multiply(x, numbers.inverse(y)), u / v
         case "r":
-            return numbers.root(numbers.multiply(numbers.sign(x), x), 2), mpmath.sqrt(abs(u))
+            return surds.root(numbers.multiply(numbers.sign(x), x), 2), mpmath.sqrt(abs(u))
     return numbers.add(x, y), u + v
 
 
@@ -76,8 +76,8 @@ def test_undefined(text):
         value(text)
 
 
-@pytest.mark.parametrize("text", ["x^(1/3)", "x^sqrt(x)", "x^x^x^x^x^x", "sum(k, 1, 10^9, x)"])
-def test_what_exact_arithmetic_cannot_reach_is_undecided(text):
+@pytest.mark.parametrize("text", ["x^(1/3)*x^(2/3) = x", "x^x^x^x^x^x > 0", "sum(k, 1, 10^9, x)", "(10^9)!"])
+def test_what_the_arithmetic_cannot_reach_is_undecided(text):
     with pytest.raises(Undecided):
         value(text, x=2)
 

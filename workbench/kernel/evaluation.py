@@ -31,7 +31,7 @@ class Undefined(ArithmeticError):
 
 
 def evaluate(term: Term, point: Point, tick: Callable[[], object] = object) -> Any:
-    """The term's Number, Matrix or truth value. Raises Undefined, or Undecided. `tick` may raise, to stop a long sum."""
+    """The term's Number, Matrix or truth value. Raises Undefined or Undecided. `tick` may raise, to stop a long sum."""
     return Evaluation(point, tick).value(term)
 
 

@@ -1,4 +1,4 @@
-"""Real numbers: exact where they are rational or made of square roots, and otherwise enclosed in intervals on demand."""
+"""Real numbers: exact where they are rational or made of square roots, and otherwise enclosed in intervals."""
 
 from __future__ import annotations
 
@@ -165,7 +165,8 @@ def multiply(x: Number, y: Number) -> Number:
 
 
 def product(xs: Iterable[Number]) -> Number:
-    return reduce(multiply, xs, 1)
+    one: Number = 1
+    return reduce(multiply, xs, one)
 
 
 def inverse(x: Number) -> Number:

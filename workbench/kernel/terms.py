@@ -107,14 +107,14 @@ def _checked(term: Term) -> Term:
     operator, args = OPERATORS[term.op], term.args
     if not _fits(operator.arguments, "".join([arg.sort for arg in args])):
         raise ValueError(f"wrong number or kind of arguments for '{term.op}'")
-    if type(term.value) is not operator.carries:
+    value = term.value
+    if type(value) is not operator.carries:
         raise ValueError(f"wrong value for '{term.op}'")
     result = operator.result if isinstance(operator.result, str) else operator.result(term)
-    is_shaped = isinstance(result, Shape)
-    if is_shaped:
+    if isinstance(result, Shape):
         term._shape, result = result, NUMBER if result == (UNIT, UNIT) else MATRIX
     term.sort, term.boolean = result, result == TRUTH
-    term.has_matrices = is_shaped or bool(operator.of_entries) or any([arg.has_matrices for arg in args])
+    term.has_matrices = bool(term._shape or operator.of_entries) or any(arg.has_matrices for arg in args)
     if term.op == "call":
         term.has_matrices |= term.value.domain.has_matrices or (term.value.body or TRUE).has_matrices
     elif operator.equals and "m" in operator.arguments:  # even on numbers, it is spelled out with matrices

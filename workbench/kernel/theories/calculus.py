@@ -3,13 +3,14 @@
 The variable is bound, so a hypothesis about the point a says nothing of the points near it.
 """
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from workbench.kernel.derivatives import UNKNOWN, Differentiation, Slope
 from workbench.kernel.domains import definedness, same_shape
 from workbench.kernel.entries import write_out
-from workbench.kernel.evaluation import Evaluation
+from workbench.kernel.evaluation import Evaluation, Undefined
 from workbench.kernel.numbers import Undecided, whole
 from workbench.kernel.operators import NUMBER, TRUTH, Operator, declare
 from workbench.kernel.terms import (
@@ -71,8 +72,9 @@ def _in_entries(term: Term, at: Evaluation) -> Any:
     sizes = frozenset((n, whole(at.value(n)) or 0) for n in term.free if n.op == "int")
     entries: dict[Term, Any] = {}
     for x in (x for x in term.free if x.op == "matrix"):
-        values = as_matrix(at.value(x)).entries
-        entries.update(zip(as_matrix(write_out(x, sizes)).entries, values, strict=True))
+        with suppress(Undefined):  # it has no size here, but a guard may keep it from being looked at
+            values = as_matrix(at.value(x)).entries
+            entries.update(zip(as_matrix(write_out(x, sizes)).entries, values, strict=True))
     inner, written = at.binding(entries), write_out(term, sizes)
     if not isinstance(written, Matrix):
         return inner.value(written)

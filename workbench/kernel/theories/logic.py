@@ -8,6 +8,7 @@ from workbench.kernel.evaluation import Evaluation, Undefined
 from workbench.kernel.numbers import Undecided, is_rational
 from workbench.kernel.operators import MATRIX, NUMBER, TRUTH, Operator, declare
 from workbench.kernel.terms import TRUE, ZERO, Definition, Shape, Term, all_of, compare, substitute, unfold, when
+from workbench.kernel.values import as_matrix
 
 
 def _all(term: Term, at: Evaluation) -> bool:
@@ -131,7 +132,8 @@ def _call(call: Term, at: Evaluation) -> Any:
     if not at.value(admits(call)):
         return None
     if body:
-        return at.value(unfold(call, body))
+        value = at.value(unfold(call, body))
+        return as_matrix(value).entries[0] if call.sort == NUMBER else value  # a size of 1 need not be written as 1
     if not all(map(is_rational, arguments)):
         raise Undecided(f"'{name}' at an irrational argument")
     try:

@@ -88,7 +88,7 @@ def shaped(term: Term) -> list[Term]:
 def _each_sort(term: Term) -> str | Shape:
     """`term.value` names a strict operator on numbers. A comparison has to hold in every entry."""
     operator = OPERATORS.get(term.value)
-    if not operator or operator.lazy or operator.binds or operator.of_entries or operator.carries is not type(None):
+    if not operator or operator.lazy or operator.binds or operator.of_entries or operator.result not in (NUMBER, TRUTH):
         raise ValueError(f"'{term.value}' does not act entry by entry")
     return TRUTH if Term(term.value, *[UNIT] * len(term.args)).boolean else shaped(term)[0].shape
 
