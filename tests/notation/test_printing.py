@@ -150,7 +150,7 @@ def test_from_sympy():
     with pytest.raises(NotationError, match="'f' depends on y"):
         SCOPE.parse(sympy.Sum(sympy.Function("f")(y), (y, 1, d)))
     assert evaluate(SCOPE.formula((1 / x > 0) | (x <= 0)), {"x": 0})
-    for bad in (sympy.Eq(x, x), x == y, x + 0.5, sympy.sin(x), sympy.I * n, sympy.Symbol("z"), x & y, x + sympy.oo):
+    for bad in (sympy.Eq(x, x), x == y, x + 0.5, sympy.erf(x), sympy.I * n, sympy.Symbol("z"), x & y, x + sympy.oo):
         with pytest.raises(NotationError):
             SCOPE.parse(bad)
 

@@ -123,7 +123,7 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
         case "⊙" | "⊘":
             return f" {_ENTRYWISE[op]} ".join([_latex(arg, POWER, bound) for arg in args]), SUM
         case "^":
-            return _power(*args, bound=bound), POWER
+            return _power(args[0], args[1], bound), POWER
         case "e^":
             return f"e^{{{_latex(args[0], 0, bound)}}}", POWER
         case "transpose":

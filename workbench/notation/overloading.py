@@ -13,7 +13,7 @@ BARE_O = Term("O")
 _ENTRYWISE_SIGNS = {"⊙": "*", "⊘": "/"}
 # These have no other meaning on a matrix. The root, exponential or sine of a square one has.
 _ALWAYS_ENTRYWISE = ("+", "neg", "abs", "floor", "ceil", "min", "max", "mod", *COMPARISONS)
-_WRITTEN_AS = {
+WRITTEN_AS = {
     "product": "*",
     "quotient": "/",
     "power": "^",
@@ -28,7 +28,7 @@ _WRITTEN_AS = {
 
 def written(term: Term) -> tuple[str, tuple[Term, ...]]:
     """The sign and the operands as an author writes them. `applied` leads back to the term."""
-    op, args = _WRITTEN_AS.get(term.op, term.op), term.args
+    op, args = WRITTEN_AS.get(term.op, term.op), term.args
     if not term.has_matrices:
         return op, args
     if op == "each":
@@ -63,6 +63,12 @@ def refuse_as_size(size: Term) -> None:
     raise NotationError("a size is a whole number, at least 0, or a formula in integer variables")
 
 
+def _is_fraction(x: Term) -> bool:
+    with suppress(Undefined, Undecided):
+        return not x.free and whole(evaluate(x, {})) is None
+    return False
+
+
 def _is_square(x: Term) -> bool:
     return x.sort == MATRIX and x.shape.rows is x.shape.columns
 
@@ -90,6 +96,8 @@ def _on_matrices(op: str, args: tuple[Term, ...]) -> Term:
             raise NotationError("to divide by a matrix, write A^(-1), or ⊘ to divide entry by entry")
         case "^" if args[1].sort == MATRIX:
             raise NotationError("a matrix is not read as an exponent")
+        case "^" if _is_fraction(args[1]):
+            raise NotationError("a power of a matrix has a whole exponent: for a root, declare R and assume R R = A")
         case "e^":
             return _on_matrices("exp", args)
         case "if":

@@ -41,10 +41,8 @@ _MENDS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r'<mo(?: movablelimits="true")?>(min|max|gcd|det|Pr)</mo>', r"<mi>\1</mi>"),
-        (
-            r'<mo minsize="[.0-9]+em" maxsize="[.0-9]+em">\(</mo>(?=<mfrac)',
-            "<mrow><mo>(</mo>",
-        ),  # a binomial is one base
+        # A binomial takes its exponent as a whole.
+        (r'<mo minsize="[.0-9]+em" maxsize="[.0-9]+em">\(</mo>(?=<mfrac)', "<mrow><mo>(</mo>"),
         (r'(?<=</mfrac>)<mo minsize="[.0-9]+em" maxsize="[.0-9]+em">\)</mo>', "<mo>)</mo></mrow>"),
         (r"<mi>([:⪰])</mi>", r"<mo>\1</mo>"),
         (r'<mn mathvariant="bold">1</mn>', "<mn>\N{MATHEMATICAL BOLD DIGIT ONE}</mn>"),
