@@ -62,7 +62,7 @@ def test_precedence_is_pythons():
 
     def logic(depth):
         if not depth:
-            links = (rng.choice(["<", "<=", "==", "!=", ">"]) + arithmetic(1) for _ in range(rng.randint(1, 2)))
+            links = (rng.choice(["<", "<=", "==", " != ", ">"]) + arithmetic(1) for _ in range(rng.randint(1, 2)))
             return rng.choice(["", "not "]) + arithmetic(1) + "".join(links)
         return rng.choice(["{}", "({})"]).format(logic(depth - 1) + rng.choice([" and ", " or "]) + logic(0))
 
@@ -99,12 +99,16 @@ def test_precedence_is_pythons():
         ("2ab", 2, r"a\*b"),
         ("H0 + 1", 1, "did you mean H_0"),
         ("Max(a, b)", 1, "did you mean max"),
-        ("sin(x)", 1, "not in the notation"),
+        ("cot(x)", 1, "not in the notation"),
         ("(a + b", 1, "never closed"),
         ("a + b)", 6, r"found '\)'"),
         ("a +", 4, "end of the formula"),
         ("", 1, "end of the formula"),
-        ("n! > 0", 2, "factorial"),
+        ("3!=6", 2, "factorial"),
+        ("n!! > 0", 2, "double factorial"),
+        ("||x||", 1, "needs declared vectors"),
+        ("x = +-1", 5, "either sign"),
+        ("x = a +- b", 7, "either sign"),
         ("a // b", 3, "floor"),
         ("a = b mod 3", 7, "congruence"),
         ("2 | n", 3, "divides"),
@@ -131,7 +135,9 @@ def test_refusals(source, column, cause):
 @pytest.mark.parametrize(
     "source",
     [
-        "sin(x+y) = sin(x)+sin(y)",
+        "cot(x+y) = cot(x)+cot(y)",
+        "e > 2",
+        "x^T x >= 0",
         "f(x+y) = f(x)+f(y)",
         "x > 0 and x(y) = y*x",
         "sin x * y = x * sin y",
@@ -147,6 +153,31 @@ def test_refusals(source, column, cause):
 def test_undeclared_names_are_never_guessed_at(source):
     with pytest.raises(NotationError):
         read_claim(source)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("E[(X - mean(X))^2] = 0", "expectation of t"),
+        ("E[centred(X)^2] = 0", "expectation of t"),
+        ("X >= 0", "inside E"),
+        ("A = A^(1/2)", "whole exponent"),
+        ("x[x + 1] > 0", "no vector"),
+        ("sqrt(A) = A", "matrix function"),
+        ("exp(A) = A", "matrix function"),
+        ("2^A = A", "exponent"),
+        ("|A| > 0", "ambiguous"),
+        ("A/A = 1", "divide by a matrix"),
+        ("v A = v", "do not fit"),
+        ("v^2 = v", "do not fit"),
+    ],
+)
+def test_refusals_among_matrices_and_random_variables(source, cause):
+    define = ["mean(t) = E[t]", "centred(t) = t - mean(t)", "shifted(t) = t - E[X]"]
+    declared = {"reals": "x", "random": "X", "vector": "v: n", "matrix": "A: n × n", "define": define}
+    read_claim("E[shifted(X)] = mean(0)", **declared)
+    with pytest.raises(NotationError, match=cause):
+        read_claim(source, **declared)
 
 
 def test_read_claim():
@@ -175,7 +206,7 @@ def test_a_substitution_reaches_hidden_arguments():
     scope = SCOPE.define("d = a - H_0").opaque("μ", arguments="a, b")
     term = substitute(scope.parse("d(b + 1) + μ"), {scope.variables["a"]: scope.parse("c + 1")})
     assert to_text(term) == "d[a := c + 1]*(b + 1) + μ(c + 1, b)"
-    assert evaluate(term, {"b": 1, "c": 4, "H_0": 2, "μ(5, 1)": 10}) == 16
+    assert evaluate(term, {"b": 1, "c": 4, "H_0": 2, "μ": {(5, 1): 10}}) == 16
 
 
 def test_domains():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 from workbench.kernel.terms import UNIT, Definition, Term, number, variable
 from workbench.notation.errors import NotationError
@@ -39,7 +39,7 @@ def describe(meaning: Term | Definition) -> str:
     return "defined" if isinstance(meaning, Definition) else _SORTS[meaning.op]
 
 
-def declare(vocabulary: Vocabulary, integers: Names, reals: Names, structures: Mapping[str, Shaped]) -> None:
+def declare(vocabulary: Vocabulary, integers: Names, reals: Names, structures: Mapping[str, Any]) -> None:
     for names, integer in ((integers, True), (reals, False)):
         for name in listed(names):
             _add(vocabulary, variable(name, integer))

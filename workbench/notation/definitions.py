@@ -6,6 +6,7 @@ from workbench.kernel.operators import MATRIX
 from workbench.kernel.terms import TRUE, Definition, Term, renamed, substitute, subterms, variable
 from workbench.notation.errors import NotationError
 from workbench.notation.overloading import applied, block, written
+from workbench.notation.vocabulary import DISTRIBUTION, OUTCOME
 
 
 def stand_in(name: str, like: Term | None = None) -> Term:
@@ -54,6 +55,12 @@ def call(definition: Definition, arguments: Sequence[Term]) -> Term:
     """The arguments include the hidden ones."""
     name, parameters, body, domain, shown = definition
     values = dict(zip(parameters, arguments, strict=True))
+    for parameter in parameters[:shown]:
+        if OUTCOME in values[parameter].free and _is_averaged(parameter, definition):
+            cause = (
+                f"'{name}' takes an expectation of {parameter.value}, which would be one value of the random variable"
+            )
+            raise NotationError(f"{cause}: write the expectation out")
     if all(_takes(parameter, values) for parameter in parameters):
         return Term("call", *arguments, value=definition)
     if body is None:
@@ -64,6 +71,12 @@ def call(definition: Definition, arguments: Sequence[Term]) -> Term:
     reread = Rereading(values | stand_ins)
     other, hidden = closed(name, [*stand_ins.values()], reread(body), reread(domain))
     return Term("call", *arguments[:shown], *hidden, value=other)
+
+
+def _is_averaged(parameter: Term, definition: Definition) -> bool:
+    """Whether it stands under an expectation, or goes into a definition that has one."""
+    parts = subterms(definition.body or TRUE, definition.domain)
+    return any(DISTRIBUTION in part.args and parameter in part.free for part in parts)
 
 
 def _takes(parameter: Term, values: Mapping[Term, Term]) -> bool:

@@ -261,6 +261,8 @@ class Grammar(Cursor, ABC):
 
     def _part_at(self, matrix: Term, opening: Token, indices: Sequence[Term | None]) -> Term:
         match indices:
+            case [_] if not matrix.has_matrices:
+                raise self.error("this is no vector: for a product, use round brackets", opening)
             case [Term() as i] if matrix.shape.columns is UNIT:
                 return self._node(opening, "entry", matrix, i, UNIT)
             case [Term() as j] if matrix.shape.rows is UNIT:

@@ -11,6 +11,7 @@ from workbench.notation.errors import NotationError
 MAX_LENGTH = 50_000  # characters
 MAX_DIGITS = 1_000  # in one number
 MAX_DEPTH = 100  # leaves a recursive reader six frames a level under Python's default limit
+FRAMES = 20 * MAX_DEPTH  # what the parser may need: it takes more of them for a level
 MAX_SIZE = 100_000  # operators and operands
 MAX_EXPONENT = 100_000  # constant exponents, multiplied where powers are nested
 

@@ -15,7 +15,7 @@ from workbench.notation import definitions
 from workbench.notation.cursor import KINDS
 from workbench.notation.declarations import Names, Structures, declare, describe, listed, parser_for
 from workbench.notation.errors import NotationError
-from workbench.notation.limits import TOO_DEEP, Gauge
+from workbench.notation.limits import FRAMES, TOO_DEEP, Gauge
 from workbench.notation.parser import Parser
 from workbench.notation.shapes import refuse_misfits, size_conditions
 from workbench.notation.text import number_term
@@ -181,10 +181,14 @@ def within(place: str) -> Iterator[None]:
 @contextmanager
 def _shallow(source: str | None) -> Iterator[None]:
     """For a caller who has used up much of the stack, and for SymPy expressions, which nothing has measured yet."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, FRAMES))
     try:
         yield
     except RecursionError:
         raise NotationError(TOO_DEEP, source) from None
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _read(

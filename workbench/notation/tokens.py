@@ -70,6 +70,7 @@ _TOKEN = re.compile(
     |(?P<stray>//|.)""",
     re.VERBOSE,
 )
+_DOUBLE_SIGN = re.compile(r"(?<![^\s=(])\+[-−]")  # as in x = +-1 or a +- b; a+-b is how programs write a - b
 _SCIENTIFIC = re.compile(r"([eE])([-+−]?[0-9]+)")
 
 
@@ -93,6 +94,8 @@ def _read(match: re.Match[str]) -> Iterator[Token]:
                     raise NotationError(f"{character!r} is not part of the notation", source, offset)
             yield Token("symbol" if text in KEYWORDS else "name", _standard_name(text), start, end)
         case "symbol":
+            if _DOUBLE_SIGN.match(source, start):
+                raise NotationError("'+-' may mean either sign: write ± or +/-, or put a space between", source, start)
             yield Token("symbol", SYMBOLS[text], start, end)
         case "raised":
             if re.compile(rf"\s*(\^|\*\*|[{_RAISED}])").match(source, end):
