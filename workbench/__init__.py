@@ -44,7 +44,7 @@ def __dir__() -> list[str]:
     return __all__
 
 
-def _typeset(shown: object) -> dict[str, str]:
+def _typeset(shown: Any) -> dict[str, str]:
     from workbench.teaching.notebook import bundle
 
     return bundle(shown)

@@ -169,7 +169,7 @@ def test_an_erratum_has_to_fail_at_its_witness(Q, status, tmp_path):
         ("log(P) = 0", {"at": {"n": 2}}, "could be its matrix logarithm"),
         ("sqrt(P) sqrt(P) = P", {}, "could be a matrix function"),
         ("2^P = P", {}, "not read as an exponent"),
-        ("|P| >= 0", {}, "determinant"),
+        ("|P| >= 0", {}, "ambiguous"),
         ("P = P", {"instances": instances}, "'sizes' says which"),
         ("P = Q", {"instances": instances, "sizes": "2"}, "Q has no value"),
         ("P = P", {"instances": lambda: [{"n": 1, "P": [[0.5]]}], "sizes": "1"}, "not exact"),

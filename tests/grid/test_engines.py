@@ -15,9 +15,9 @@ from workbench.grid.loops import Layout, Polyhedron
 from workbench.grid.lowering import Lowering
 from workbench.grid.native import Native, Processor, build
 from workbench.grid.nest import Nest
-from workbench.grid.planning import Plan, constrain
+from workbench.grid.planning import LoopPlan, constrain
 from workbench.grid.program import Unsupported
-from workbench.grid.question import Findings, Question
+from workbench.grid.question import GridFindings, Question
 from workbench.kernel.evaluation import Undefined, evaluate, standing
 from workbench.kernel.terms import COMPARISONS, Claim, Definition, Term, number, variable
 
@@ -109,7 +109,7 @@ def brute_force(question, ranges):
         (tuple(p.values()), p, fate != "true") for p in points if (fate := standing(question.claim, p)) != "outside"
     ]
     bad = [at for at, _, violated in inside if violated]
-    found = Findings(len(inside), len(bad), 0, bad[0] if bad else None, inside[0][0] if inside else None)
+    found = GridFindings(len(inside), len(bad), 0, bad[0] if bad else None, inside[0][0] if inside else None)
     for at, point, violated in inside if question.by else ():
         key = tuple(value(term, point) for term in question.by)
         count, violations, example = found.cases.get(key, (0, 0, at))
@@ -147,11 +147,11 @@ def check(seed, route):
         if route == "native":
             engine = Native(question, loops, layout, formulas.random.choice(processors()))
         else:
-            engine = Plan(question, loops, layout, route, 1, 1).engine()
+            engine = LoopPlan(question, loops, layout, route, 1, 1).engine()
     except Unsupported:
         return False
     v = formulas.random.randrange(size)
-    cut, found = formulas.random.randint(*box[v]), Findings()
+    cut, found = formulas.random.randint(*box[v]), GridFindings()
     for low, high in ((box[v][0], cut), (cut + 1, box[v][1])):
         if low <= high:
             found.absorb(engine.visit((*box[:v], (low, high), *box[v + 1 :]), c_bool()))

@@ -135,7 +135,7 @@ def test_a_truism_does_not_pass_between_true_lines():
 
 def test_what_the_prover_cannot_decide_does_not_pass():
     sheet("x^2 + 2", ">= 1", ">= 0")
-    (found,) = marks("if(isprime(2^(2^floor(5 + x^2)) + 1), 0, 1)", timeout=0.3)
+    (found,) = marks("if(isprime(2^(2^floor(5 + x^2)) + 1), 5, 1)", timeout=0.3)
     assert found.grade == "undecided" and mark("worksheet", "answers.txt", timeout=0.3).status == 3
 
 

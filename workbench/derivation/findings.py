@@ -199,7 +199,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Paper:
+class CheckedPaper:
     id: str
     title: str
     source: str
@@ -213,7 +213,7 @@ class Paper:
 
 @dataclass(frozen=True)
 class Findings:
-    papers: tuple[Paper, ...]
+    papers: tuple[CheckedPaper, ...]
     grid: int  # each variable ran from -grid to grid, unless a result's notes say otherwise
 
     def __repr__(self) -> str:

@@ -208,7 +208,7 @@ def unmet(hypotheses: Iterable[Term], point: Point) -> Term | None:
     return None
 
 
-class Trial:
+class ResultTrial:
     """The judging of one result, entry by entry. No step is proved from one that is not."""
 
     def __init__(self, plan: Plan, judge: Judge, earlier: Mapping[str, Judged]) -> None:

@@ -79,7 +79,7 @@ def _run_all(files: list[Path]) -> list[Paper]:
         for folder in folders:
             modules = _run(folder, [file for file in files if file.parent == folder])
             imported += [x.whole for module in modules for x in vars(module).values() if isinstance(x, Paper)]
-    made.hand_over(papers := made.papers + imported)
+    made.hand_over(papers := [paper for paper in made.papers if isinstance(paper, Paper)] + imported)
     return papers
 
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 from workbench.derivation.drafts import Draft, Instances
 from workbench.derivation.figures import read_figure
 from workbench.derivation.findings import Citation, Defined, ErratumKind, Figure
-from workbench.derivation.proof import Link, Proof, at, caller, label_text, newest, prose, several
-from workbench.derivation.recording import current
+from workbench.derivation.proof import Proof, at, caller, label_text, newest, prose, several
+from workbench.derivation.recording import RecordedStep, current
 from workbench.errors import InputError
 from workbench.kernel.terms import Claim, Definition, unfold
 from workbench.kernel.values import Point
@@ -79,7 +79,7 @@ class Paper:
         self.quantities: list[tuple[Definition, str, str]] = []  # each opaque one, whose it is, and its place
         self.citations: list[Citation] = []
         self.drafts: list[Draft] = []
-        self.loose_steps: list[Link] = []  # those that were in no chain when it was given to `verify`
+        self.loose_steps: list[RecordedStep] = []  # those that were in no chain when it was given to `verify`
         self._places: dict[str, str] = {}
         self._whole: Paper | None = None
         current().add_paper(self)
@@ -113,7 +113,7 @@ class Paper:
             self.quantities.append((newest(self.scope).value, of or self.id, where))
 
     def matrices(self, *, integers: Names = (), reals: Names = (), **shapes: str) -> Paper:
-        """The same paper, with further names that have shapes, as in `A="m × n"`. Only what is stated on it sees them."""
+        """The same paper with further names that have shapes, as in `A="m × n"`, for what is stated on it."""
         with at(caller()):
             part = copy(self)  # with the same lists of results and definitions, but a scope of its own
             part.scope = self.scope.declare(integers, reals, matrix=shapes).with_matrices()

@@ -14,16 +14,24 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from types import FrameType
-from typing import TYPE_CHECKING
+from typing import Protocol
 from weakref import ref
 
 from workbench.derivation.drafts import Draft, ProofError, walk
 
-if TYPE_CHECKING:
-    from workbench.derivation.paper import Paper
-    from workbench.derivation.proof import Link
-
 _STRAY = "this step is in no chain: give it to proof.chain(first, step(...), ...), or write proof.fact(...)"
+
+
+class RecordedStep(Protocol):
+    place: str
+    chained: bool
+
+
+class RecordedPaper(Protocol):
+    id: str
+    place: str
+    drafts: list[Draft]
+    loose_steps: list[RecordedStep]
 
 
 def calling_frame() -> FrameType | None:
@@ -38,13 +46,15 @@ class Recording:
     """What some proof files have made."""
 
     def __init__(self) -> None:
-        self.papers: list[Paper] = []
-        self.loose: dict[Link, None] = {}  # the steps that no chain has taken yet, in the order in which they were made
+        self.papers: list[RecordedPaper] = []
+        self.loose: dict[
+            RecordedStep, None
+        ] = {}  # the steps that no chain has taken yet, in the order in which they were made
 
-    def add_paper(self, paper: Paper) -> None:
+    def add_paper(self, paper: RecordedPaper) -> None:
         self.papers.append(paper)
 
-    def hand_over(self, papers: Sequence[Paper]) -> None:
+    def hand_over(self, papers: Sequence[RecordedPaper]) -> None:
         """The papers are about to be checked. Raises ProofError for whatever that leaves out."""
         # A loose step stays with these papers: asking again gives the same error, and other papers are not held up.
         for paper in papers:
@@ -60,7 +70,7 @@ class Recording:
 class _ScriptPaper:
     """What is remembered of a script's paper, without keeping it alive."""
 
-    paper: ref[Paper]
+    paper: ref[RecordedPaper]
     id: str
     place: str
     drafts: list[Draft]
@@ -78,7 +88,7 @@ class _ScriptRecording(Recording):
         super().__init__()
         self._made: list[_ScriptPaper] = []
 
-    def add_paper(self, paper: Paper) -> None:
+    def add_paper(self, paper: RecordedPaper) -> None:
         names = frame.f_globals if (frame := calling_frame()) else {}
         if names.get("__name__") != "__main__":  # a library or a test may make papers for other ends
             return
@@ -86,12 +96,12 @@ class _ScriptRecording(Recording):
             self._start_again(paper)
         self._made.append(_ScriptPaper(ref(paper), paper.id, paper.place, paper.drafts))
 
-    def _start_again(self, paper: Paper) -> None:
+    def _start_again(self, paper: RecordedPaper) -> None:
         """A notebook's cell is being run again, which withdraws the earlier attempt."""
         self._made = [made for made in self._made if made.id != paper.id or _is_above(made.place, paper.place)]
         self.loose = {link: None for link in self.loose if _is_above(link.place, paper.place)}
 
-    def hand_over(self, papers: Sequence[Paper]) -> None:
+    def hand_over(self, papers: Sequence[RecordedPaper]) -> None:
         _warn_at_exit()
         for made in self._made:
             if made.paper() in papers:
@@ -103,7 +113,7 @@ class _ScriptRecording(Recording):
             remedy = "give it to verify() before its variable is used for another"
             raise ProofError(lost[0].place, f"the paper '{lost[0].id}' was dropped without being checked: {remedy}")
 
-    def forget(self, papers: Sequence[Paper]) -> None:
+    def forget(self, papers: Sequence[RecordedPaper]) -> None:
         again = {(paper.id, paper.place) for paper in papers}
         self._made = [made for made in self._made if (made.id, made.place) not in again]
 

@@ -9,7 +9,7 @@ from workbench.derivation import findings
 from workbench.derivation.checker import Checker
 from workbench.derivation.constants import ConstantMisused, Constants
 from workbench.derivation.drafts import Draft, ProofError
-from workbench.derivation.judging import Judge, Judged, Trial
+from workbench.derivation.judging import Judge, Judged, ResultTrial
 from workbench.derivation.library import Library
 from workbench.derivation.planning import Plan
 from workbench.derivation.samples import Samples
@@ -29,7 +29,7 @@ def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[finding
     judged: dict[str, Judged] = {}
     for draft in drafts:
         judge = judges[draft.id]
-        found = judge.erratum(draft) if draft.erratum else Trial(plans[draft.id], judge, judged).run()
+        found = judge.erratum(draft) if draft.erratum else ResultTrial(plans[draft.id], judge, judged).run()
         judged[draft.id] = found._replace(result=replace(found.result, constants=constants.of(draft.id)))
 
     cited = {id for result, *_ in judged.values() for id in result.cites}
@@ -41,7 +41,7 @@ def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[finding
         if results or citations:
             figures = tuple(figure for figure, _ in paper.figures if figure.result in judged or whole)
             contents = tuple(paper.definitions), citations, results, figures, paper.equations if whole else ()
-            papers.append(findings.Paper(paper.id, paper.title, paper.source, paper.why, *contents))
+            papers.append(findings.CheckedPaper(paper.id, paper.title, paper.source, paper.why, *contents))
     return findings.Findings(tuple(papers), checker.grid), list(judged.values())
 
 

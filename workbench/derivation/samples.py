@@ -1,4 +1,4 @@
-"""Where the steps of a result are tried if no grid of integers will do: at its author's instances, or at small sizes."""
+"""Where a result's steps are tried if no grid of integers will do: at its author's instances, or at small sizes."""
 
 from __future__ import annotations
 

@@ -15,8 +15,8 @@ from workbench.errors import InputError
 from workbench.grid import cases
 from workbench.grid.finiteness import Finite
 from workbench.grid.loops import Unbounded
-from workbench.grid.planning import Plan, plan
-from workbench.grid.question import Coordinates, Findings, Question, named
+from workbench.grid.planning import LoopPlan, plan
+from workbench.grid.question import Coordinates, GridFindings, Question, named
 from workbench.grid.reference import confirm
 from workbench.grid.running import workers
 from workbench.grid.supervision import Progress, supervise
@@ -88,7 +88,7 @@ def enumerate_claim(
             if on_point:
                 on_point(dict(zip(names, at, strict=True)))
 
-    found = Findings()
+    found = GridFindings()
     if planned := _plan(question, ranges):
         with workers(planned, jobs, scheduler) as pool:
             found = supervise(planned, pool, checkpoint, on_listed, on_progress)
@@ -119,7 +119,7 @@ def enumerate_claim(
     )
 
 
-def _plan(question: Question, ranges: Mapping[str, range]) -> Plan | None:
+def _plan(question: Question, ranges: Mapping[str, range]) -> LoopPlan | None:
     try:
         return plan(question, ranges)
     except Unbounded as error:
@@ -198,7 +198,9 @@ def _checked(ranges: Mapping[str, range], scope: Scope, used: Mapping[str, Term]
     return checked
 
 
-def _judge(claim: Claim, plan: Plan | None, found: Findings, witness: Point | None, whole: bool) -> tuple[Verdict, str]:
+def _judge(
+    claim: Claim, plan: LoopPlan | None, found: GridFindings, witness: Point | None, whole: bool
+) -> tuple[Verdict, str]:
     """`whole` says that nothing but the claim's own hypotheses has confined its variables."""
     if witness is not None:
         return "undefined" if standing(claim, witness) == "undefined" else "refuted", ""
@@ -214,7 +216,7 @@ def _judge(claim: Claim, plan: Plan | None, found: Findings, witness: Point | No
     return "tested", "No certificate was found that the loops lose no point." if whole else ""
 
 
-def _rows(question: Question, found: Findings, branchings: Sequence[Sequence[cases.Branch]]) -> Iterable[CaseRow]:
+def _rows(question: Question, found: GridFindings, branchings: Sequence[Sequence[cases.Branch]]) -> Iterable[CaseRow]:
     plain = len(question.by) - len(branchings)
     labels = [[to_text(Term("and", *path)) for path in paths] for paths in branchings]
     for key in cases.all_keys(question.by, found.cases) if question.by else ():

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from workbench.grid.loops import Box, Loops
 from workbench.grid.lowering import Lowered, key_value
 from workbench.grid.program import Node, Program, Sum, needed
-from workbench.grid.question import MAX_LISTED, Case, Coordinates, Extreme, Findings, Question
+from workbench.grid.question import MAX_LISTED, Case, Coordinates, Extreme, GridFindings, Question
 
 Array = NDArray[Any]
 
@@ -88,13 +88,13 @@ class Arrays:
             program.span(v, rows, *map(Sum, loops.box[v])) for v, rows in zip(loops.order, loops.limits, strict=True)
         ]
 
-    def visit(self, box: Box, stop: c_bool) -> Findings | None:
+    def visit(self, box: Box, stop: c_bool) -> GridFindings | None:
         found = self.visit_all(box, stop)
         return found[0] if found else None
 
-    def visit_all(self, box: Box, stop: c_bool) -> list[Findings] | None:
+    def visit_all(self, box: Box, stop: c_bool) -> list[GridFindings] | None:
         """None if it was told to stop, or if the box has too many points to list."""
-        totals = [Findings() for _ in self.questions]
+        totals = [GridFindings() for _ in self.questions]
         for inputs in self._blocks(box, {}, 1):
             if stop or len(totals[0].listed) > MAX_LISTED:
                 return None
@@ -132,9 +132,9 @@ class Arrays:
 
     def _findings(
         self, question: Question, lowered: Lowered, inside: Array, values: dict[Node, Array], columns: list[Array]
-    ) -> Findings:
+    ) -> GridFindings:
         violated = inside & values[lowered.violation]
-        found = Findings(int(np.count_nonzero(inside)), int(np.count_nonzero(violated)))
+        found = GridFindings(int(np.count_nonzero(inside)), int(np.count_nonzero(violated)))
         if not found.points:
             return found
         found.example = self._first(inside, columns)

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import InputError
-from workbench.grid.planning import Plan
-from workbench.grid.question import HUGE, Case, Coordinates, Findings, integer_text
+from workbench.grid.planning import LoopPlan
+from workbench.grid.question import HUGE, Case, Coordinates, GridFindings, integer_text
 from workbench.grid.reference import examine
 from workbench.grid.running import Part, Run
 from workbench.kernel.storage import Table, rational, rational_text
@@ -23,7 +23,7 @@ FORMAT = 1
 class Checkpoint:
     """The file is replaced in one step. Listed points go in a second file, of which the first records the length."""
 
-    def __init__(self, path: str | os.PathLike[str], plan: Plan) -> None:
+    def __init__(self, path: str | os.PathLike[str], plan: LoopPlan) -> None:
         self._path, self._plan = Path(path), plan
         self._listing, self._listed_bytes = Path(f"{path}.points"), 0
         table, question = Table(), plan.question
@@ -38,7 +38,7 @@ class Checkpoint:
             self.save(run := Run(self._plan))
             return run
         state = self._read()
-        found = Findings(*state["counts"])
+        found = GridFindings(*state["counts"])
         found.witness, found.example = (None if at is None else tuple(at) for at in state["firsts"])
         for key, points, violations, example in state["cases"]:
             values = tuple(rational(x) if isinstance(x, str) else x for x in key)

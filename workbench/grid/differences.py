@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from workbench.grid.program import Node
 
 if TYPE_CHECKING:
-    from workbench.grid.vectors import Function, Value
+    from workbench.grid.vectors import LlvmFunction, Value
 
 MAX_DEGREE = 6
 MAX_STRIDE = 1 << 14  # fits the narrowest lanes
@@ -46,7 +46,7 @@ def _periods(nodes: Iterable[Node], variable: Node) -> dict[Node, int]:
 
 
 class Differences:
-    def __init__(self, f: Function, nodes: Iterable[Node], variable: Node, first: Value, stride: int) -> None:
+    def __init__(self, f: LlvmFunction, nodes: Iterable[Node], variable: Node, first: Value, stride: int) -> None:
         """The variable is `first` in the first round, and grows by `stride`."""
         self._f, self._variable, self._first, self._stride = f, variable, first, stride
         self._in_step = {node for node, period in _periods(nodes, variable).items() if stride % period == 0}

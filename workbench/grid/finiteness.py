@@ -5,7 +5,7 @@ from __future__ import annotations
 from workbench.errors import InputError
 from workbench.grid.inequalities import Row, between
 from workbench.grid.loops import Unbounded
-from workbench.grid.planning import Plan, plan
+from workbench.grid.planning import LoopPlan, plan
 from workbench.grid.question import Question, Tally
 from workbench.grid.running import complete
 from workbench.kernel.terms import FALSE, Claim, Term, number, variable
@@ -14,7 +14,7 @@ from workbench.kernel.terms import FALSE, Claim, Term, number, variable
 class Finite:
     """If the hypotheses imply `bounds`, then `run` visits every point that meets them."""
 
-    def __init__(self, plan: Plan | None) -> None:
+    def __init__(self, plan: LoopPlan | None) -> None:
         self._plan = plan
 
     @property

@@ -26,7 +26,7 @@ class Ratio(NamedTuple):
     denominator: Sum = ONE
 
 
-class Quantity(NamedTuple):
+class LoweredValue(NamedTuple):
     """A term's value, with a truth value as 0 or 1. Where it is undefined, the numerator is 0."""
 
     numerator: Node
@@ -39,8 +39,8 @@ class Lowered(NamedTuple):
 
     conditions: tuple[Node, ...]
     violation: Node
-    by: tuple[Quantity, ...]
-    measure: Quantity | None
+    by: tuple[LoweredValue, ...]
+    measure: LoweredValue | None
     listing: Node | None
 
     @property
@@ -50,7 +50,7 @@ class Lowered(NamedTuple):
 
 
 def key_value(term: Term, numerator: int, denominator: int, defined: int) -> int | Fraction | bool | None:
-    """The value of a term, from that of its Quantity."""
+    """The value of a term, from that of its LoweredValue."""
     if not defined:
         return None
     return bool(numerator) if term.boolean else numerator if denominator == 1 else Fraction(numerator, denominator)
@@ -78,13 +78,13 @@ class Lowering:
     def holds(self, term: Term) -> Node:
         return self.program.every(*self._truth(term))
 
-    def _quantity(self, term: Term) -> Quantity:
+    def _quantity(self, term: Term) -> LoweredValue:
         p = self.program
         if term.boolean:
             x, defined = Ratio(p.select(self._truth(term)[0], ONE, Sum(0))), self._truth(term)[1]
         else:
             x, defined = self._number(term)
-        return Quantity(p.node(p.select(defined, x.numerator, Sum(0))), p.node(x.denominator), defined)
+        return LoweredValue(p.node(p.select(defined, x.numerator, Sum(0))), p.node(x.denominator), defined)
 
     def _defined(self, term: Term) -> Node:
         return self._truth(term)[1] if term.boolean else self._number(term)[1]

@@ -15,9 +15,9 @@ from llvmlite import binding as llvm
 
 from workbench.grid.loops import Box, Layout, Loops
 from workbench.grid.lowering import Lowering, key_value
-from workbench.grid.nest import Nest, Record, Region
+from workbench.grid.nest import BestPoint, Nest, Region
 from workbench.grid.program import Node
-from workbench.grid.question import MAX_LISTED, Case, Extreme, Findings, Question, first
+from workbench.grid.question import MAX_LISTED, Case, Extreme, GridFindings, Question, first
 
 
 class Processor(NamedTuple):
@@ -66,7 +66,7 @@ class Native:
             self._engine.get_function_address("visit")
         )
 
-    def visit(self, box: Box, stop: ctypes.c_bool) -> Findings | None:
+    def visit(self, box: Box, stop: ctypes.c_bool) -> GridFindings | None:
         """None if it was told to stop, or if the box has too many points to list."""
         nest, memory = self.nest, _Memory(self.nest.size)
         memory.write(nest.box, [end for span in box for end in span])
@@ -78,7 +78,7 @@ class Native:
         if stop or listed > MAX_LISTED:
             return None
 
-        found, variables = Findings(points, violations), nest.program.variables
+        found, variables = GridFindings(points, violations), nest.program.variables
         found.example, found.witness = (first(self._best(memory, record)) for record in (nest.example, nest.witness))
         for record in nest.extremes:
             for top, bottom, *point in self._best(memory, record):
@@ -92,7 +92,7 @@ class Native:
         found.listed = [_digits(rank, variables) for rank in sorted(memory.read(nest.listed._replace(length=listed)))]
         return found
 
-    def _best(self, memory: _Memory, record: Record) -> Iterator[tuple[int, ...]]:
+    def _best(self, memory: _Memory, record: BestPoint) -> Iterator[tuple[int, ...]]:
         """What each lane holds, if it has met a point at all."""
         lanes = zip(*(memory.read(slot.region) for slot in record.slots), strict=True)
         return (values for values in lanes if values[-1] != record.slots[-1].initial)

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from workbench.grid.differences import Differences, dealing_stride
 from workbench.grid.loops import Layout, Loops
-from workbench.grid.lowering import Lowered, Quantity
+from workbench.grid.lowering import Lowered, LoweredValue
 from workbench.grid.program import Node, Program, Sum, Unsupported, as_sum, needed
 from workbench.grid.question import MAX_LISTED
-from workbench.grid.vectors import Function, Value
+from workbench.grid.vectors import LlvmFunction, Value
 
 QUEUE = 2048  # points of the outer loops
 MAX_LANES = 32
@@ -43,7 +43,7 @@ class Slot(NamedTuple):
     region: Region
 
 
-class Record(NamedTuple):
+class BestPoint(NamedTuple):
     """`better` is worked out only where some lane is `hopeful`. The last slots hold the point."""
 
     hopeful: Node
@@ -100,7 +100,7 @@ class Nest:
         held = self.program.input(min(source.low, initial), max(source.high, initial), 1 << len(self.variables) - 1)
         return Slot(source, held, initial, self._region(held.bits, MAX_LANES))
 
-    def _record(self, measure: Quantity | None = None, sign: int = 1) -> Record:
+    def _record(self, measure: LoweredValue | None = None, sign: int = 1) -> BestPoint:
         """The first point offered or, given a measure, the first at which sign * measure is least."""
         p = self.program
         flag = measure.defined if measure else p.true
@@ -115,7 +115,7 @@ class Nest:
         better = p.false
         for gap in reversed(gaps):
             better = p.some(p.nonnegative(gap - 1), p.every(p.zero(gap), better))
-        return Record(p.every(flag, p.nonnegative(gaps[0])), p.every(flag, better), slots)
+        return BestPoint(p.every(flag, p.nonnegative(gaps[0])), p.every(flag, better), slots)
 
     def text(self) -> str:
         inner, outer = self._inner_loops(), self._outer_loops()
@@ -129,13 +129,13 @@ class Nest:
         """Those that are decided on entering this loop."""
         return [condition for condition in self.lowered.conditions if max(condition.level, 1) == level]
 
-    def _start(self, lanes: int) -> Function:
-        f = Function(lanes)
+    def _start(self, lanes: int) -> LlvmFunction:
+        f = LlvmFunction(lanes)
         for i, node in enumerate(node for pair in self.bounds for node in pair):
             f.bind(node, f.splat(f.resize(f.load("i64", _at(f, self.box, i)), node.bits), lanes))
         return f
 
-    def _outer_loops(self) -> Function:
+    def _outer_loops(self) -> LlvmFunction:
         f = self._start(lanes=1)
         queued = f.local(Value("i64", "0"))
         # The last loop queues a whole vector of points at a time, unless some can be spared their inner loops.
@@ -164,7 +164,7 @@ class Nest:
         f.line(f"call void @drain({MEMORY}, {STOP}, {f.load('i64', queued)})")
         return f
 
-    def _inner_loops(self) -> Function:
+    def _inner_loops(self) -> LlvmFunction:
         f = self._start(self.lanes)
         totals = [f.local(f.load("i64", _at(f, self.totals, i))) for i in range(self.totals.length)]
         points, violations, listed = totals
@@ -204,7 +204,7 @@ class Nest:
         return f
 
     @contextmanager
-    def _loop(self, f: Function, level: int, active: Value, stride: int) -> Iterator[tuple[Value, Value]]:
+    def _loop(self, f: LlvmFunction, level: int, active: Value, stride: int) -> Iterator[tuple[Value, Value]]:
         """Runs until every active lane is through. Gives the lanes still running, and how many values each has left."""
         variable, (start, count) = self.variables[level - 1], self.spans[level - 1]
         first = f.resize(f.value(start), variable.bits)
@@ -218,7 +218,7 @@ class Nest:
             yield running, left
 
     @contextmanager
-    def _long_loop(self, f: Function, active: Value) -> Iterator[Value]:
+    def _long_loop(self, f: LlvmFunction, active: Value) -> Iterator[Value]:
         """An innermost loop that does all it can before the first round."""
         variable, (start, count) = self.variables[-1], self.spans[-1]
         first, stride = f.resize(f.value(start), variable.bits), 1
@@ -239,7 +239,7 @@ class Nest:
                 yield f.compare("sgt", f.counter(loop, rounds, -1), 0)
 
     @contextmanager
-    def _passes(self, f: Function, stride: int) -> Iterator[Value]:
+    def _passes(self, f: LlvmFunction, stride: int) -> Iterator[Value]:
         """Gives the offsets below `stride`, a vector of them at a time."""
         with f.loop(self.outer) as loop:
             offsets = f.counter(loop, _iota(self.lanes, 16), self.lanes)
@@ -247,7 +247,7 @@ class Nest:
             yield offsets
 
     @contextmanager
-    def _notes(self, f: Function, total: Value, record: Record) -> Iterator[Callable[[Value], None]]:
+    def _notes(self, f: LlvmFunction, total: Value, record: BestPoint) -> Iterator[Callable[[Value], None]]:
         """Goes around the innermost loop, where each lane only counts the points noted and keeps its least."""
         variable, count = self.variables[-1], self.spans[-1][1]
         none, highest = f.constant(0, count.bits), f.constant(variable.high, variable.bits)
@@ -261,14 +261,14 @@ class Nest:
         yield note
         self._credit(f, total, record, f.load(none.type, counts), f.load(highest.type, least))
 
-    def _whole_loop(self, f: Function, active: Value) -> tuple[Value, Value]:
+    def _whole_loop(self, f: LlvmFunction, active: Value) -> tuple[Value, Value]:
         """Each lane's number of points in the innermost loop, and its first value. Dealt lanes all share one loop."""
         start, count = self.spans[-1]
         if self.layout.innermost == "dealt":
             active = f.compare("eq", _iota(self.lanes, 16), 0)
         return f.select(active, f.value(count), 0), f.resize(f.value(start), self.variables[-1].bits)
 
-    def _credit(self, f: Function, total: Value, record: Record, counts: Value, least: Value) -> None:
+    def _credit(self, f: LlvmFunction, total: Value, record: BestPoint, counts: Value, least: Value) -> None:
         """Add each lane's count to the total, and offer the record the point at which the last variable is `least`."""
         lanes = f.compare("sgt", counts, 0)
         with f.when(f.any(lanes)), f.scope(len(self.variables)):
@@ -276,7 +276,7 @@ class Nest:
             f.bind(self.variables[-1], least)
             self._keep(f, record, lanes)
 
-    def _observe(self, f: Function, active: Value, listed: Value) -> None:
+    def _observe(self, f: LlvmFunction, active: Value, listed: Value) -> None:
         if self.lowered.by:
             self._tabulate(f, active)
         if self.lowered.listing:
@@ -288,7 +288,7 @@ class Nest:
         for record in self.extremes:
             self._keep(f, record, active)
 
-    def _keep(self, f: Function, record: Record, active: Value) -> None:
+    def _keep(self, f: LlvmFunction, record: BestPoint, active: Value) -> None:
         for slot in record.slots:
             f.bind(slot.held, f.load(f.vector(slot.held.bits), _at(f, slot.region, 0)))
         with f.when(f.any(f.binary("and", active, f.value(record.hopeful)))):
@@ -297,7 +297,7 @@ class Nest:
                 for source, held, _, region in record.slots:
                     f.store(f.select(better, f.value(source, held.bits), f.value(held)), _at(f, region, 0))
 
-    def _tabulate(self, f: Function, active: Value) -> None:
+    def _tabulate(self, f: LlvmFunction, active: Value) -> None:
         cells, ranks = self.spilled
         f.store(f.select(active, f.value(self.cell, 32), self.cells), _at(f, cells, 0))
         f.store(f.value(self.rank, 64), _at(f, ranks, 0))
@@ -329,17 +329,17 @@ def _iota(lanes: int, bits: int) -> Value:
     return Value(f"<{lanes} x i{bits}>", f"<{', '.join(f'i{bits} {i}' for i in range(lanes))}>")
 
 
-def _at(f: Function, region: Region, index: Value | int) -> Value:
+def _at(f: LlvmFunction, region: Region, index: Value | int) -> Value:
     return f.address(f.address(MEMORY, "i8", region.offset), f"i{region.bits}", index)
 
 
-def _increase(f: Function, address: Value, amount: Value) -> Value:
+def _increase(f: LlvmFunction, address: Value, amount: Value) -> Value:
     before = f.load("i64", address)
     f.store(f.binary("add", before, amount), address)
     return before
 
 
-def _obey_stop(f: Function) -> None:
+def _obey_stop(f: LlvmFunction) -> None:
     flag, label = f.emit("i8", f"load volatile i8, {STOP}"), f.fresh()
     f.line(
         f"br {f.compare('ne', flag, 0)}, label %{label}.stop, label %{label}.go\n{label}.stop:\nret void\n{label}.go:"

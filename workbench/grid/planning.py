@@ -13,7 +13,7 @@ from workbench.grid.inequalities import Row, between, separate
 from workbench.grid.loops import Box, Layout, Loops, Polyhedron, span
 from workbench.grid.lowering import Lowering
 from workbench.grid.program import Node, Unsupported, needed
-from workbench.grid.question import Findings, Question
+from workbench.grid.question import GridFindings, Question
 from workbench.grid.reference import Reference
 from workbench.kernel.terms import Claim, Term, number, subterms, variable
 
@@ -29,11 +29,11 @@ _SECONDS_PER_OPERATION = {"reference": 3e-6, "arrays": 5e-10, "native": 5e-12}
 
 
 class Engine(Protocol):
-    def visit(self, box: Box, stop: c_bool) -> Findings | None:
+    def visit(self, box: Box, stop: c_bool) -> GridFindings | None:
         """None if it was told to stop, or if the box has too many points to list."""
 
 
-class Plan(NamedTuple):
+class LoopPlan(NamedTuple):
     """All that a worker needs. The question keeps only the hypotheses that the loops do not ensure."""
 
     question: Question
@@ -78,14 +78,14 @@ def constrain(question: Question, ranges: Mapping[str, range]) -> tuple[frozense
     return rows, question._replace(claim=Claim(rest, question.claim.goal))
 
 
-def plan(question: Question, ranges: Mapping[str, range]) -> Plan | None:
+def plan(question: Question, ranges: Mapping[str, range]) -> LoopPlan | None:
     """None if there is no point to visit. Raises Unbounded unless hypotheses and ranges bound every variable."""
     rows, question = constrain(question, ranges)
     polyhedron = Polyhedron(rows, len(question.names))
     return None if (box := polyhedron.box()) is None else arrange(question, polyhedron, box)
 
 
-def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> Plan:
+def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> LoopPlan:
     order: Sequence[int] = range(len(box))
     loops = polyhedron.loops(order, box)
     estimate = loops.estimate(box, 32)
@@ -98,7 +98,7 @@ def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> Plan:
         raise InputError(f"the grid has 10^{digits} points or more, which no machine can visit; narrow the ranges")
 
     terms = [*question.claim.hypotheses, question.claim.goal, *question.by, question.measure, question.listing]
-    slow = Plan(
+    slow = LoopPlan(
         question, loops, Layout(len(box)), "reference", estimate.steps, len(list(subterms(*filter(None, terms))))
     )
     if not box or prod(high - low + 1 for low, high in box) <= FEW_POINTS:

@@ -57,7 +57,7 @@ class Extreme(NamedTuple):
 
 
 @dataclass
-class Findings:
+class GridFindings:
     """The answer on part of a grid. Only `listed` depends on the order in which parts are absorbed."""
 
     points: int = 0
@@ -70,7 +70,7 @@ class Findings:
     greatest: Extreme | None = None
     listed: list[Coordinates] = field(default_factory=list)
 
-    def absorb(self, other: Findings) -> None:
+    def absorb(self, other: GridFindings) -> None:
         self.points += other.points
         self.violations += other.violations
         self.undecided += other.undecided

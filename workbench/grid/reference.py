@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.errors import InputError, InternalError
 from workbench.grid.loops import Box, Loops
-from workbench.grid.question import Case, Coordinates, Extreme, Findings, Key, Question, place_text
+from workbench.grid.question import Case, Coordinates, Extreme, GridFindings, Key, Question, place_text
 from workbench.kernel.evaluation import Undefined, evaluate, standing
 from workbench.kernel.numbers import Undecided, is_rational, sign, subtract
 from workbench.kernel.terms import Term
@@ -18,8 +18,8 @@ class Reference:
     def __init__(self, question: Question, loops: Loops) -> None:
         self.question, self.loops = question, loops
 
-    def visit(self, box: Box, stop: c_bool) -> Findings | None:
-        found = Findings()
+    def visit(self, box: Box, stop: c_bool) -> GridFindings | None:
+        found = GridFindings()
         for coordinates in self.loops.points(box):
             if stop:
                 return None
@@ -29,16 +29,16 @@ class Reference:
         return found
 
 
-def examine(question: Question, at: Coordinates) -> Findings:
+def examine(question: Question, at: Coordinates) -> GridFindings:
     point = dict(zip(question.names, at, strict=True))
     try:
         fate = standing(question.claim, point)
     except Undecided:
-        return Findings(undecided=1)
+        return GridFindings(undecided=1)
     if fate == "outside":
-        return Findings()
+        return GridFindings()
     violated = fate != "true"
-    found = Findings(points=1, violations=int(violated), witness=at if violated else None, example=at)
+    found = GridFindings(points=1, violations=int(violated), witness=at if violated else None, example=at)
     if question.by:
         key: Key = tuple(_value(term, point) for term in question.by)
         if not all(x is None or isinstance(x, bool) or is_rational(x) for x in key):
@@ -51,7 +51,7 @@ def examine(question: Question, at: Coordinates) -> Findings:
     return found
 
 
-def confirm(question: Question, found: Findings) -> None:
+def confirm(question: Question, found: GridFindings) -> None:
     """Evaluate afresh the points that an engine singles out."""
     bare = Question(question.claim, question.names)
     if found.witness is not None and not examine(bare, found.witness).violations:

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from workbench import processes
 from workbench.errors import InputError
 from workbench.grid.loops import Box
-from workbench.grid.planning import Engine, Plan
-from workbench.grid.question import MAX_LISTED, Coordinates, Findings
+from workbench.grid.planning import Engine, LoopPlan
+from workbench.grid.question import MAX_LISTED, Coordinates, GridFindings
 from workbench.grid.reference import confirm
 
 VISIT_SECONDS = 0.2  # the aim for one box
@@ -38,7 +38,7 @@ class Workers(NamedTuple):
     remote: bool = False
 
 
-def workers(plan: Plan, jobs: int | None = None, scheduler: str | None = None) -> AbstractContextManager[Workers]:
+def workers(plan: LoopPlan, jobs: int | None = None, scheduler: str | None = None) -> AbstractContextManager[Workers]:
     """One for each core unless `jobs` says otherwise, or those of a Dask scheduler."""
     if scheduler is not None:
         return _cluster(scheduler, jobs)
@@ -74,12 +74,12 @@ def _cluster(scheduler: str, jobs: int | None) -> Iterator[Workers]:
 
 
 @lru_cache(maxsize=8)
-def _engine(plan: Plan) -> Engine:
+def _engine(plan: LoopPlan) -> Engine:
     """Each process compiles for its own processor, once."""
     return plan.engine()
 
 
-def _visit(plan: Plan, box: Box, stop: c_bool | None) -> tuple[Findings | None, float]:
+def _visit(plan: LoopPlan, box: Box, stop: c_bool | None) -> tuple[GridFindings | None, float]:
     engine, start = _engine(plan), time.perf_counter()
     return engine.visit(box, c_bool() if stop is None else stop), time.perf_counter() - start
 
@@ -87,11 +87,11 @@ def _visit(plan: Plan, box: Box, stop: c_bool | None) -> tuple[Findings | None, 
 class Run:
     """At every moment, `found` covers exactly the points that lie in no box of `remaining`."""
 
-    def __init__(self, plan: Plan, found: Findings | None = None, remaining: list[Part] | None = None) -> None:
-        self.plan, self.found = plan, found or Findings()
+    def __init__(self, plan: LoopPlan, found: GridFindings | None = None, remaining: list[Part] | None = None) -> None:
+        self.plan, self.found = plan, found or GridFindings()
         self.steps_done = 0  # estimated, and not counting earlier runs
         self._waiting = deque([Part(plan.loops.box, 1.0, plan.steps)] if remaining is None else remaining)
-        self._running: dict[Future[tuple[Findings | None, float]], Part] = {}
+        self._running: dict[Future[tuple[GridFindings | None, float]], Part] = {}
         self._first_target = max(1, int(plan.steps / max(plan.seconds, 1e-9) * VISIT_SECONDS / 4))
         self._target = self._first_target  # steps in a box
 
@@ -122,7 +122,7 @@ class Run:
                 future.cancel()
         confirm(self.plan.question, self.found)
 
-    def _collect(self, future: Future[tuple[Findings | None, float]]) -> None:
+    def _collect(self, future: Future[tuple[GridFindings | None, float]]) -> None:
         found, seconds = future.result()
         part = self._running.pop(future)
         if found is None:  # too many points to list at once
@@ -160,7 +160,7 @@ class Run:
         return [Part(half, part.share * n / sum(steps), n) for half, n in zip(halves, steps, strict=True)]
 
 
-def complete(plan: Plan, deadline: float | None = None) -> Findings | None:
+def complete(plan: LoopPlan, deadline: float | None = None) -> GridFindings | None:
     """Visit the whole grid on all cores, unless `time.monotonic` passes the deadline first."""
     run = Run(plan)
     with workers(plan) as pool, closing(run.proceed(pool)) as ticks:

@@ -10,8 +10,8 @@ from time import monotonic
 from typing import NamedTuple
 
 from workbench.grid.checkpoints import Checkpoint
-from workbench.grid.planning import Plan
-from workbench.grid.question import Coordinates, Findings
+from workbench.grid.planning import LoopPlan
+from workbench.grid.question import Coordinates, GridFindings
 from workbench.grid.running import Run, Workers
 
 HOUR, DAY, YEAR = 3600, 86_400, 31_557_600
@@ -34,12 +34,12 @@ def duration(seconds: float) -> str:
 
 
 def supervise(
-    plan: Plan,
+    plan: LoopPlan,
     workers: Workers,
     path: str | os.PathLike[str] | None,
     on_listed: Callable[[list[Coordinates]], object],
     on_progress: Callable[[Progress], object] | None,
-) -> Findings:
+) -> GridFindings:
     checkpoint = None if path is None else Checkpoint(path, plan)
     run = checkpoint.resume() if checkpoint else Run(plan)
     for listed in checkpoint.listed() if checkpoint else ():

@@ -12,7 +12,7 @@ from workbench.grid.loops import Box, Polyhedron
 from workbench.grid.lowering import Lowered, Lowering
 from workbench.grid.planning import arrange, constrain
 from workbench.grid.program import Unsupported
-from workbench.grid.question import Findings, Question, Tally
+from workbench.grid.question import GridFindings, Question, Tally
 from workbench.grid.reference import confirm
 from workbench.grid.running import complete
 from workbench.kernel.terms import Claim
@@ -23,7 +23,7 @@ BATCH_STEPS = 3_000_000  # above this size, a claim is worth compiling
 
 def survey(claims: Sequence[Claim], ranges: Mapping[str, range]) -> list[Tally]:
     """Each claim's tally over all the variables that `ranges` names. Real variables take the integer values too."""
-    found: dict[Claim, Findings] = {}
+    found: dict[Claim, GridFindings] = {}
     batches: dict[tuple[str, ...], list[_Batch]] = {}
     asked = {claim: constrain(Question(claim, _names(claim, ranges)), ranges) for claim in claims}
     if not all(ranges.values()):
@@ -35,11 +35,11 @@ def survey(claims: Sequence[Claim], ranges: Mapping[str, range]) -> list[Tally]:
             continue
         polyhedron = Polyhedron(rows, len(question.names))
         if (box := polyhedron.box()) is None:
-            found[claim] = Findings()
+            found[claim] = GridFindings()
         elif not batch and (own := _Batch(rows, question.names, polyhedron, box)).admit(claim, rows, question):
             hosts.append(own)
         else:
-            found[claim] = complete(arrange(question, polyhedron, box)) or Findings()
+            found[claim] = complete(arrange(question, polyhedron, box)) or GridFindings()
     for hosts in batches.values():
         for batch in hosts:
             found |= batch.run()
@@ -82,7 +82,7 @@ class _Batch:
         self.members[claim] = question, lowered._replace(conditions=(*masks, *lowered.conditions))
         return True
 
-    def run(self) -> dict[Claim, Findings]:
+    def run(self) -> dict[Claim, GridFindings]:
         from workbench.grid.arrays import Arrays
 
         engine = Arrays(self.lowering.program, self.loops, list(self.members.values()))

@@ -38,7 +38,7 @@ class Loop(NamedTuple):
     differences: Differences | None
 
 
-class Function:
+class LlvmFunction:
     """The body of a function in LLVM's text form.
 
     Lanes that are switched off hold arbitrary values, so no instruction here may trap or yield poison.

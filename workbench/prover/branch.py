@@ -30,7 +30,7 @@ class Fork(NamedTuple):
     seen: int = 0
 
 
-class Bound(NamedTuple):
+class FormBound(NamedTuple):
     """form + offset >= 0, or > 0."""
 
     offset: Rational
@@ -46,7 +46,7 @@ class Branch:
     def __init__(self, deduction: Deduction) -> None:
         self.deduction = deduction
         self.simplex = Simplex()
-        self.bounds: dict[Poly, Bound] = {}  # the strongest inequality on each form
+        self.bounds: dict[Poly, FormBound] = {}  # the strongest inequality on each form
         self.equations: dict[Poly, Fact] = {}  # those that could not be solved for an atom
         self.solved: list[tuple[int, Fact]] = []
         self.forks: list[Fork] = []
@@ -178,7 +178,7 @@ class Branch:
 
     def _bound(self, fact: Fact) -> None:
         form, offset = primitive(fact.poly)
-        bound = Bound(offset, fact.relation == ">=", fact)
+        bound = FormBound(offset, fact.relation == ">=", fact)
         if form in self.bounds and self.bounds[form][:2] <= bound[:2]:
             return
         self.bounds[form] = bound

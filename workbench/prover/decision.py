@@ -32,9 +32,9 @@ def _small_sizes(claim: Claim, budget: Budget) -> Outcome | None:
     """Look for a counterexample in the claim as it is written out at each small size."""
     for _, flattened in flattenings(claim, budget) if not is_plain(claim) else ():
         budget.spend(SIZE_EFFORT)
-        if (flat := _settle(flattened.claim, budget.share(0.4), GLANCE).witness) is not None:
-            if fails(claim, point := flattened.point(flat), budget):
-                return Outcome("refuted", witness=point)
+        flat = _settle(flattened.claim, budget.share(0.4), GLANCE).witness
+        if flat is not None and fails(claim, point := flattened.point(flat), budget):
+            return Outcome("refuted", witness=point)
     return None
 
 

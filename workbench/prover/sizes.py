@@ -96,8 +96,9 @@ def in_entries(claim: Claim) -> Claim | None:
 
 def from_entries(claim: Claim, sizes: Sizes, point: Point) -> dict[str, Any]:
     """A point of the claim, from one of the claim as it is written out. What that does not mention is 0."""
-    whole = {**{x.value: 0 for x in claim.variables if is_number(x)}, **{n.value: size for n, size in sizes.items()}}
-    whole |= {name: value for name, value in point.items() if "[" not in name and name not in {n.value for n in sizes}}
+    whole: dict[str, Any] = {x.value: 0 for x in claim.variables if is_number(x)}
+    whole |= {name: value for name, value in point.items() if "[" not in name}
+    whole |= {n.value: size for n, size in sizes.items()}
     for x in claim.variables:
         if x.op == "matrix":
             whole[x.value] = Matrix(0, 0, ())  # if it has no shape there, it is undefined whatever it is given

@@ -26,7 +26,7 @@ class Inexpressible(InputError):
     """SMT-LIB has no way to say this."""
 
 
-class Value(NamedTuple):
+class SmtValue(NamedTuple):
     """text / denominator. Keeping a constant denominator aside lets integer claims stay among the integers."""
 
     text: str
@@ -57,12 +57,12 @@ def _fold(head: str, *texts: str) -> str:
     return texts[0] if len(texts) == 1 else _apply(head, *texts)
 
 
-def _real(x: Value) -> str:
+def _real(x: SmtValue) -> str:
     text = x.text if x.sort == "Real" else f"(to_real {x.text})"
     return text if x.denominator == 1 else f"(/ {text} {_numeral(x.denominator, 'Real')})"
 
 
-def _aligned(values: list[Value]) -> tuple[list[str], str, int]:
+def _aligned(values: list[SmtValue]) -> tuple[list[str], str, int]:
     """The numerators over one sort and one denominator."""
     if any(x.sort == "Real" for x in values):
         return list(map(_real, values)), "Real", 1
@@ -88,7 +88,7 @@ class Script:
             raise Inexpressible("SMT-LIB has no random variables, and no matrices whose sizes are not fixed")
         self.commands = [f"(declare-const {symbol(v.value)} {v.op.title()})" for v in claim.variables if is_number(v)]
         self.recursive = False
-        self._values: dict[Term, Value] = {}
+        self._values: dict[Term, SmtValue] = {}
         self._declared: set[str] = set()  # sequences and opaque functions
         self._indices: list[Term] = []  # of the sums that are being written
         for formula in (*map(holds, claim.hypotheses), Term("not", holds(claim.goal))):
@@ -100,7 +100,7 @@ class Script:
         indices = [index.value for index in self._indices if index in term.free]
         return f"t{len(self.commands)}", " ".join(f"({symbol(k)} Int)" for k in indices), list(map(symbol, indices))
 
-    def _value(self, term: Term) -> Value:
+    def _value(self, term: Term) -> SmtValue:
         if term not in self._values:
             x = self._write(term)
             if len(x.text) > 100:  # a long text is named, so that sharing it costs nothing
@@ -110,13 +110,13 @@ class Script:
             self._values[term] = x
         return self._values[term]
 
-    def _write(self, term: Term) -> Value:
+    def _write(self, term: Term) -> SmtValue:
         op, args = term.op, term.args
         match op:
             case "num":
-                return Value(_numeral(term.value.numerator), "Int", term.value.denominator)
+                return SmtValue(_numeral(term.value.numerator), "Int", term.value.denominator)
             case "int" | "real":
-                return Value(symbol(term.value), op.title())
+                return SmtValue(symbol(term.value), op.title())
             case "defined":
                 return self._value(definedness(args[0]))
             case "call" if term.value.body:
@@ -150,44 +150,46 @@ class Script:
             case "floor" if args[0].op == "/" and not _constant(args[0].args[1]):
                 (x, y), sort, _ = _aligned([self._value(arg) for arg in args[0].args])
                 if sort == "Int":  # div rounds down only for a positive divisor
-                    return Value(f"(ite (> {y} 0) (div {x} {y}) (div (- {x}) (- {y})))", sort)
+                    return SmtValue(f"(ite (> {y} 0) (div {x} {y}) (div (- {x}) (- {y})))", sort)
         if op not in _NATIVE:
             raise Inexpressible(f"SMT-LIB has no '{op}'")
         return self._operator(term, [self._value(arg) for arg in args])
 
-    def _looked_up(self, name: str, arguments: tuple[Term, ...]) -> Value:
+    def _looked_up(self, name: str, arguments: tuple[Term, ...]) -> SmtValue:
         values = [self._value(argument) for argument in arguments]
         if name not in self._declared:
             self._declared.add(name)
             self.commands.append(f"(declare-fun {symbol(name)} ({'Real ' * len(values)}) Real)")
-        return Value(_apply(symbol(name), *map(_real, values)), "Real")
+        return SmtValue(_apply(symbol(name), *map(_real, values)), "Real")
 
-    def _operator(self, term: Term, values: list[Value]) -> Value:
+    def _operator(self, term: Term, values: list[SmtValue]) -> SmtValue:
         op = term.op
         if op in ("and", "or"):
-            return Value(_fold(op, *(x.text for x in values)) if values else "true" if op == "and" else "false", "Bool")
+            return SmtValue(
+                _fold(op, *(x.text for x in values)) if values else "true" if op == "and" else "false", "Bool"
+            )
         if op == "/":
-            return Value(_apply("/", *map(_real, values)), "Real")
+            return SmtValue(_apply("/", *map(_real, values)), "Real")
         if op == "*" and all(x.sort == "Int" for x in values):
-            return Value(_fold("*", *(x.text for x in values)), "Int", prod(x.denominator for x in values))
+            return SmtValue(_fold("*", *(x.text for x in values)), "Int", prod(x.denominator for x in values))
         texts, sort, d = _aligned(values[op == "if" :])
         if op == "floor":
-            return Value(
+            return SmtValue(
                 f"(to_int {texts[0]})" if sort == "Real" else f"(div {texts[0]} {_numeral(d)})" if d > 1 else texts[0],
                 "Int",
             )
         if op == "if":
-            return Value(_apply("ite", values[0].text, *texts), sort, d)
+            return SmtValue(_apply("ite", values[0].text, *texts), sort, d)
         if op in ("min", "max"):
-            return Value(
+            return SmtValue(
                 _apply("ite", _apply("<" if op == "min" else ">", texts[0], texts[-1]), texts[0], texts[-1]), sort, d
             )
         if op in ("+", "*"):
-            return Value(_fold(op, *texts), sort, d)
+            return SmtValue(_fold(op, *texts), sort, d)
         text = _apply({"neg": "-", "!=": "distinct", "implies": "=>", "iff": "="}.get(op, op), *texts)
-        return Value(text, "Bool") if op in COMPARISONS else Value(text, sort, d)
+        return SmtValue(text, "Bool") if op in COMPARISONS else SmtValue(text, sort, d)
 
-    def _power(self, term: Term, exponent: Term) -> Value:
+    def _power(self, term: Term, exponent: Term) -> SmtValue:
         base, e = term.args[0], _constant(exponent)
         if e is None:
             if self._value(exponent)[1:] != ("Int", 1):
@@ -195,7 +197,7 @@ class Script:
             if INTEGER_POWER not in self.commands:
                 self.commands.append(INTEGER_POWER)
             self.recursive = True
-            return Value(_apply("power", _real(self._value(base)), self._value(exponent).text), "Real")
+            return SmtValue(_apply("power", _real(self._value(base)), self._value(exponent).text), "Real")
         if max(abs(e.numerator), e.denominator) > MAX_EXPONENT:
             raise Inexpressible(f"SMT-LIB has no powers, and an exponent above {MAX_EXPONENT} is not written out")
         if e.denominator == 1:
@@ -209,9 +211,9 @@ class Script:
             raise Inexpressible("SMT-LIB has no roots, and one that depends on the index of a sum cannot be named")
         law = f"(=> (>= {radicand} 0.0) (and (>= {name} 0.0) (= {_apply('*', *[name] * e.denominator)} {radicand})))"
         self.commands += [f"(declare-const {name} Real)", f"(assert {law})"]
-        return Value(name, "Real")
+        return SmtValue(name, "Real")
 
-    def _loop(self, term: Term) -> Value:
+    def _loop(self, term: Term) -> SmtValue:
         """A sum, a product or a binder's gap, as a recursion over its index."""
         binder = term.args[0] if term.op == "gap" else term
         low, high = (self._value(Term("floor", bound)).text for bound in binder.outside)
@@ -227,9 +229,9 @@ class Script:
                 text=f"(ite (> {at} {high}) {_numeral(0, summand.sort)} (+ {summand.text} {rest}))"
             )
         elif term.op == "prod":
-            result = Value(f"(ite (> {at} {high}) 1.0 (* {_real(summand)} {rest}))", "Real")
+            result = SmtValue(f"(ite (> {at} {high}) 1.0 (* {_real(summand)} {rest}))", "Real")
         else:
-            result = Value(f"(ite (and (<= {at} {high}) {summand.text}) {rest} {at})", "Int")
+            result = SmtValue(f"(ite (and (<= {at} {high}) {summand.text}) {rest} {at})", "Int")
         self.commands.append(f"(define-fun-rec {name} ({parameters}({at} Int)) {result.sort} {result.text})")
         self.recursive = True
         return result._replace(text=_apply(name, *arguments, low))

@@ -18,7 +18,7 @@ MAX_DEGREE = 12
 Matrix = Any  # of NumPy, which is imported only when it is needed
 
 
-class Block(NamedTuple):
+class GramBlock(NamedTuple):
     """A product of inequalities, times a sum of squares of combinations of `basis`."""
 
     poly: Poly
@@ -38,7 +38,7 @@ def close_by_higher_degrees(branch: Branch) -> None:
             return
         close(deduction, known := [column for column in known if is_moderate(column[0])])
         blocks = [
-            Block(poly, product, [monomial(*m) for m in monomials(atoms, half)])
+            GramBlock(poly, product, [monomial(*m) for m in monomials(atoms, half)])
             for poly, product in known
             if isinstance(product, Product) and len(set(product.factors)) == len(product.factors)
             if (half := (degree - poly.degree) // 2) and comb(len(atoms) + half, half) <= MAX_BASIS
@@ -47,7 +47,7 @@ def close_by_higher_degrees(branch: Branch) -> None:
             _close_by_squares(branch, known, blocks)
 
 
-def _close_by_squares(branch: Branch, known: Columns, blocks: list[Block]) -> None:
+def _close_by_squares(branch: Branch, known: Columns, blocks: list[GramBlock]) -> None:
     # Where an inequality is tight the Gram matrices are singular, and rounding would break them. So shrink each
     # basis to its matrix's range, which is rational as a rule, and solve again until there is room to round.
     budget = branch.deduction.budget
@@ -67,7 +67,7 @@ def _close_by_squares(branch: Branch, known: Columns, blocks: list[Block]) -> No
         close(branch.deduction, known + _around(rounded, budget))
 
 
-def _around(blocks: list[Block], budget: Budget) -> Columns:
+def _around(blocks: list[GramBlock], budget: Budget) -> Columns:
     """The squares that span the diagonally dominant Gram matrices in each block's basis."""
     found: Columns = []
     for poly, product, basis in blocks:
@@ -77,7 +77,7 @@ def _around(blocks: list[Block], budget: Budget) -> Columns:
     return found
 
 
-def _combination(block: Block, weights: list[Fraction]) -> Poly:
+def _combination(block: GramBlock, weights: list[Fraction]) -> Poly:
     return total(poly.scaled(weight) for poly, weight in zip(block.basis, weights, strict=True))
 
 
@@ -90,7 +90,7 @@ def _nearby(x: float) -> Fraction:
     return Fraction(x).limit_denominator(4096)
 
 
-def _face(block: Block, gram: Matrix, noise: float) -> Block:
+def _face(block: GramBlock, gram: Matrix, noise: float) -> GramBlock:
     import numpy as np
 
     values, vectors = np.linalg.eigh(gram)
@@ -106,7 +106,7 @@ def _face(block: Block, gram: Matrix, noise: float) -> Block:
     return block._replace(basis=[_combination(block, [_nearby(x) for x in row]) for row in rows.tolist()])
 
 
-def _diagonal(block: Block, gram: Matrix, denominator: int) -> Block:
+def _diagonal(block: GramBlock, gram: Matrix, denominator: int) -> GramBlock:
     """A basis in which the positive definite matrix is close to a multiple of the identity."""
     import numpy as np
 
@@ -115,7 +115,7 @@ def _diagonal(block: Block, gram: Matrix, denominator: int) -> Block:
     return block._replace(basis=[_combination(block, [Fraction(x) for x in row]) for row in rows.tolist()])
 
 
-def _gram_matrices(known: Columns, blocks: list[Block], budget: Budget) -> list[Matrix] | None:
+def _gram_matrices(known: Columns, blocks: list[GramBlock], budget: Budget) -> list[Matrix] | None:
     import clarabel
     import numpy as np
     from scipy import sparse

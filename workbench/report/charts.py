@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
 
-from workbench.report.drawing import STYLES, XY, Drawing, Label, Mark, Stroke
+from workbench.report.drawing import STYLES, XY, Drawing, Label, Marker, Stroke
 
 WIDTH, HEIGHT = 340.0, 240.0  # of the area inside the axes
 _LEFT, _TOP, _BELOW, _ROW = 52.0, 30.0, 52.0, 20.0
@@ -44,7 +44,7 @@ def chart(description: str, x: str, y: str, series: Sequence[Series], backdrop: 
             drawing.strokes.append(Stroke(((_LEFT, at), (right, at)), "grid"))
 
     radius = min(5.0, max(1.5, 0.36 * min(across.spacing, up.spacing)))
-    drawing.marks += [Mark(*place(point), "faint", min(radius, 1.5)) for point in backdrop]
+    drawing.marks += [Marker(*place(point), "faint", min(radius, 1.5)) for point in backdrop]
     for style, one in enumerate(series):
         points, row = [place(point) for point in one.points], bottom + _BELOW + _ROW * style + 6
         if one.joined:
@@ -52,7 +52,7 @@ def chart(description: str, x: str, y: str, series: Sequence[Series], backdrop: 
             points = points[:: ceil(len(points) / _MOST_MARKS) or 1]
         # Later curves have smaller marks, so that all stay visible where they coincide.
         size = max(2.6, 5.0 - 0.9 * style) if one.joined else radius
-        drawing.marks += [*(Mark(*point, style, size) for point in points), Mark(_LEFT + 8, row, style)]
+        drawing.marks += [*(Marker(*point, style, size) for point in points), Marker(_LEFT + 8, row, style)]
         drawing.labels.append(Label(_LEFT + 32, row, one.name, "start"))
     return drawing
 

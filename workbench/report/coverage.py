@@ -17,7 +17,7 @@ _PART = re.compile(rf"\(?({_NUMBER})[a-z']*\)?(?:\s*[-–]\s*\(?(\d+)\)?)?")
 
 
 @dataclass(frozen=True)
-class Entry:
+class Mention:
     """One place where an equation appears."""
 
     badge: Badge
@@ -25,9 +25,9 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Equation:
+class NumberedEquation:
     number: str
-    entries: tuple[Entry, ...]  # worst first
+    entries: tuple[Mention, ...]  # worst first
 
     @property
     def badge(self) -> Badge:
@@ -35,24 +35,26 @@ class Equation:
 
 
 @dataclass(frozen=True)
-class Run:
+class EquationRun:
     """Neighbouring equations of the same standing in the same places."""
 
     numbers: str
-    entries: tuple[Entry, ...]
+    entries: tuple[Mention, ...]
     badge: Badge
 
 
 class Coverage:
-    def __init__(self, declared: Iterable[int], labelled: Iterable[tuple[str | None, Entry]]) -> None:
-        found: dict[str, list[Entry]] = {str(number): [] for number in declared}
+    def __init__(self, declared: Iterable[int], labelled: Iterable[tuple[str | None, Mention]]) -> None:
+        found: dict[str, list[Mention]] = {str(number): [] for number in declared}
         whose = "Each of the paper’s numbered equations" if found else "Each equation that the proof files number"
         self.scope = f"{whose}, with the weakest standing that it has in any proof, erratum or citation."
         for label, entry in labelled:
             for number in numbers(label or ""):
                 found.setdefault(number, []).append(entry)
         self.equations = [
-            Equation(number, tuple(sorted(dict.fromkeys(found[number]), key=lambda entry: -entry.badge.severity)))
+            NumberedEquation(
+                number, tuple(sorted(dict.fromkeys(found[number]), key=lambda entry: -entry.badge.severity))
+            )
             for number in sorted(found, key=_order)
         ]
 
@@ -63,14 +65,16 @@ class Coverage:
         return [(Badge(word), count(found[word], word, plural.get(word, word))) for word in VERDICTS if found[word]]
 
     @property
-    def runs(self) -> Iterator[Run]:
+    def runs(self) -> Iterator[EquationRun]:
         start = 0
         for i, equation in enumerate(self.equations, 1):
             if i == len(self.equations) or not _continues(equation, self.equations[i]):
                 first, start = self.equations[start], i
                 span = f"({first.number})" + (f"–({equation.number})" if first is not equation else "")
                 places = {(entry.badge, entry.link.text): entry for entry in reversed(first.entries)}
-                yield Run(span, tuple(entry for entry in first.entries if entry in places.values()), first.badge)
+                yield EquationRun(
+                    span, tuple(entry for entry in first.entries if entry in places.values()), first.badge
+                )
 
 
 def numbers(label: str) -> list[str]:
@@ -93,7 +97,7 @@ def _order(number: str) -> tuple[str, list[int]]:
     return number[0] * number[0].isalpha(), [int(part) for part in re.findall(r"\d+", number)]
 
 
-def _continues(before: Equation, after: Equation) -> bool:
+def _continues(before: NumberedEquation, after: NumberedEquation) -> bool:
     (letter, parts), places = (
         _order(before.number),
         [{(e.badge, e.link.text) for e in x.entries} for x in (before, after)],

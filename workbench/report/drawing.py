@@ -28,7 +28,7 @@ class Stroke:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Marker:
     x: float
     y: float
     style: int | Literal["faint"]
@@ -78,7 +78,7 @@ class Drawing:
     height: float
     description: str  # for those who cannot see it
     strokes: list[Stroke] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
+    marks: list[Marker] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     arrows: list[Arrow] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)

@@ -13,14 +13,14 @@ _LETTER, _LINE, _MARGIN, _HEAD, _GAP = 7.0, 16.0, 4.0, 7.0, 12.0
 
 
 @dataclass(frozen=True)
-class Node:
+class GraphNode:
     title: str
     caption: str
     verdict: str
     link: Link
 
 
-def graph(nodes: Sequence[Node], edges: Sequence[tuple[int, int]], current: int | None = None) -> Drawing:
+def graph(nodes: Sequence[GraphNode], edges: Sequence[tuple[int, int]], current: int | None = None) -> Drawing:
     """Edges run between positions in `nodes`, from what is used to what uses it."""
     from pygraphviz import AGraph
 

@@ -34,7 +34,7 @@ _EVIDENCE = {
 
 
 @dataclass(frozen=True)
-class Line:
+class PrintedLine:
     anchor: str
     tag: str  # the paper's number in brackets, or else ours in square ones
     numbered: bool  # by the paper
@@ -77,7 +77,7 @@ class Line:
 
 
 @dataclass
-class Block:
+class PrintedBlock:
     """A case, or at depth 0 the whole proof."""
 
     anchor: str
@@ -87,7 +87,7 @@ class Block:
     remark: Text = ()
     reach: str = ""
     example: Text = ()
-    parts: list[list[Line] | Block] = field(default_factory=list)
+    parts: list[list[PrintedLine] | PrintedBlock] = field(default_factory=list)
 
     @property
     def stop(self) -> str:
@@ -96,10 +96,10 @@ class Block:
 
     @property
     def deepest(self) -> int:
-        return max((part.deepest for part in self.parts if isinstance(part, Block)), default=self.depth)
+        return max((part.deepest for part in self.parts if isinstance(part, PrintedBlock)), default=self.depth)
 
-    def add(self, line: Line) -> None:
-        if not self.parts or isinstance(self.parts[-1], Block):
+    def add(self, line: PrintedLine) -> None:
+        if not self.parts or isinstance(self.parts[-1], PrintedBlock):
             self.parts.append([])
         self.parts[-1].append(line)  # type: ignore[union-attr]
 
@@ -111,7 +111,7 @@ class _Setting:
     number: str  # of the case, such as "2.1."
 
 
-class Layout:
+class ProofLayout:
     """The layout of one result's proof, and the anchor that each step got."""
 
     def __init__(self, result: Result, directory: Directory) -> None:
@@ -120,10 +120,10 @@ class Layout:
         self._references: dict[Term | str, Link] = {}
         self.anchors: list[tuple[Step, str]] = []
         self._taken: set[str] = set()
-        self.proof = Block("proof", 0)
+        self.proof = PrintedBlock("proof", 0)
         self._fill(self.proof, result.steps, result.example, _Setting(result.hypotheses, (), ""))
 
-    def _fill(self, block: Block, steps: Sequence[Step], start: Point | None, setting: _Setting) -> None:
+    def _fill(self, block: PrintedBlock, steps: Sequence[Step], start: Point | None, setting: _Setting) -> None:
         formulas = [term for step in flatten(tuple(steps)) for term in step.terms]
         free = {x for term in (*setting.conditions, *formulas) for x in term.free}
         names = sorted({x.value for x in free}, key=values.alphabetical)
@@ -140,14 +140,14 @@ class Layout:
                 for line in self._chain(step, setting) if step.kind == "chain" else [self._single(step, setting)]:
                     block.add(line)
 
-    def _case(self, step: Step, depth: int, number: str, setting: _Setting) -> Block:
+    def _case(self, step: Step, depth: int, number: str, setting: _Setting) -> PrintedBlock:
         (condition,) = step.terms
         name, anchor = "Suppose" if step.kind == "suppose" else f"Case {number}", f"case-{next(self._cases)}"
         if step.label and step.label.startswith("Case "):
             name, number = step.label, step.label.removeprefix("Case ")
         elif step.label:
             name = f"{name} {tag(step.label)}"
-        block = Block(
+        block = PrintedBlock(
             anchor, depth, name, clauses([condition]) if condition.op == "and" else condition, prose(step.why)
         )
         unnamed = step if equation_anchor(step.label) else replace(step, label=None)  # the heading has its name
@@ -164,19 +164,19 @@ class Layout:
         self._fill(block, step.children, step.example, inner)
         return block
 
-    def _chain(self, chain: Step, setting: _Setting) -> Iterator[Line]:
+    def _chain(self, chain: Step, setting: _Setting) -> Iterator[PrintedLine]:
         (first,) = chain.terms
         short = glyphs(latex(first)) <= SHORT and not chain.label
         if not short:
             anchor, name = self._name(chain) if chain.label else ("", "")
-            yield Line(anchor, name, True, first, self._readings([first], setting), lead=prose(chain.why))
+            yield PrintedLine(anchor, name, True, first, self._readings([first], setting), lead=prose(chain.why))
         for i, link in enumerate(chain.children):
             relation = link.terms[0]
             line = self._line(link, setting, continuation(relation), [relation])
             lead, left = prose(chain.why) if short and not i else (), first if short else None
             yield replace(line, lead=lead, remark=prose(link.why), left=left, continued=bool(i))
 
-    def _single(self, step: Step, setting: _Setting) -> Line:
+    def _single(self, step: Step, setting: _Setting) -> PrintedLine:
         shown = (without_guards(step.terms[2]),) if step.kind == "induction" else step.terms
         formula = shown[0] if len(shown) == 1 else series(shown, ", ")
         line = self._line(step, setting, ("Put ", formula) if step.kind == "let" else formula, shown)
@@ -201,12 +201,12 @@ class Layout:
             return "Without the steps that fail,"
         return words[step.kind]
 
-    def _line(self, step: Step, setting: _Setting, formula: Text, shown: Sequence[Term] = ()) -> Line:
+    def _line(self, step: Step, setting: _Setting, formula: Text, shown: Sequence[Term] = ()) -> PrintedLine:
         """`shown` is what a worked example evaluates."""
         grounds, (anchor, name) = self._grounds(step), self._name(step)
         evidence = [step.evidence or "", points(step, self._result) if step.grid_points else ""]
         evidence.append(f"{step.grid_skipped:,} skipped" if step.grid_skipped else "")
-        return Line(
+        return PrintedLine(
             anchor,
             name,
             bool(step.label),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from workbench.derivation.findings import Paper, Result
+from workbench.derivation.findings import CheckedPaper, Result
 from workbench.phrases import count
 from workbench.report.parts import VERDICTS, Directory
 
@@ -34,7 +34,7 @@ def kind_of(erratum: Result) -> KindWording:
     return KINDS[erratum.kind or "error"]
 
 
-def summary(paper: Paper, directory: Directory) -> str:
+def summary(paper: CheckedPaper, directory: Directory) -> str:
     results = [result for result in paper.results if not result.erratum]
     theirs, ours = [r for r in results if not r.ours], [r for r in results if r.ours]
     sentences = [_verdicts(theirs, " of the paper" * bool(ours)), _verdicts(ours, " of our own")]

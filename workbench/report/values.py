@@ -86,9 +86,9 @@ def counterexample(claim: Claim, point: Point) -> list[Paragraph]:
     shown = [*_named(h for h in claim.hypotheses if h.has_matrices), *_sides(false)]
     steps = tuple(dict.fromkeys(filter(None, (_worked(term, point) for term in shown))))[-_MOST_SIDES:]
     reading = value(false, point) or false
-    verdict = ("the claim" if false is claim.goal else false, " reads ", reading, ", which is false.")
-    if false.has_matrices and steps:  # the matrices have just been shown
-        verdict = (verdict[0], " is ", "", "false.")
+    just_shown = false.has_matrices and steps  # and matrices take too much room to be shown twice
+    ending = " is false." if just_shown else (" reads ", reading, ", which is false.")
+    verdict = ("the claim" if false is claim.goal else false, ending)
     if not steps:
         return [Paragraph((opening, "But ", verdict))]
     return [Paragraph((opening, "Then"), items=steps), Paragraph(("so ", verdict))]

@@ -7,18 +7,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from workbench.derivation.findings import OFF_THE_GRID, Citation, Defined, Figure, Findings, Paper, Result, flatten
+from workbench.derivation.findings import (
+    OFF_THE_GRID,
+    CheckedPaper,
+    Citation,
+    Defined,
+    Figure,
+    Findings,
+    Result,
+    flatten,
+)
 from workbench.kernel.terms import TRUE, Claim, Term, everything
 from workbench.notation.overloading import applied
 from workbench.notation.text import chain_links
 from workbench.phrases import count
 from workbench.report import values
-from workbench.report.coverage import Coverage, Entry, standing
+from workbench.report.coverage import Coverage, Mention, standing
 from workbench.report.drawing import Drawing
 from workbench.report.figures import FigureView, figure_view
-from workbench.report.graph import Node, graph
+from workbench.report.graph import GraphNode, graph
 from workbench.report.parts import Badge, Directory, Paragraph, entry, paper_page, tag
-from workbench.report.proofs import Block, Layout, points, skipped
+from workbench.report.proofs import PrintedBlock, ProofLayout, points, skipped
 from workbench.report.prose import Link, Math, Text, clauses, glyphs, latex, prose, series
 from workbench.report.summary import FALSE, KINDS, kind_of, summary
 
@@ -122,8 +131,8 @@ class ResultView(Statement):
     def __init__(self, result: Result, definitions: Sequence[DefinitionView], directory: Directory) -> None:
         super().__init__(result, directory)
         self._result, self._definitions = result, definitions
-        self.working, self.layout = _working(result), Layout(result, directory)
-        self.proof: Block = self.layout.proof
+        self.working, self.layout = _working(result), ProofLayout(result, directory)
+        self.proof: PrintedBlock = self.layout.proof
         self.cites, self.size = result.cites, sum(step.kind != "chain" for step in flatten(result.steps))
         self.figures: list[FigureView] = []
 
@@ -199,7 +208,7 @@ class DefinitionView:
 
 
 class PaperView:
-    def __init__(self, paper: Paper, directory: Directory) -> None:
+    def __init__(self, paper: CheckedPaper, directory: Directory) -> None:
         self._paper, self._directory = paper, directory
         self.id, self.title, self.source, self.why = paper.id, paper.title, paper.source, prose(paper.why)
         self.link, self.graph_file = Link(prose(paper.title), paper_page(paper.id)), f"{paper.id}/figures/graph.svg"
@@ -250,20 +259,20 @@ class PaperView:
         used = [id for result in self.results for id in self._directory.results[result.id].uses]
         return _graph(list(dict.fromkeys(ids + used)), self._directory)
 
-    def _labelled(self) -> Iterator[tuple[str | None, Entry]]:
+    def _labelled(self) -> Iterator[tuple[str | None, Mention]]:
         """What is ours, or no fault of the paper, says nothing of its equations, whatever numbers it borrows."""
         paper = self._paper
         for defined, view in zip(paper.definitions, self.definitions, strict=True):
-            yield defined.label, Entry(Badge("definition"), view.link)
+            yield defined.label, Mention(Badge("definition"), view.link)
         statements: list[Citation | Result] = [*paper.citations, *paper.results]
         for stated in statements:
             if not stated.ours and (isinstance(stated, Citation) or kind_of(stated).at_fault):
-                yield stated.label, Entry(self._directory.badge(stated.id), self._directory.link(stated.id))
+                yield stated.label, Mention(self._directory.badge(stated.id), self._directory.link(stated.id))
         for result in (result for result in self.results if not result.ours):
             for step, anchor in result.layout.anchors:
                 if step.kind != "conclusion":  # it has the result's own label
                     badge = standing(step, self._directory.results[result.id])
-                    yield step.label, Entry(badge, replace(result.link, anchor=anchor))
+                    yield step.label, Mention(badge, replace(result.link, anchor=anchor))
 
     def _figure(self, number: int, figure: Figure) -> FigureView:
         link = Link(f"Figure {number}", self.link.page, f"figure-{number}")
@@ -288,7 +297,8 @@ class Report:
             "A step with a certificate was checked in two ways that share no arithmetic: SymPy expanded its "
             "identities, and a small kernel replayed the certificate against the claim as written. A step about "
             f"numbers was also evaluated exactly at integer points from −{self.grid} to {self.grid} that meet its "
-            "hypotheses, and any other step at a few small matrices or tables. Each says at how many, whether its grid was smaller, and how many it skipped: a quantity "
+            "hypotheses, and any other step at a few small matrices or tables. "
+            "Each says at how many, whether its grid was smaller, and how many it skipped: a quantity "
             "known only through citations has no value where none of them gives an equation for it. "
             "A result is proved when every step holds, its cases leave nothing out and its "
             "statement follows. The checks are of the formulas printed here: whether those say what the paper says is "
@@ -334,6 +344,8 @@ def _graph(ids: Sequence[str], directory: Directory, current: int | None = None)
     for id in ids:
         badge, ours = directory.badge(id), directory.ours(id)
         nodes.append(
-            Node(directory.title(id), f"{badge.sign} {badge.word}{', ours' * ours}", badge.word, directory.link(id))
+            GraphNode(
+                directory.title(id), f"{badge.sign} {badge.word}{', ours' * ours}", badge.word, directory.link(id)
+            )
         )
     return graph(nodes, edges, current) if edges else None

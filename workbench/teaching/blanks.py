@@ -16,17 +16,17 @@ from workbench.kernel.terms import COMPARISONS, TRUE, Claim, Term, subterms
 from workbench.notation.text import operands, sign_of
 from workbench.prover import decide
 from workbench.prover.budget import USUAL_TIMEOUT
-from workbench.report.proofs import Line
+from workbench.report.proofs import PrintedLine
 from workbench.teaching.copies import tidy
 from workbench.teaching.key import Exercise, compose
 from workbench.teaching.lesson import Choice, Lesson
 
 
 @dataclass(frozen=True, eq=False)
-class Place:
+class BlankPlace:
     """A line that could be a blank."""
 
-    line: Line
+    line: PrintedLine
     step: Step
     exercise: Exercise  # as yet without blanks
     position: int
@@ -79,7 +79,7 @@ class Blanks:
         printed = self._printed(self.chosen)
         return (number for number, place in enumerate(self.chosen, 1) if tidy(place.solution) in printed)
 
-    def _printed(self, hidden: Sequence[Place]) -> set[Term]:
+    def _printed(self, hidden: Sequence[BlankPlace]) -> set[Term]:
         """All that the sheet shows as a line, or as one side of a comparison."""
         blank, lines = {id(place.step) for place in hidden}, list[Term]()
         for step in flatten(self._lesson.result.steps):
@@ -90,12 +90,12 @@ class Blanks:
         sides = (side for term in subterms(*lines) if sign_of(term) in COMPARISONS for side in operands(term))
         return set(map(tidy, [*lines, *sides]))
 
-    def _default(self) -> list[Place]:
+    def _default(self) -> list[BlankPlace]:
         """Failing inner lines, take the ends. Either way, prefer those that the sheet does not give away."""
         usable = [place for place in self._places.values() if not place.obstacle]
         inner = [place for place in usable if place.position < len(place.exercise.relations)]
         for candidates in (inner, usable):
-            printed, chosen = self._printed(candidates), list[Place]()
+            printed, chosen = self._printed(candidates), list[BlankPlace]()
             for place in candidates:
                 beside = chosen and chosen[-1].exercise is place.exercise and chosen[-1].position == place.position - 1
                 if not beside and tidy(place.solution) not in printed:
@@ -105,13 +105,13 @@ class Blanks:
                 return chosen
         return (inner or usable)[:1]
 
-    def _find(self, name: str) -> Line | None:
+    def _find(self, name: str) -> PrintedLine | None:
         """By its number as `explain` prints it. The brackets can be left out."""
         lines = {line.tag: line for line in self._lesson.lines() if line.tag}
         name = name.strip()
         return lines.get(name) or lines.get(f"({name})") or lines.get(f"[{name}]")
 
-    def _named(self, name: str) -> Place:
+    def _named(self, name: str) -> BlankPlace:
         line = self._find(name)
         if line is None or line.anchor not in self._places:
             cause = f"{line.tag} is no link of a chain, and no fact that compares" if line else f"no line is '{name}'"
@@ -122,11 +122,11 @@ class Blanks:
         return self._places[line.anchor]
 
 
-def _places(choice: Choice, lesson: Lesson) -> Iterator[Place]:
+def _places(choice: Choice, lesson: Lesson) -> Iterator[BlankPlace]:
     draft, known = choice.library.drafts[choice.id], _known(choice, lesson.result)
     lines = {id(lesson.steps[line.anchor]): line for line in lesson.lines() if line.anchor}
 
-    def visit(steps: Sequence[Step], names: tuple[Term, ...], conditions: tuple[Term, ...]) -> Iterator[Place]:
+    def visit(steps: Sequence[Step], names: tuple[Term, ...], conditions: tuple[Term, ...]) -> Iterator[BlankPlace]:
         for step in steps:
             if step.kind == "let":
                 names += tuple(operands(equation)[0] for equation in step.terms)
@@ -143,7 +143,7 @@ def _places(choice: Choice, lesson: Lesson) -> Iterator[Place]:
                     known=known[id(links[0])],
                     blanks={},
                 )
-                yield from (Place(lines[id(link)], link, exercise, i) for i, link in enumerate(links, 1))
+                yield from (BlankPlace(lines[id(link)], link, exercise, i) for i, link in enumerate(links, 1))
 
     calls = map(draft.scope.call, draft.scope.definitions)
     return visit(lesson.result.steps, (*draft.scope.variables.values(), *calls), lesson.result.claim.hypotheses)

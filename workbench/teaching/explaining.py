@@ -20,7 +20,7 @@ from workbench.notation.vocabulary import DISTRIBUTION
 from workbench.phrases import hint
 from workbench.prover.witnesses import is_number
 from workbench.report.examples import Example
-from workbench.report.proofs import Block, Line, without_guards
+from workbench.report.proofs import PrintedBlock, PrintedLine, without_guards
 from workbench.report.values import alphabetical
 from workbench.teaching import plain
 from workbench.teaching.lesson import Lesson, choose
@@ -142,15 +142,15 @@ class Explanation:
             return "it has no value that can be worked out exactly"
         return f"{value} is false" if self._holds(term) is False else value
 
-    def _block(self, block: Block) -> Iterator[str]:
+    def _block(self, block: PrintedBlock) -> Iterator[str]:
         for part in block.parts:
-            if isinstance(part, Block):
+            if isinstance(part, PrintedBlock):
                 yield from self._case(part, block.depth)
             else:
                 for line in part:
                     yield from self._line(line, block.depth)
 
-    def _case(self, case: Block, depth: int) -> Iterator[str]:
+    def _case(self, case: PrintedBlock, depth: int) -> Iterator[str]:
         condition, remark = self._lesson.condition(case), ""
         if (applies := self._holds(condition)) is not None:
             remark = f"{'This applies' if applies else 'Not here'}: {self._reading(condition)}."
@@ -159,7 +159,7 @@ class Explanation:
             yield from plain.indented(case.remark, depth, more=6)
             yield from self._block(case)
 
-    def _line(self, line: Line, depth: int) -> Iterator[str]:
+    def _line(self, line: PrintedLine, depth: int) -> Iterator[str]:
         step = self._lesson.steps.get(line.anchor)
         yield from plain.opening(line, depth)
         if self._example and line.left and not line.continued:
@@ -177,7 +177,7 @@ class Explanation:
         for note in notes:
             yield from plain.indented(note, depth, more=4)
 
-    def _here(self, line: Line, step: Step | None) -> str:
+    def _here(self, line: PrintedLine, step: Step | None) -> str:
         if step and step.kind == "let":
             return ", ".join(f"{to_text(x)} = {self._reading(x)}" for x, _ in map(operands, step.terms))
         if step and step.kind == "link":

@@ -92,7 +92,7 @@ def _exercise(fields: dict[str, Any], terms: Sequence[Term]) -> Exercise:
 def _migrated(
     parts: dict[str, tuple[Term, ...]], migrate: Migration, at: dict[str, int]
 ) -> dict[str, tuple[Term, ...]]:
-    """Format 1 kept the shapes and the stated sizes beside the formulas. Now they are in them, and among the hypotheses."""
+    """Format 1 kept the shapes and the stated sizes beside the formulas. Now the formulas hold them."""
     variables = {x.value: x for x in parts["names"] if x.op != "call"}
     names = []
     for name in parts["names"]:

@@ -13,7 +13,7 @@ from workbench.derivation.loading import Target, load
 from workbench.errors import InputError
 from workbench.kernel.terms import Term
 from workbench.report.parts import Directory
-from workbench.report.proofs import Block, Line
+from workbench.report.proofs import PrintedBlock, PrintedLine
 from workbench.report.prose import Link
 from workbench.report.verifying import verify
 from workbench.report.view import DefinitionView, ResultView
@@ -30,13 +30,13 @@ class Lesson:
         self.view = ResultView(self.result, definitions, self.directory)
         self.steps: dict[str, Step] = {anchor: step for step, anchor in self.view.layout.anchors}
 
-    def condition(self, case: Block) -> Term:
+    def condition(self, case: PrintedBlock) -> Term:
         """A case that cannot occur has no step of its own, only the line that says so."""
         return (self.steps.get(case.anchor) or self.steps[next(self.lines(case)).anchor]).terms[0]
 
-    def lines(self, block: Block | None = None) -> Iterator[Line]:
+    def lines(self, block: PrintedBlock | None = None) -> Iterator[PrintedLine]:
         for part in (block or self.view.proof).parts:
-            yield from self.lines(part) if isinstance(part, Block) else part
+            yield from self.lines(part) if isinstance(part, PrintedBlock) else part
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from workbench.kernel.terms import Term
 from workbench.notation import to_text
 from workbench.notation.text import operands, sign_of
 from workbench.report.parts import Paragraph
-from workbench.report.proofs import Block, Line
+from workbench.report.proofs import PrintedBlock, PrintedLine
 from workbench.report.prose import Link, Math, Symbol, Text
 from workbench.report.view import ResultView
 
@@ -59,18 +59,18 @@ def statement(view: ResultView) -> Iterator[str]:
         yield from indented((defined.formula, "  ", defined.remark), margin=defined.tag)
 
 
-def heading(case: Block) -> str:
+def heading(case: PrintedBlock) -> str:
     return f"{case.name}{case.stop} {plain(case.condition or '')}."
 
 
-def formula(line: Line, step: Step | None) -> str:
+def formula(line: PrintedLine, step: Step | None) -> str:
     """Of a link in a chain, from its relation on."""
     if step is None or step.kind != "link":
         return plain(line.formula)
     return f"{sign_of(step.terms[0])} {to_text(operands(step.terms[0])[1])}"
 
 
-def opening(line: Line, depth: int) -> Iterator[str]:
+def opening(line: PrintedLine, depth: int) -> Iterator[str]:
     """What stands above the line: its introduction, and the first line of its chain."""
     yield from indented(line.lead, depth)
     if line.left and not line.continued:

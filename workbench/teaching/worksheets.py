@@ -18,10 +18,10 @@ from workbench.kernel.terms import TRUE, ZERO, Term
 from workbench.notation import to_text
 from workbench.notation.overloading import applied, written
 from workbench.report.press import Press
-from workbench.report.proofs import Block, continuation
+from workbench.report.proofs import PrintedBlock, continuation
 from workbench.report.prose import Link, Math, Text, latex
 from workbench.teaching import plain
-from workbench.teaching.blanks import Blanks, Place
+from workbench.teaching.blanks import BlankPlace, Blanks
 from workbench.teaching.key import KEY, dump_key
 from workbench.teaching.lesson import TEMPLATES, Lesson, choose
 
@@ -31,7 +31,7 @@ _INSTRUCTIONS = """\
 """
 
 
-class Question(NamedTuple):
+class SheetQuestion(NamedTuple):
     number: int
     start: Text  # what is printed of its line: the relation, after the left side if the line is a fact
     start_text: str
@@ -97,14 +97,16 @@ def _sound(result: Result) -> bool:
     return all(step.checks for step in tested)
 
 
-def _question(count: int, place: Place) -> Question:
+def _question(count: int, place: BlankPlace) -> SheetQuestion:
     sign, (left, _) = written(place.step.terms[0])
     stub = TRUE if left.boolean else ZERO
     if place.step.kind == "link":
         start, start_text = continuation(applied(sign, left, stub)).latex, sign
     else:
         start, start_text = latex(applied(sign, left, stub)), f"{to_text(left)} {sign}"
-    return Question(count, Math(start.removesuffix(latex(stub)) + "{}"), start_text, place.solution, place.line.remark)
+    return SheetQuestion(
+        count, Math(start.removesuffix(latex(stub)) + "{}"), start_text, place.solution, place.line.remark
+    )
 
 
 def _unlinked(text: Text) -> Text:
@@ -114,15 +116,15 @@ def _unlinked(text: Text) -> Text:
     return text.text if isinstance(text, Link) else text
 
 
-def _answers(title: str, questions: Mapping[str, Question]) -> bytes:
+def _answers(title: str, questions: Mapping[str, SheetQuestion]) -> bytes:
     lines = (f"Q{q.number}: {to_text(q.solution) if q.solution else ''}\n" for q in questions.values())
     return f"# {title}\n{_INSTRUCTIONS}\n{''.join(lines)}".encode()
 
 
-def _text(lesson: Lesson, questions: Mapping[str, Question]) -> Iterator[str]:
-    def block(case: Block) -> Iterator[str]:
+def _text(lesson: Lesson, questions: Mapping[str, SheetQuestion]) -> Iterator[str]:
+    def block(case: PrintedBlock) -> Iterator[str]:
         for part in case.parts:
-            if isinstance(part, Block):
+            if isinstance(part, PrintedBlock):
                 yield from plain.indented((plain.heading(part), " ", part.remark), case.depth)
                 yield from block(part)
                 continue
