@@ -49,11 +49,13 @@ def main() -> None:
         os.environ["WORKBENCH_CACHE"] = str(Path(folder, "cache"))
         unit = seconds([sys.executable, "-c", "import sympy"], folder, 7)
         print(f"{'import sympy':24}{unit:6.2f} s")
-        seconds(THREE, folder, 1)  # fills the cache
+        for command in (THREE, ALL[:2]):
+            seconds(command, folder, 1)  # fills the cache
         for name, command, repeats, target in [
             ("three results, uncached", [*THREE, "--no-cache"], 3, 15),
             ("three results, cached", THREE, 5, 3),
-            ("all proofs, uncached", ALL, 3, 40),
+            ("all proofs, uncached", ALL, 3, 20),
+            ("all proofs, cached", ALL[:2], 5, 3),
             ("--help", [COMMAND, "--help"], 7, 0.5),
             ("recheck of all", [COMMAND, "recheck", "reports"], 3, None),
         ]:

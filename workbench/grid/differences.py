@@ -13,12 +13,9 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import pairwise
 from math import lcm
-from typing import TYPE_CHECKING
 
 from workbench.grid.program import Node
-
-if TYPE_CHECKING:
-    from workbench.grid.vectors import LlvmFunction, Value
+from workbench.grid.vectors import LlvmFunction, Value
 
 MAX_DEGREE = 6
 MAX_STRIDE = 1 << 14  # fits the narrowest lanes

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from workbench.grid.differences import Differences
 from workbench.grid.program import Node
 
 # Processors divide one lane at a time. Up to this many bits of quotient, long division on all lanes is faster.
@@ -28,6 +27,16 @@ class _Scope(NamedTuple):
     values: dict[tuple[object, ...], Value]
 
 
+class Stepping(Protocol):
+    """What a loop asks of `differences`."""
+
+    def suits(self, node: Node) -> bool: ...
+
+    def table(self, bits: int, node: Node, minus: Node | None = None) -> list[Value]: ...
+
+    def residues(self, bits: int, node: Node, modulus: int) -> list[Value]: ...
+
+
 class Loop(NamedTuple):
     """What a loop carries from one round to the next."""
 
@@ -35,7 +44,7 @@ class Loop(NamedTuple):
     depth: int  # of the scope that is its body
     head: list[str]
     latch: list[str]
-    differences: Differences | None
+    differences: Stepping | None
 
 
 class LlvmFunction:
@@ -94,7 +103,7 @@ class LlvmFunction:
             self.line(f"br label %{label}.end\n{label}.end:")
 
     @contextmanager
-    def loop(self, level: int, differences: Differences | None = None) -> Iterator[Loop]:
+    def loop(self, level: int, differences: Stepping | None = None) -> Iterator[Loop]:
         """Repeats its body until `proceed_if` fails."""
         label, enclosing = self.fresh(), self._loop
         with self.scope(level):
