@@ -84,6 +84,11 @@ def test_what_was_not_checked_is_said(tmp_path, capsys):
         assert note in capsys.readouterr().err
 
 
+def test_the_notations_functions_reach_the_proof_file_as_themselves(run):
+    assert run(r"\[ e^{x} \ge 1 + x \] and \[ \binom{5}{2} = 4! - 14 \]", "--emit", "proof.py")[0] == 0
+    assert [result.verdict for result in verify("proof.py").results.values()] == ["proved", "proved"]
+
+
 def test_a_defined_function_reaches_the_proof_file(run):
     assert run(r"Let $F(x) = x^2$. Then \[ F(a+1) - F(a) = 2a + 1 \]", "--emit", "proof.py")[0] == 0
     assert [result.verdict for result in verify("proof.py").results.values()] == ["proved"]

@@ -22,6 +22,15 @@ TRUE = [
     r"\max\{a,b\} + \min\{a,b\} = a + b",
     r"x^2 + y^2 \ge 2xy",
     r"2x + 3 = 7 \iff x = 2",
+    r"x^2 = 4 \iff x = \pm 2",
+    r"\frac{y}{x} = 2 \implies y = 2x",
+    r"(z+1)^2 = z^2 + 2z {\color{red} + 1}",
+    r"\alpha (A + B)^2 = \alpha A^2 + A(\alpha B) + B (A + B) \alpha",
+    r"(A - 2)\frac{B}{n} = \frac{1}{n} AB - \frac{2B}{n}",
+    r"(1+i)^2 = 1 + 2i + i^2",
+    r"\frac{1}{i} - \frac{1}{i+1} = \frac{1}{i(i+1)}",
+    r"f(\sqrt{2}) + f(\sqrt{2}) = 2 \cdot f(\sqrt{2})",
+    r"\gcd(12, 18) = 6",
     r"x_{n+1} (x_{n+1} - \Delta t) = x_{n+1}^2 - x_{n+1} \Delta t",
 ]
 BY_SYMPY = [
@@ -30,6 +39,8 @@ BY_SYMPY = [
     r"\log_2 (8n) = 3 + \log_2 n",
     r"e^{x}e^{y} = \exp(x+y)",
     r"\sin^2 x + \cos^2 x = 1",
+    r"\sec^2 x - \tan^2 x = 1",
+    r"\sum_{k=0}^{n} \binom{n}{k} = 2^n",
     r"\sin 2x = 2\sin x\cos x",
     r"k\binom{n}{k} = n\binom{n-1}{k-1}",
     r"(n+1)! = (n+1) \cdot n!",
@@ -54,6 +65,7 @@ WRONG = [
     r"\binom{n}{2} = \frac{n(n+1)}{2}",
     r"(x+y)^2 - (x-y)^2 = 2xy",
     r"(a+b)^2 - b^2 - 2ab = 2a^2",
+    r"\frac{1}{i} - \frac{1}{i+1} = \frac{2}{i(i+1)}",
     r"7 \times 8 = 54",
     r"\frac12 + \frac13 = \frac25",
     r"(A+B)^2 = A^2 + 3AB + B^2",
@@ -131,6 +143,10 @@ OPEN = [
     r"\[a_{n+1} = 2a_n + a_{n-1}\]",
     r"\[x_{(1)} = x_1\]",
     r"\[x^2 \ge x\]",
+    r"\[\frac{d}{dx}(xy) = y\]",
+    r"\[e \le 3\]",
+    r"\[\alpha AB = B \alpha A\]",
+    r"\[\mathcal{L}^{-1}\{a + b\} = \mathcal{L}^{-1}\{a\} + \mathcal{L}^{-1}\{b\}\]",
 ]
 
 
@@ -153,6 +169,37 @@ def test_wrong(statuses, formula):
 @pytest.mark.parametrize("text", OPEN)
 def test_left_open(statuses, text):
     assert set(statuses(text, timeout=0.3).split()) in ({"unconfirmed"}, {"skipped"})
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (r"\[ \sum_{k=0}^n (-1)^k k \binom{n}{k} = 0 \]", "not at n = 1"),
+        (r"\[ x^2 = x \iff \frac{x^2}{x} = \frac{x}{x} \iff x = 1 \]", "one may have none"),
+        (r"\[ x^2 = x \implies \frac{x^2}{x} = 1 \]", "one may have none"),
+        (r"\[ x^2 = y^2 \iff \ln x^2 = \ln y^2 \]", ""),
+        ("% workbench: reals x\n" r"\[ x^2 = 2x \iff \frac{x^2}{x} = 2 \]", "one may have none"),
+        (r"\[ |1+i|^2 = (1+i)^2 \]", "i may be complex"),
+        (r"\[ \sqrt{j^2} = |j| \]", "j may be complex"),
+        (r"For $u \in \mathbb{C}$, \[ |u|^2 = u^2 \]", "u may be complex"),
+        (r"In the complex plane, \[ z^2 + 1 = 0 \iff z^4 + 1 = 0 \]", "z may be complex"),
+        (r"\[ \vec a \times \vec a = \vec a \cdot \vec a \]", "may be vectors"),
+        (r"For the vector $u$, \[ u \times (2u) = 2u^2 \]", "may be vectors"),
+        (r"\[ y + y = 2y {\color{red} + 1} \]", ""),
+    ],
+)
+def test_what_holds_only_in_general_or_of_reals_is_not_confirmed(audited, text, reason):
+    links = audited(text, timeout=20)
+    assert links
+    assert all(link.status != "confirmed" and reason in link.reason for link in links)
+
+
+def test_a_step_keeps_its_points_where_a_comment_says_so(statuses):
+    assert statuses("% workbench: reals x; assume x > 0\n" r"\[ x^2 = x \iff \frac{x^2}{x} = 1 \]") == "confirmed"
+
+
+def test_a_name_may_be_a_function_and_a_number(statuses):
+    assert statuses(r"\[ \frac{g(a, b) g}{g} = g(a, b) \]") == "confirmed"
 
 
 def test_a_wrong_link_explains_itself(audited):

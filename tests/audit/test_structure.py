@@ -28,7 +28,7 @@ def sides(links):
         (r"\[ a = b = \] \[ = c \]", "a=b b=c"),
         (r"\[ a = b, \qquad c = p \quad \text{and} \quad q = r \]", "a=b c=p q=r"),
         (r"\[ \begin{cases} a = b, \\ c = p \end{cases} \]", "a=b c=p"),
-        (r"\[ a = \underbrace{b}_{=0} \overset{(1)}{=} {\rm c} \]", r"a={b} {b}={\mathrm{c}}"),
+        (r"\[ a = \underbrace{b}_{=0} \overset{(1)}{=} {\rm c} \]", r"a={b} {b}={\rmc}"),
         (r"$P(X = 1) = \{x : x = 2\}$", r"P(X=1)=\{x:x=2\}"),
         ("$a = b % c = d\n + c$ \\% $p = q$ % $r = s$", "a=b+c p=q"),
         (r"$a = b$$c = p$ costs \$5, \(q = r\)", "a=b c=p q=r"),

@@ -1,1 +1,1 @@
-"""Claims out of other people's documents: `run.audit_file` is the way in."""
+"""Checking a document as it stands, in five stages: extract, interpret, context, decide and explain."""

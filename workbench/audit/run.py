@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from workbench.audit.decide.judging import LinkJudge
 from workbench.audit.findings import Audit
-from workbench.audit.judging import Judge
-from workbench.audit.links import Document
+from workbench.audit.interpret.links import Document
 from workbench.prover.budget import Budget
 
 USUAL_TIMEOUT = 2.0
@@ -24,6 +24,6 @@ def audit_file(
     """
     Budget.of(timeout)  # refuses a bad one before any work is done
     document = Document(Path(path), timeout)
-    links = tuple(Judge(document, timeout).judge(progress))
+    links = tuple(LinkJudge(document, timeout).judge(progress))
     empty = [] if links else [f"{path}: no equation or inequality was found, so nothing was checked"]
     return Audit(Path(path), links, (*document.notes, *empty))

@@ -44,11 +44,11 @@ def run(arguments: Namespace) -> int:
         if audit.counts["unconfirmed"] and not (arguments.all or arguments.github):
             print(_UNCONFIRMED, file=sys.stderr)
     if arguments.out:
-        from workbench.audit.page import write_report
+        from workbench.audit.explain.page import write_report
 
         print(f"report: {write_report(audit, arguments.out)}", file=sys.stderr)
     if arguments.emit:
-        from workbench.audit.emitting import write_proof
+        from workbench.audit.explain.proof_file import write_proof
 
         print(f"proof file: {write_proof(audit, arguments.emit)}", file=sys.stderr)
     return audit.status

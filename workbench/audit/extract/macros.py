@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.notation import NotationError
-from workbench.notation.latex_tokens import Lexeme, argument, commands, lex
+from workbench.notation.latex_tokens import Lexeme, argument, commands, lex, optional
 from workbench.notation.limits import MAX_LENGTH
 
 MAX_EXPANSIONS = 2_000  # in one formula
@@ -46,16 +46,6 @@ def _standard() -> dict[str, Macro]:
         for name in commands(names)
     }
     return macros | dict.fromkeys(commands("overset underset stackrel"), Macro((REMARK, "#", "2"), 2))
-
-
-def optional(lexemes: Sequence[Lexeme], position: int) -> tuple[Sequence[Lexeme], int] | None:
-    """An argument in square brackets, and the position after it."""
-    position += _texts(lexemes[position : position + 1]) == (" ",)
-    texts = _texts(lexemes[position : position + 200])
-    if texts[:1] != ("[",) or "]" not in texts:
-        return None
-    end = position + texts.index("]")
-    return lexemes[position + 1 : end], end + 1
 
 
 class Macros(dict[str, Macro]):

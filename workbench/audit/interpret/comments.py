@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from workbench.audit.macros import Macros
-from workbench.audit.reading import DocumentParser, Function, Names, Reading
-from workbench.audit.scanning import Comment
+from workbench.audit.extract.macros import Macros
+from workbench.audit.extract.scanning import Comment
+from workbench.audit.interpret.parser import DeclaredNames, DefinedFunction, DocumentParser, Interpretation
 from workbench.errors import InputError
 from workbench.kernel.terms import FALSE, Claim, Term, substitute, variable
 from workbench.notation import NotationError
@@ -20,14 +20,14 @@ _WORDS = "integers, reals, matrices, functions, define, assume, case, forget, re
 @dataclass(frozen=True)
 class Declarations:
     sorts: Mapping[str, str] = field(default_factory=dict)  # "integers", "reals" or "matrices"
-    functions: Mapping[str, Function | None] = field(default_factory=dict)
+    functions: Mapping[str, DefinedFunction | None] = field(default_factory=dict)
     definitions: Mapping[str, Term] = field(default_factory=dict)
     assumptions: tuple[Term, ...] = ()
     case: tuple[Term, ...] = ()
 
     @property
-    def names(self) -> Names:
-        return Names({name for name, sort in self.sorts.items() if sort == "integers"}, self.functions)
+    def names(self) -> DeclaredNames:
+        return DeclaredNames({name for name, sort in self.sorts.items() if sort == "integers"}, self.functions)
 
     @property
     def numbers(self) -> frozenset[str]:
@@ -63,7 +63,7 @@ class Declarations:
         lexemes = [lexeme for lexeme in macros.expand(lex(rest)) if lexeme.text != "$"]
         if word == "ignore":  # the rest may say why
             return self
-        parser = DocumentParser(tokens_of(rest, lexemes), self.names, Reading(self.numbers))
+        parser = DocumentParser(tokens_of(rest, lexemes), self.names, Interpretation(self.numbers))
         match _SORTS.get(word, word):
             case "integers" | "reals" | "matrices" as sort:
                 return replace(self, sorts={**self.sorts, **{parser.new_name().text: sort for _ in _items(parser)}})
@@ -101,13 +101,15 @@ class Declarations:
         body = parser.term(boolean=False)
         parser.bound = {}
         if parameters:
-            result = replace(self, functions={**self.functions, name: Function(tuple(parameters.values()), body)})
+            result = replace(
+                self, functions={**self.functions, name: DefinedFunction(tuple(parameters.values()), body)}
+            )
         else:
             others = replace(self, definitions={k: x for k, x in self.definitions.items() if k != name})
             if any(v.value == name for v in others.expand(body).free):
                 raise NotationError(f"'{name}' is used in its own definition")
             result = replace(self, definitions={**self.definitions, name: body})
-        parser.declared, parser.reading = result.names, Reading(result.numbers)
+        parser.declared, parser.reading = result.names, Interpretation(result.numbers)
         return result
 
     def _without(self, names: set[str]) -> "Declarations":

@@ -12,7 +12,7 @@ _FRONT_MATTER = re.compile(r"\A---\n.*?\n(?:---|\.\.\.)\n", re.DOTALL)
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(?:(?!\n\s*\n).){1,2000}?(?<!`)\1(?!`)", re.DOTALL)
 
 
-class Source:
+class SourceFile:
     """In Markdown, what is neither prose nor mathematics is blanked out of `text`."""
 
     def __init__(self, path: Path) -> None:

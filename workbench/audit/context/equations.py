@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from workbench.audit import wording
-from workbench.audit.links import Link
-from workbench.audit.reading import is_known
+from workbench.audit.context import prose
+from workbench.audit.interpret.links import ChainLink
+from workbench.audit.interpret.terms import is_symbol, symbols
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Definition, Term, substitute, subterms
@@ -21,8 +21,8 @@ BEFORE, AFTER = 40, 6  # formulas in which an equation is looked for; a definiti
 MAX_DEFINITIONS = 12  # written out in one link
 
 
-class Equation(NamedTuple):
-    link: Link
+class StatedEquation(NamedTuple):
+    link: ChainLink
     term: Term
 
     @property
@@ -30,23 +30,7 @@ class Equation(NamedTuple):
         return self.link.place.count
 
 
-def symbols(term: Term) -> frozenset[Term]:
-    """The quantities that may take any value: variables, and the values of functions that have no formula."""
-    if term.op == "call" and not is_known(term):
-        return frozenset([term])
-    if term.op == "sum":
-        index, *parts = term.args
-        return frozenset(x for part in parts for x in symbols(part) if x is not index)
-    if term.op == "^" and term.args[0].op == "real" and term.args[0].value == "e" and term.args[1].free:
-        return symbols(term.args[1])
-    return frozenset([term]) if term.op in ("int", "real") else frozenset().union(*map(symbols, term.args))
-
-
-def is_symbol(term: Term) -> bool:
-    return symbols(term) == {term}
-
-
-def cited(equations: Sequence[Equation]) -> str:
+def cited(equations: Sequence[StatedEquation]) -> str:
     return ", ".join(f"{to_text(x.term)} (line {x.link.line})" for x in equations)
 
 
@@ -56,22 +40,22 @@ def difference(equation: Term, timeout: float) -> Term | None:
     return None
 
 
-class Context:
+class NearbyEquations:
     """Takes the equations that are no identities, in the document's order."""
 
-    def __init__(self, equations: Sequence[Equation], timeout: float) -> None:
+    def __init__(self, equations: Sequence[StatedEquation], timeout: float) -> None:
         self._equations, self._timeout = equations, timeout
-        self._definitions: dict[Term, list[Equation]] = defaultdict(list)
+        self._definitions: dict[Term, list[StatedEquation]] = defaultdict(list)
         self._differences: dict[Term, Term | None] = {}
-        self._functions: dict[Definition, list[Equation]] = defaultdict(list)
+        self._functions: dict[Definition, list[StatedEquation]] = defaultdict(list)
         for link, term in equations:
             if term.args[0].op == "call" and all(argument.op in ("real", "int") for argument in term.args[0].args):
-                self._functions[term.args[0].value].append(Equation(link, term))
+                self._functions[term.args[0].value].append(StatedEquation(link, term))
             for name, body in (term.args, term.args[::-1]):
                 if name.op in ("real", "int") and name not in body.free:
-                    self._definitions[name].append(Equation(link, Term("=", name, body)))
+                    self._definitions[name].append(StatedEquation(link, Term("=", name, body)))
 
-    def _around(self, equations: Sequence[Equation], link: Link, back: int) -> list[Equation]:
+    def _around(self, equations: Sequence[StatedEquation], link: ChainLink, back: int) -> list[StatedEquation]:
         """The nearest first, and those before the link ahead of those after it."""
         count = link.place.count
         low, middle, high = (
@@ -82,13 +66,13 @@ class Context:
         nearby = [*reversed(equations[max(low, middle - BEFORE) : middle]), *equations[middle : min(high, middle + 20)]]
         return [equation for equation in nearby if equation.link is not link]
 
-    def _candidates(self, name: Term, link: Link) -> list[Equation]:
+    def _candidates(self, name: Term, link: ChainLink) -> list[StatedEquation]:
         return [x for x in self._around(self._definitions.get(name, ()), link, 10**9) if not _precedes(x.link, link)]
 
-    def stated(self, link: Link, term: Term) -> tuple[Term, list[Equation]]:
+    def stated(self, link: ChainLink, term: Term) -> tuple[Term, list[StatedEquation]]:
         """The term with the definitions written out that the text gives as such, earlier in the same section."""
 
-        def choose(name: Term) -> Equation | None:
+        def choose(name: Term) -> StatedEquation | None:
             function = name.op == "call"
             found = (
                 self._around(self._functions.get(name.value, ()), link, BEFORE)
@@ -99,17 +83,17 @@ class Context:
                 other, (left, body) = equation.link, equation.term.args
                 first = other.written and other.written.args[0].value == left.value and not other.previous
                 recent = other.place.section == link.place.section and 0 < link.place.count - equation.order <= BEFORE
-                worded = (wording.defines_function if function else wording.defines)(other.place.formula)
+                worded = (prose.defines_function if function else prose.defines)(other.place.formula)
                 if first and recent and body.free and not is_symbol(body) and (other.relation.symbol == ":=" or worded):
                     return _instance(equation, name) if function else equation
             return None
 
         return _written_out(term, choose)
 
-    def substitutions(self, link: Link, term: Term, values: bool) -> Iterator[tuple[Term, list[Equation]]]:
+    def substitutions(self, link: ChainLink, term: Term, values: bool) -> Iterator[tuple[Term, list[StatedEquation]]]:
         """The term under one definition nearby, or the latest of each name. With `values`, x = 0 counts as one."""
 
-        def choices(name: Term) -> list[Equation]:
+        def choices(name: Term) -> list[StatedEquation]:
             found = self._candidates(name, link)
             close = [x for x in found if values and abs(x.order - link.place.count) <= 2 * AFTER]
             return list(dict.fromkeys([x for x in found if x.term.args[1].args and x.term.args[1].free][:3] + close))
@@ -121,7 +105,7 @@ class Context:
         if closure[1][1:]:
             yield closure
 
-    def sharing_a_factor(self, link: Link, term: Term, values: bool) -> Equation | None:
+    def sharing_a_factor(self, link: ChainLink, term: Term, values: bool) -> StatedEquation | None:
         """An equation nearby that would make the link true, or that solving the link would lead to."""
         algebra, names = Algebra(), symbols(term)
 
@@ -142,7 +126,7 @@ class Context:
         return None
 
 
-def _precedes(other: Link, link: Link) -> bool:
+def _precedes(other: ChainLink, link: ChainLink) -> bool:
     """A chain that starts with a name does not define it for its own later links."""
     return other.chain is link.chain and other.start > link.start
 
@@ -159,23 +143,23 @@ def _factors(term: Term | None) -> Iterator[Term]:
 
 def _names(term: Term) -> list[Term]:
     """What a definition could stand for: the variables, and then the calls that no sum has a part in."""
-    summed = set(subterms(*(part for part in subterms(term) if part.op == "sum")))
-    calls = [part for part in subterms(term) if part.op == "call" and not is_known(part) and part not in summed]
+    summed = set(subterms(*(part for part in subterms(term) if part.operator.binds)))
+    calls = [part for part in subterms(term) if part.op == "call" and part not in summed]
     return [*sorted(term.free, key=lambda v: v.value), *calls]
 
 
-def _instance(definition: Equation, call: Term) -> Equation | None:
+def _instance(definition: StatedEquation, call: Term) -> StatedEquation | None:
     """What `f(x) = ...` says of this call, if it gives f a formula for all arguments."""
     link, (head, body) = definition.link, definition.term.args
     distinct = len(head.free) == len(head.args) and head.free <= body.free
     recursive = any(part.op == "call" and part.value == head.value for part in subterms(body))
-    restricted = link.start in link.chain.hedged or wording.is_restricted(link.place.formula)
+    restricted = link.start in link.chain.hedged or prose.is_restricted(link.place.formula)
     if not distinct or recursive or restricted or any(x.op == "int" for x in head.args):
         return None
-    return Equation(link, Term("=", call, substitute(body, dict(zip(head.args, call.args, strict=True)))))
+    return StatedEquation(link, Term("=", call, substitute(body, dict(zip(head.args, call.args, strict=True)))))
 
 
-def rewritten(term: Term, equation: Equation) -> Term:
+def rewritten(term: Term, equation: StatedEquation) -> Term:
     """With the equation's right side in place of its left, which is a name or a call. Calls in sums are left alone."""
     name, body = equation.term.args
     if name.op != "call":
@@ -184,13 +168,13 @@ def rewritten(term: Term, equation: Equation) -> Term:
     for part in subterms(term):
         if part not in done:
             done[part] = (
-                part if part.op == "sum" else Term(part.op, *map(done.__getitem__, part.args), value=part.value)
+                part if part.operator.binds else Term(part.op, *map(done.__getitem__, part.args), value=part.value)
             )
     return done[term]
 
 
-def _written_out(term: Term, choose: Callable[[Term], Equation | None]) -> tuple[Term, list[Equation]]:
-    used, seen = list[Equation](), set[Term]()
+def _written_out(term: Term, choose: Callable[[Term], StatedEquation | None]) -> tuple[Term, list[StatedEquation]]:
+    used, seen = list[StatedEquation](), set[Term]()
     while len(used) < MAX_DEFINITIONS and (names := [x for x in _names(term) if x not in seen]):
         if (equation := choose(names[0])) and not any(x.term.args[0] in equation.term.args[1].free for x in used):
             try:

@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.audit.scanning import Formula
+from workbench.audit.extract.scanning import SourceFormula
 
 _DENIAL = re.compile(
     r"\b(not|never|false|wrong\w*|incorrect\w*|mistake\w*|errors?|erroneous\w*|fallac\w*|contradict\w*|absurd|impossible"
@@ -39,23 +39,23 @@ _RESTRICTION = re.compile(
 )
 
 
-def _sentence(formula: Formula) -> tuple[str, str]:
+def _sentence(formula: SourceFormula) -> tuple[str, str]:
     """Its parts before and after the formula."""
     before = re.split(r"[.?!]\s|\\item|\\begin", formula.before.rstrip().rstrip(".:"))[-1]
     return before, re.split(r"[.?!]\s|\n\s*\n|\$\$|\\begin|\\\[", formula.after.lstrip())[0]
 
 
-def denies(formula: Formula) -> bool:
+def denies(formula: SourceFormula) -> bool:
     """Whether it is said to be false or approximate, or to hold in some other arithmetic."""
     return any(map(_DENIAL.search, _sentence(formula))) or bool(_OTHER_ARITHMETIC.search(formula.before))
 
 
-def speaks_of_solving(formula: Formula) -> bool:
+def speaks_of_solving(formula: SourceFormula) -> bool:
     before, after = _sentence(formula)
     return any(map(_SOLVING.search, (before, after))) and not _IDENTITY.search(before)
 
 
-def is_condition(formula: Formula) -> bool:
+def is_condition(formula: SourceFormula) -> bool:
     """Whether the formula is what is supposed, as after "if"; or, in running text, what something follows from."""
     before, after = _sentence(formula)
     before = _RESTATING.sub(" ", before)
@@ -64,17 +64,17 @@ def is_condition(formula: Formula) -> bool:
     return bool((found and not concluded) or (not formula.display and _CONSEQUENCE.match(after)))
 
 
-def defines(formula: Formula) -> bool:
+def defines(formula: SourceFormula) -> bool:
     return bool(_DEFINING.search(_sentence(formula)[0]))
 
 
-def defines_function(formula: Formula) -> bool:
+def defines_function(formula: SourceFormula) -> bool:
     """To "set f(x) = 2x" is as often to solve for x."""
     found = _DEFINING.search(_sentence(formula)[0])
     return bool(found and not _SETTING.match(found[1]))
 
 
-def is_restricted(formula: Formula) -> bool:
+def is_restricted(formula: SourceFormula) -> bool:
     """Whether words such as "for x > 0" stand before or after it."""
     before, after = _sentence(formula)
     return bool(_RESTRICTION.match(after) or _RESTRICTION.match(before.lower()))

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from pylatexenc.latexwalker import LatexWalker, LatexWalkerError
 
-from workbench.audit.macros import DEFINERS, Macros
-from workbench.audit.sources import Source
+from workbench.audit.extract.macros import DEFINERS, Macros
+from workbench.audit.extract.sources import SourceFile
 from workbench.errors import InputError
 from workbench.notation import NotationError
 from workbench.notation.latex_tokens import TEXTS, Lexeme, commands, lex
@@ -39,8 +39,8 @@ _T = TypeVar("_T")
 
 
 @dataclass(eq=False)
-class Formula:
-    source: Source
+class SourceFormula:
+    source: SourceFile
     start: int
     lexemes: Sequence[Lexeme]  # with macros expanded
     opener: str
@@ -55,7 +55,7 @@ class Formula:
 
 
 class Comment(NamedTuple):
-    source: Source
+    source: SourceFile
     start: int
     end: int
     text: str  # after "workbench:"
@@ -65,7 +65,7 @@ class Heading(NamedTuple):
     """A new section, theorem or exercise, in which letters may mean something else."""
 
 
-Item = Formula | Comment | Heading
+Item = SourceFormula | Comment | Heading
 
 
 @dataclass
@@ -73,15 +73,15 @@ class Scanner:
     folder: Path
     notes: list[str] = field(default_factory=list)
     macros: Macros = field(default_factory=Macros)
-    sources: dict[Path, Source] = field(default_factory=dict)
+    sources: dict[Path, SourceFile] = field(default_factory=dict)
 
     def scan(self, path: Path, depth: int = 0) -> Iterator[Item]:
-        source = self.sources[path.resolve()] = Source(path)
+        source = self.sources[path.resolve()] = SourceFile(path)
         return _File(self, source, depth).items()
 
 
 class _File:
-    def __init__(self, scanner: Scanner, source: Source, depth: int) -> None:
+    def __init__(self, scanner: Scanner, source: SourceFile, depth: int) -> None:
         self.scanner, self.source, self.depth = scanner, source, depth
         self.text, self.macros, self.walker = source.text, scanner.macros, LatexWalker(source.text)
         self.gap, self.before = list[str](), ""
@@ -201,7 +201,7 @@ class _File:
         lexemes = self._without_comments(lex(self.text, opening.end, end))
         return resume, [*items, self._made(opening, opener, lexemes, resume, fault)]
 
-    def _made(self, opening: Lexeme, opener: str, lexemes: list[Lexeme], end: int, fault: str | None) -> Formula:
+    def _made(self, opening: Lexeme, opener: str, lexemes: list[Lexeme], end: int, fault: str | None) -> SourceFormula:
         try:
             lexemes = self.macros.expand(lexemes)
         except NotationError as error:
@@ -211,7 +211,7 @@ class _File:
         last = next((x.text for x in reversed(lexemes) if x.text != " "), "")
         self.before = before + "§" + ". " * (last == ".")
         after = "" if last == "." else self.text[end : end + 160]
-        return Formula(self.source, opening.start, lexemes, opener, gap, before, after, fault)
+        return SourceFormula(self.source, opening.start, lexemes, opener, gap, before, after, fault)
 
     def _included(self, reference: re.Match[str]) -> Iterator[Item]:
         scanner, package = self.scanner, reference[1] == "usepackage"

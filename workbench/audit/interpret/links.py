@@ -7,16 +7,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.audit.chains import ARROWS, LOOSE, Chain, Chainer, Piece, is_link, mentions_relation
-from workbench.audit.declarations import Declarations, directives
-from workbench.audit.matrices import NONCOMMUTATIVE, Kinds
-from workbench.audit.reading import Reading, Side, read
-from workbench.audit.scanning import Comment, Formula, Heading, Scanner
-from workbench.audit.sources import Source
-from workbench.audit.values import CONSTANTS, Value
-from workbench.kernel.terms import Term
+from workbench.audit.extract.chains import Chain, ChainBuilder
+from workbench.audit.extract.pieces import ARROWS, LOOSE, RELATIONS, Piece
+from workbench.audit.extract.scanning import Comment, Heading, Scanner, SourceFormula
+from workbench.audit.extract.sources import SourceFile
+from workbench.audit.interpret.comments import Declarations, directives
+from workbench.audit.interpret.parser import Interpretation, ReadSide, read
+from workbench.audit.interpret.sorts import SortEvidence
+from workbench.audit.interpret.terms import CONSTANTS
+from workbench.kernel.terms import COMPARISONS, Term
 from workbench.notation import NotationError
-from workbench.notation.latex_tokens import SPACES, Lexeme, tokens_of
+from workbench.notation.latex_tokens import SPACES, SPELLINGS, Lexeme, tokens_of
 from workbench.notation.tokens import Token
 
 MAX_JOINED = 50
@@ -27,31 +28,31 @@ _MODULAR = re.compile(
 
 
 @dataclass(eq=False)
-class Place:
+class FormulaPlace:
     """A formula, with what is in force there."""
 
-    formula: Formula
+    formula: SourceFormula
     count: int  # of formulas before it
     section: int
     declarations: Declarations
 
 
 @dataclass(eq=False)
-class Link:
-    place: Place
+class ChainLink:
+    place: FormulaPlace
     chain: Chain
     relation: Piece
     sides: tuple[Sequence[Lexeme], Sequence[Lexeme]]
     fault: str | None = None  # why it is not read
     tokens: tuple[list[Token], list[Token]] = ([], [])
-    reading: Reading = field(default_factory=Reading)
+    reading: Interpretation = field(default_factory=Interpretation)
     applied: frozenset[str] = frozenset()
     written: Term | None = None
-    previous: "Link | None" = field(default=None, repr=False)  # the link that ends in this one's left side
-    following: "Link | None" = field(default=None, repr=False)
+    previous: "ChainLink | None" = field(default=None, repr=False)  # the link that ends in this one's left side
+    following: "ChainLink | None" = field(default=None, repr=False)
 
     @property
-    def source(self) -> Source:
+    def source(self) -> SourceFile:
         return self.place.formula.source
 
     @property
@@ -67,68 +68,67 @@ class Link:
         return "=" if self.relation.symbol == ":=" else self.relation.symbol
 
     @property
-    def constants(self) -> dict[str, Value]:
+    def constants(self) -> list[str]:
         """e and π, unless a comment has declared them as variables."""
-        return {name: x for name, x in CONSTANTS.items() if name not in self.place.declarations.numbers}
+        return [name for name in CONSTANTS if name not in self.place.declarations.numbers]
 
-    def side(self, tokens: Sequence[Token], reading: Reading) -> Side:
+    def side(self, tokens: Sequence[Token], reading: Interpretation) -> ReadSide:
         return read(tokens, self.place.declarations.names, reading, boolean=self.op in ARROWS)
 
-    def under(self, reading: Reading) -> Term:
+    def under(self, reading: Interpretation) -> Term:
         return Term(self.op, *(self.side(tokens, reading).term for tokens in self.tokens))
 
 
 class Document:
     def __init__(self, path: Path, timeout: float) -> None:
         scanner = Scanner(path.parent)
-        self._places: dict[Source, list[Place]] = defaultdict(list)
-        self._ignored: set[tuple[Source, int]] = set()
+        self._places: dict[SourceFile, list[FormulaPlace]] = defaultdict(list)
+        self._ignored: set[tuple[SourceFile, int]] = set()
         chains = list(self._chains(scanner, path, timeout))
         texts = [source.text for source in scanner.sources.values()]
         self.notes, self.files = scanner.notes, [source.path for source in scanner.sources.values()]
-        self.modular = any(map(_MODULAR.search, texts))
-        self.kinds = Kinds(abstract=any(map(NONCOMMUTATIVE.search, texts)))
+        self.is_modular = any(map(_MODULAR.search, texts))
+        self.sorts = SortEvidence(texts)
         for place in (place for places in self._places.values() for place in places):
-            latex = "".join(x.text for x in place.formula.lexemes if x.text not in SPACES)
-            self.kinds.note_formula(place.count, latex, place.formula.before, place.formula.after)
-        self._sides: dict[Link, list[Side]] = {}
+            self.sorts.note_formula(place.count, place.formula)
+        self._sides: dict[ChainLink, list[ReadSide]] = {}
         self.links = [link for chain in chains for link in self._links(chain)]
         self.links.sort(key=lambda link: (link.place.count, link.start))
         bare: dict[Chain, set[str]] = defaultdict(set)
         for link in self.links:
             self._read(link, bare[link.chain])
-        self.kinds.settle()
+        self.sorts.settle()
         for link, sides in self._sides.items():
             self._choose_products(link, sides, bare[link.chain])
 
     def _chains(self, scanner: Scanner, path: Path, timeout: float) -> Iterator[Chain]:
-        chainer, declarations, count, section, source = Chainer(), Declarations(), 0, 0, None
+        builder, declarations, count, section, source = ChainBuilder(), Declarations(), 0, 0, None
         for item in scanner.scan(path):
             if isinstance(item, Comment):
                 declarations = declarations.after(item, scanner.macros, timeout)
                 if any(word == "ignore" for word, _ in directives(item)):
                     self._ignored.add((item.source, _ignored_line(item)))
             elif isinstance(item, Heading):
-                chainer, section = Chainer(), section + 1
+                builder, section = ChainBuilder(), section + 1
             else:
-                chainer, source = chainer if item.source is source else Chainer(), item.source
-                self._places[source].append(Place(item, count := count + 1, section, declarations))
-                found = [] if item.fault else chainer.add(item)
+                builder, source = builder if item.source is source else ChainBuilder(), item.source
+                self._places[source].append(FormulaPlace(item, count := count + 1, section, declarations))
+                found = [] if item.fault else builder.add(item)
                 yield from found
                 if item.fault or not _is_balanced(item.lexemes):
-                    chainer = Chainer()
+                    builder = ChainBuilder()
                     if not found:
                         yield Chain(item, [Piece("", item.lexemes)])
 
-    def _link(self, chain: Chain, relation: Piece, *sides: Sequence[Lexeme], fault: str | None = None) -> Link:
+    def _link(self, chain: Chain, relation: Piece, *sides: Sequence[Lexeme], fault: str | None = None) -> ChainLink:
         places = self._places[chain.formula.source]
         place = places[max(0, bisect_right(places, relation.lexemes[0].start, key=lambda p: p.formula.start) - 1)]
-        link = Link(place, chain, relation, (_trimmed(sides[0]), _trimmed(sides[1])), fault)
+        link = ChainLink(place, chain, relation, (_trimmed(sides[0]), _trimmed(sides[1])), fault)
         if {(link.source, link.line), (link.source, link.source.line(place.formula.start))} & self._ignored:
             link.fault = "ignored by a comment"
         return link
 
-    def _links(self, chain: Chain) -> Iterator[Link]:
+    def _links(self, chain: Chain) -> Iterator[ChainLink]:
         sides, relations = chain.split()
         if arrow := self._arrow(chain):
             yield arrow
@@ -137,7 +137,7 @@ class Document:
             return  # part of a side of the arrow, which does not claim to hold by itself
         previous = None
         for count, relation in enumerate(relations):
-            link = self._link(chain, relation, *sides[count : count + 2]) if is_link(relation) else None
+            link = self._link(chain, relation, *sides[count : count + 2]) if relation.symbol in RELATIONS else None
             if link and previous:
                 link.previous, previous.following = previous, link
             if previous := link:
@@ -146,12 +146,12 @@ class Document:
         if not relations and (
             chain.formula.fault or not _is_balanced(lexemes, "([", ")]") or not _is_balanced(lexemes)
         ):
-            hidden = mentions_relation(lexemes)
+            hidden = next((x for x in lexemes if SPELLINGS.get(x.text, x.text) in COMPARISONS), None)
             if hidden or (chain.formula.fault and chain.formula.display and lexemes):
                 fault = chain.formula.fault or "a brace or a bracket is not balanced"
                 yield self._link(chain, Piece("=", [hidden or lexemes[0]]), lexemes, (), fault=fault)
 
-    def _arrow(self, chain: Chain) -> Link | None:
+    def _arrow(self, chain: Chain) -> ChainLink | None:
         """The link between the statements before and after the arrow that the chain follows."""
         if chain.joint not in ARROWS or not chain.previous:
             return None
@@ -161,7 +161,7 @@ class Document:
         sides = [_statement(left), _statement(right)]
         return self._link(chain, Piece(chain.joint, _trimmed(sides[1])[:1]), *sides)
 
-    def _read(self, link: Link, bare: set[str]) -> None:
+    def _read(self, link: ChainLink, bare: set[str]) -> None:
         """First with every letter before a bracket as a function, to see which letters also stand alone."""
         if not link.fault and link.op in LOOSE:
             link.fault = f"{link.op} is not an exact relation"
@@ -171,29 +171,24 @@ class Document:
             return
         try:
             link.tokens = tokens_of("", link.sides[0]), tokens_of("", link.sides[1])
-            link.reading = Reading(link.place.declarations.numbers)
+            link.reading = Interpretation(link.place.declarations.numbers)
             sides = self._sides[link] = [link.side(tokens, link.reading) for tokens in link.tokens]
         except NotationError as error:
             link.fault = error.cause
             return
         link.written = Term(link.op, *(side.term for side in sides))
         bare.update(*(side.bare for side in sides))
-        self.kinds.note_link(link.place.count, link.written)
+        self.sorts.note_link(link.place.count, link.written)
 
-    def _choose_products(self, link: Link, sides: list[Side], bare_in_chain: set[str]) -> None:
+    def _choose_products(self, link: ChainLink, sides: list[ReadSide], bare_in_chain: set[str]) -> None:
         left, right = sides
         link.applied = (left.applied | right.applied) - link.reading.products
-        products = {
-            name
-            for name in link.applied
-            if name in left.bare | right.bare
-            or (
-                name not in left.called | right.called
-                and (name in bare_in_chain or self.kinds.shown_as_matrix(name, link.place.count) is False)
-            )
-        }
+        products = link.applied & (left.bare | right.bare)  # it also stands alone in this link
+        for name in link.applied - left.called - right.called:  # its bracket is one that a factor would need
+            if name in bare_in_chain or self.sorts.shown(name, link.place.count) == "number":
+                products |= {name}
         if products or left.families or right.families:
-            link.reading = Reading(link.reading.products | products, families=left.families | right.families)
+            link.reading = Interpretation(link.reading.products | products, families=left.families | right.families)
             try:
                 link.written = link.under(link.reading)
             except NotationError as error:

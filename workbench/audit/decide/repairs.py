@@ -8,9 +8,10 @@ from itertools import accumulate
 from time import monotonic
 from typing import NamedTuple
 
-from workbench.audit.links import Link
-from workbench.audit.reading import ELEMENTARY
-from workbench.audit.values import NoValue, Sample, always, holds, trials, value
+from workbench.audit.decide.samples import Sample, always, trials, usual_values, value
+from workbench.audit.interpret.links import ChainLink
+from workbench.audit.interpret.parser import FUNCTION_NAMES
+from workbench.kernel.numbers import is_rational
 from workbench.kernel.terms import Term
 from workbench.notation import NotationError
 from workbench.notation.latex_tokens import tokenise_latex
@@ -46,13 +47,14 @@ def _tokens(text: str) -> list[Token]:
     return tokenise_latex(text)[:-1]
 
 
-class Mender:
-    def __init__(self, link: Link, equation: Term, expand: Callable[[Term], Term], timeout: float) -> None:
+class RepairSearch:
+    def __init__(self, link: ChainLink, equation: Term, expand: Callable[[Term], Term], timeout: float) -> None:
         """`equation` is the link with `expand` applied."""
         self.link, self.equation, self.expand, self.deadline = link, equation, expand, monotonic() + timeout
-        points = [trial.point for trial in trials(equation, link.constants, each=1) if not trial.holds]
+        self.fixed = usual_values(link.constants)
+        points = [trial.point for trial in trials(equation, self.fixed, each=1) if not trial.holds]
         for side in () if points else equation.args:  # one side may have no value anywhere
-            points += [trial.point for trial in trials(Term("=", side, side), link.constants, each=1)]
+            points += [trial.point for trial in trials(Term("=", side, side), self.fixed, each=1)]
         self.point = points[-1] if points else None
         self._summands = [self._split(side) for side in (0, 1)]
 
@@ -65,7 +67,7 @@ class Mender:
                 if self._gap(edit):
                     continue
                 mended = self._edited(edit)
-                if mended and holds(mended, self.point) and always(mended, self.link.constants, each=2):
+                if mended and value(mended, self.point) and always(mended, self.fixed, each=2):
                     return Repair(*self._described(edit), mended, self.point)
         return None
 
@@ -79,10 +81,10 @@ class Mender:
 
     def _value(self, side: int, tokens: Sequence[Token]) -> Fraction | None:
         """Of some tokens of a side, at the point, if it is rational."""
-        with suppress(NotationError, NoValue):
+        with suppress(NotationError):
             if self.point is not None:
                 term = self.link.side([*tokens, self.link.tokens[side][-1]], self.link.reading).term
-                return x if isinstance(x := value(self.expand(term), self.point), Fraction) else None
+                return Fraction(x) if is_rational(x := value(self.expand(term), self.point)) else None
         return None
 
     def _split(self, side: int) -> list[Summand]:
@@ -184,7 +186,7 @@ class Mender:
             self._source(self.link.tokens[k][index : _past_subscript(self.link.tokens[k], index)])
             for k in (0, 1)
             for index, _, token in self._places(k)
-            if token.kind == "name" and token.text not in ELEMENTARY
+            if token.kind == "name" and token.text not in FUNCTION_NAMES
         }
         for index, before, token in self._places(side):
             end = _past_subscript(tokens, index)
@@ -192,7 +194,7 @@ class Mender:
                 yield Edit(side, index, end, "")
             if before == ")" and (token.kind == "name" or token.text == "("):
                 yield Edit(side, index, index, " + ")
-            if token.kind == "name" and token.text not in ELEMENTARY:
+            if token.kind == "name" and token.text not in FUNCTION_NAMES:
                 letter = self._source(tokens[index:end])
                 if before in _OPENERS and tokens[end].text in ("}", ")"):
                     yield from (Edit(side, end, end, step) for step in ("-1", "+1"))

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from workbench.audit.findings import Audit, Finding
-from workbench.audit.reading import opaque
-from workbench.audit.values import counters
+from workbench.audit.interpret.terms import counters, opaque
 from workbench.files import publish
 from workbench.kernel.domains import definedness
 from workbench.kernel.terms import TRUE, Term, subterms, variable

@@ -1,0 +1,159 @@
+"""The other sensible meanings under which an equation that fails as it was read would hold."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, product
+
+from workbench.audit.decide.samples import (
+    FRACTIONS,
+    POSITIVE,
+    SIGNED,
+    WHOLE,
+    approximately,
+    trials,
+    usual_values,
+    value,
+)
+from workbench.audit.interpret.links import ChainLink
+from workbench.audit.interpret.parser import Interpretation
+from workbench.audit.interpret.sorts import IMAGINARY_UNITS
+from workbench.audit.interpret.terms import CIRCULAR, ELEMENTARY, counters, operators_in, symbols
+from workbench.kernel.numbers import Number, is_rational
+from workbench.kernel.terms import Term, minus, substitute, variable
+from workbench.notation import NotationError
+
+MAX_READINGS = 40
+_CONSTANT = variable("C", integer=False)
+_SPECIAL = {
+    "I": (1, "the identity"),
+    "E": (1, "the identity"),
+    "e": (1, "the identity"),
+    "O": (0, "zero"),
+    "C": (0, "an arbitrary constant"),
+}
+_PIECEWISE = {"abs", "min", "max", "if", "floor", "ceil", "sqrt", "mod"}
+_ROUNDING = Fraction(6, 100)  # two digits are off by at most 5%
+_UNITS = (10**2, 10**3, 10**6, 10**9, 60, 3600, 1024)
+
+
+def other_meaning(link: ChainLink, equation: Term, expand: Callable[[Term], Term], timeout: float) -> str | None:
+    """Words that follow "may hold". `equation` is the link with `expand` applied."""
+    fixed = usual_values(link.constants)
+    return (
+        _special_letter(link, equation, fixed, timeout)
+        or _constant_of_integration(equation, fixed)
+        or _other_reading(link, equation, expand, fixed)
+        or _region(equation, fixed)
+        or _inexact(link, equation, fixed)
+    )
+
+
+def _holds_if_positive(equation: Term, fixed: Mapping[str, Number]) -> bool:
+    results = [trial.holds for trial in trials(equation, fixed, each=2) if trial.point.family != SIGNED]
+    return bool(results) and all(results)
+
+
+def _special_letter(link: ChainLink, equation: Term, fixed: Mapping[str, Number], timeout: float) -> str | None:
+    numbers = link.place.declarations.numbers | counters(equation)
+    letters = {x.value for x in symbols(equation) if x.op == "real"} - numbers
+    for unit in sorted(letters.intersection(IMAGINARY_UNITS)):
+        from workbench.audit.decide.by_sympy import agree_if_complex
+
+        points = (trial.point for trial in trials(equation, fixed, each=1) if trial.point.family != SIGNED)
+        if all(agree_if_complex(equation, [unit], point, timeout) is not False for point in points):
+            return f"if {unit} is the imaginary unit"
+    for name, (x, meaning) in _SPECIAL.items():
+        if name in letters and _holds_if_positive(equation, {**fixed, name: x}):
+            return f"if {name} is {meaning}"
+    return None
+
+
+def _constant_of_integration(equation: Term, fixed: Mapping[str, Number]) -> str | None:
+    """With + C on both sides, they may differ by any constant: the difference is the same at another point."""
+    if not all(side.op == "+" and _CONSTANT in side.args for side in equation.args):
+        return None
+    gap = minus(*equation.args)
+    others = {x: variable(f"{x.value} ", x.op == "int") for x in gap.free if x.value not in fixed}
+    is_constant = _holds_if_positive(Term("=", gap, substitute(gap, others)), fixed)
+    return "if C is an arbitrary constant" if is_constant else None
+
+
+def _other_reading(
+    link: ChainLink, equation: Term, expand: Callable[[Term], Term], fixed: Mapping[str, Number]
+) -> str | None:
+    seen = {equation}
+    for reading in islice(_readings(link, equation), MAX_READINGS):
+        with suppress(NotationError):
+            other = expand(link.under(reading))
+            if other not in seen and _holds_if_positive(other, fixed):
+                return f"if {_described(reading, link.reading)}"
+            seen.add(other)
+    return None
+
+
+def _readings(link: ChainLink, equation: Term) -> Iterator[Interpretation]:
+    """The nearest to the usual one first. Only what bears on the equation is varied."""
+    operators, usual = operators_in(equation), link.reading
+    one_each = (frozenset([name]) for name in sorted(link.applied))
+    flips = [frozenset[str](), *one_each, link.applied - usual.products]  # between a factor and a function
+    reaches = (0, -1, 1) if operators & ELEMENTARY else (0,)
+    bases = (None, 2, 10) if "log" in operators else (None,)
+    angles = (False, True) if operators.intersection(CIRCULAR) else (False,)
+    for flip, reach, base, degrees in product(flips, reaches, bases, angles):
+        reading = Interpretation(usual.products ^ flip, reach, base, degrees, usual.families)
+        if reading != usual:
+            yield reading
+
+
+def _described(reading: Interpretation, usual: Interpretation) -> str:
+    flipped = sorted(reading.products ^ usual.products)
+    words = [f"{name} is a {'factor' if name in reading.products else 'function'}" for name in flipped]
+    if reading.reach:
+        words.append(f"a function's argument reaches {'further' if reading.reach > 0 else 'less far'}")
+    if reading.base:
+        words.append(f"the logarithm has base {reading.base}")
+    if reading.degrees:
+        words.append("angles are in degrees")
+    return " and ".join(words)
+
+
+def _region(equation: Term, fixed: Mapping[str, Number]) -> str | None:
+    """Where it holds, if not everywhere."""
+    found = list(trials(equation, fixed))
+    for family in (POSITIVE, WHOLE, FRACTIONS):
+        results = [trial.holds for trial in found if trial.point.family == family]
+        if len(results) > 1 and all(results):  # one point may be chance
+            return f"for {family}"
+    share = 1 / 3
+    if operators_in(equation) & _PIECEWISE:  # one of its pieces may be meant, and that may be small
+        found, share = list(trials(equation, fixed, each=10)), 1 / 10
+    agreeing = sum(trial.holds for trial in found)
+    return "for some values" if agreeing and agreeing >= share * len(found) else None
+
+
+def _inexact(link: ChainLink, equation: Term, fixed: Mapping[str, Number]) -> str | None:
+    """Numbers are often rounded, or change their unit on the way."""
+    numerals = [token.text for tokens in link.tokens for token in tokens if token.kind == "number"]
+    places = [len(numeral.partition(".")[2]) for numeral in numerals if "." in numeral]
+    has_letters = any(x.op == "call" or x.value not in fixed for x in symbols(equation))
+    trial = next(trials(equation, fixed), None)
+    if trial is None or (has_letters and not places):  # algebra without decimals is exact
+        return None
+    sides = [value(side, trial.point) for side in equation.args]
+    left, right = map(approximately, sides)
+    gap = abs(left - right)
+    is_close = gap <= _ROUNDING * max(abs(left), abs(right))
+    has_result = any(side.op == "num" for side in equation.args)
+    if places:
+        if is_close or gap <= Fraction(1, 10 ** min(places)):
+            return "up to rounding"
+    elif not operators_in(equation) <= {"num", "+", "*", "neg", "="}:  # whole numbers need no rounding
+        if has_result and (is_close or gap < 1):  # 7/2 = 3
+            return "up to rounding"
+        if is_close:  # π = 22/7 is rounded, but one fraction for another is a slip
+            return None if all(map(is_rational, sides)) else "up to rounding"
+    small, large = sorted((abs(left), abs(right)))
+    if any(abs(large - unit * small) <= large / 50 for unit in _UNITS):
+        return "up to a change of unit"
+    return None

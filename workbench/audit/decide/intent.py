@@ -1,0 +1,170 @@
+"""Whether a link that fails was meant to hold for all values. Most that fail are definitions, or are being solved."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import cached_property
+
+from workbench.audit.context import prose
+from workbench.audit.decide.repairs import Repair
+from workbench.audit.extract.pieces import ARROWS
+from workbench.audit.interpret.links import ChainLink, Document
+from workbench.audit.interpret.terms import is_special_function, is_symbol, operators_in, symbols
+from workbench.kernel.algebra import Algebra
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import Term, subterms
+
+# Sizes count numbers, letters and functions. Some small edit makes almost any short equation true.
+SHORT, LONG = 6, 12
+
+
+def _is_supposed(link: ChainLink) -> bool:
+    """Whether the formula or its sentence ties the link to a condition."""
+    chain = link.chain
+    if chain.joint in ARROWS or (chain.following and chain.following.joint in ARROWS):
+        return True
+    if link.start in chain.hedged:
+        return True
+    # The "if" before a display covers its first row. The rows below are a calculation.
+    return not link.relation.leading and prose.is_condition(link.place.formula)
+
+
+def is_asserted(link: ChainLink) -> bool:
+    """Whether the document claims the link of all values that the comments allow."""
+    declarations, formula = link.place.declarations, link.place.formula
+    if not link.written or prose.denies(formula):
+        return False
+    term = declarations.expand(link.written)
+    if any(x.op == "call" or x.value not in declarations.numbers for x in symbols(term)):
+        return False  # the comments do not cover all of it
+    if link.op == "=" and any(map(is_symbol, term.args)):
+        return False  # it gives a name a value
+    if link.op in ARROWS:  # without hypotheses, the step is likely to rest on some in the text
+        return formula.display and bool(declarations.assumptions or declarations.case)
+    if _is_supposed(link):
+        return False
+    if link.previous or link.following:
+        return True  # nobody chains conditions to be solved
+    return formula.display and not prose.speaks_of_solving(formula)
+
+
+class IdentitySigns:
+    """The signs that an equation was meant as an identity."""
+
+    def __init__(
+        self, link: ChainLink, term: Term, document: Document, *, is_bridged: bool, is_supported: bool
+    ) -> None:
+        self.link, self.term, self.document = link, term, document
+        self.is_bridged = is_bridged  # it and a link beside it fail, and the chain is right again after them
+        self.is_supported = is_supported  # a link beside it is confirmed
+        self.is_step = is_supported or link.relation.leading  # of a calculation
+        self.left, self.right = map(symbols, term.args)
+        self.has_same_symbols = self.left == self.right  # an identity seldom loses or gains a letter
+        self.is_arithmetic = not self.left and not self.right
+        self.size = _size(term)
+
+    @cached_property
+    def is_hedged(self) -> bool:
+        """Whether it is supposed, or being solved."""
+        if _is_supposed(self.link):
+            return True
+        return not self.link.relation.leading and prose.speaks_of_solving(self.link.place.formula)
+
+    @property
+    def is_algebra(self) -> bool:
+        """Whether it rearranges letters, so that a value given to one of them nearby is no part of it."""
+        if self.is_bridged:
+            return True
+        return self.has_same_symbols and bool(self.term.free) and (self.is_step or self.size >= LONG)
+
+    def may_be_identity(self) -> bool:
+        """The cheap tests, made before a repair is looked for."""
+        if prose.denies(self.link.place.formula):
+            return False
+        if "mod" in operators_in(self.term):  # "a = b mod n" is a congruence
+            return False
+        if self._may_apply_an_operator():
+            return False
+        if self.is_arithmetic:
+            return self._is_worked_arithmetic()
+        if self.is_bridged or self.has_same_symbols:
+            return True
+        # Letters may cancel. But if each side has one of its own, the equation relates them.
+        is_one_sided = self.left <= self.right or self.right <= self.left
+        return is_one_sided and self.size >= SHORT
+
+    def is_identity(self, repair: Repair | None) -> bool:
+        """The verdict, given the small edit that makes it true, if there is one."""
+        if self.is_arithmetic:
+            return True  # there is nothing to solve for
+        if self.is_bridged:
+            return self.has_same_symbols or repair is not None
+        # An edit that makes one side a copy of the other mends any equation, so it shows little.
+        is_mended = repair is not None and not _are_copies(*repair.equation.args)
+        if not self.has_same_symbols:
+            is_a_statement = not self.is_hedged and bool(self.left and self.right)  # "... = 0" is there to be solved
+            return is_mended and (self.is_step or is_a_statement)
+        if self.is_step:
+            return is_mended if self.is_hedged else self._is_failed_step(repair)
+        if self.is_hedged or self._is_linear_equation():  # it looks like an exercise, so the signs have to be strong
+            return is_mended and self.size >= LONG
+        if self.size < SHORT:
+            return False
+        return is_mended if repair else self._sides_nearly_agree()
+
+    def _is_failed_step(self, repair: Repair | None) -> bool:
+        is_amid_algebra = self.link.relation.leading and self.is_supported
+        return repair is not None or is_amid_algebra or self._sides_nearly_agree()
+
+    def _may_apply_an_operator(self) -> bool:
+        """In D(fg) = Df g + f Dg, the D was read as a factor, since it also stands without a bracket."""
+        factors = self.link.applied & self.link.reading.products
+        suspects = (name for name in factors if name[0].isupper() or name[0] in "dδ")
+        return any(self.document.sorts.shown(name, self.link.place.count) != "number" for name in suspects)
+
+    def _is_worked_arithmetic(self) -> bool:
+        if all(map(_is_numeral, self.term.args)):  # 0 = 1 is a contradiction that was reached on purpose
+            return False
+        if self.document.is_modular and "/" not in operators_in(self.term):  # 3 · 5 = 1, modulo 7
+            return False
+        is_chained = self.is_step or self.link.previous is not None
+        if self.is_bridged or (is_chained and not _is_supposed(self.link)):
+            return True
+        return not self.is_hedged
+
+    def _sides_nearly_agree(self) -> bool:
+        """Whether a side has brackets to multiply out, and most terms of the two sides agree once they are."""
+        products = (part for part in subterms(self.term) if part.op in ("*", "^"))
+        if not any(factor.op == "+" for product in products for factor in product.args):
+            return False
+        with suppress(Undecided):
+            left, right = map(Algebra().poly, self.term.args)
+            shared = sum(right.get(monomial) == coefficient for monomial, coefficient in left.items())
+            return shared >= 2 and 2 * shared >= max(len(left), len(right))  # one in common may be chance
+        return False
+
+    def _is_linear_equation(self) -> bool:
+        """In one unknown, and with a solution: what a school book sets as an exercise."""
+        algebra = Algebra()
+        with suppress(Undecided):
+            left, right = map(algebra.poly, self.term.args)
+            is_linear = max(left.degree, right.degree) == 1
+            return len(algebra.atoms) == 1 and is_linear and (left - right).degree == 1
+        return False
+
+
+def _is_numeral(term: Term) -> bool:
+    return not (term.args[0] if term.op == "neg" else term).args
+
+
+def _size(term: Term) -> int:
+    return (sum(map(_size, term.args)) or 1) + is_special_function(term)
+
+
+def _are_copies(left: Term, right: Term) -> bool:
+    """Whether they differ only in the order of summands and factors."""
+    return _unordered(left) == _unordered(right)
+
+
+def _unordered(term: Term) -> Hashable:
+    parts = [_unordered(arg) for arg in term.args]
+    return term.op, term.value, tuple(sorted(parts, key=repr) if term.op in ("+", "*") else parts)

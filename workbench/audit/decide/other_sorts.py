@@ -1,0 +1,171 @@
+"""A link is proved of real numbers. Where a letter may be something else, it has to hold of that too."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import combinations
+from math import prod
+
+from workbench.audit.decide.samples import SIGNED, trials, usual_values
+from workbench.audit.interpret.links import ChainLink
+from workbench.audit.interpret.sorts import SortEvidence
+from workbench.audit.interpret.terms import counters, operators_in
+from workbench.kernel.algebra import Algebra
+from workbench.kernel.cofactors import Mismatch, consequence, equations, letters
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import UNIT, Term, subterms, variable
+from workbench.notation.overloading import applied
+from workbench.prover.cofactors import cofactors
+
+MAX_WORDS = 2_000  # products of matrices in a link, once it is multiplied out
+_FIELD = {
+    "=",
+    "num",
+    "int",
+    "real",
+    "+",
+    "*",
+    "neg",
+    "/",
+    "sum",
+    "prod",
+    "call",
+}  # what means the same of complex numbers
+_SIZE = variable("the size", integer=True)
+
+
+def doubt(link: ChainLink, term: Term, evidence: str | None, sorts: SortEvidence, timeout: float) -> str | None:
+    """Why a link that holds of real numbers may not hold as it was meant."""
+    declarations, place = link.place.declarations, link.place.count
+
+    def may_be_matrix(name: str) -> bool:
+        if name in declarations.numbers or name in declarations.sorts:
+            return declarations.sorts.get(name) == "matrices"
+        return sorts.may_be_matrix(name, place)
+
+    has_dot = any(token.text == "*" for tokens in link.tokens for token in tokens)
+    vectors = _Names(lambda name: may_be_matrix(name) and sorts.shown(name, place) == "vector")
+    if has_dot and _multiplies_two(term, vectors):  # · and × are read alike, and neither is associative
+        return f"holds for numbers, but {_listed(vectors(term))} may be vectors"
+    matrices = _Names(may_be_matrix)
+    if not _holds_of_matrices(term, matrices):
+        return f"holds for numbers, but {_listed(matrices(term))} may be matrices"
+    real = declarations.numbers | counters(term)
+    unreal = {x.value for x in term.free if sorts.may_be_complex(x.value) and x.value not in real}
+    # Expansion needs only the laws of a field.
+    if unreal and evidence != "expansion" and not _holds_of_complex(link, term, unreal, timeout):
+        return f"holds for real numbers, but {_listed(unreal)} may be complex"
+    return None
+
+
+def _listed(names: set[str]) -> str:
+    return ", ".join(sorted(names))
+
+
+def _holds_of_complex(link: ChainLink, term: Term, names: set[str], timeout: float) -> bool:
+    """Bars, roots and logarithms are what tells complex numbers from real ones, so the sides are tried at some."""
+    if term.op != "=":  # they have no order, and equations have more roots among them
+        return False
+    if operators_in(term) <= _FIELD:
+        return True
+    from workbench.audit.decide.by_sympy import agree_if_complex
+
+    points = [
+        trial.point for trial in trials(term, usual_values(link.constants), each=1) if trial.point.family != SIGNED
+    ]
+    return bool(points) and all(agree_if_complex(term, names, point, timeout) for point in points)
+
+
+class _Names:
+    """Finds the names of one sort on which a term's sort depends."""
+
+    def __init__(self, is_of_sort: Callable[[str], bool]) -> None:
+        self._is_of_sort = is_of_sort
+        self._found: dict[Term, set[str]] = {}
+
+    def __call__(self, term: Term) -> set[str]:
+        if term not in self._found:
+            self._found[term] = self._find(term)
+        return self._found[term]
+
+    def _find(self, term: Term) -> set[str]:
+        if term.op == "call":
+            name = term.value.name
+            is_number = name[0] in "EP𝔼ℙ" or name[1:2].isalpha()  # E[X] and rank(A), whatever is inside
+            return {name} if not is_number and self._is_of_sort(name) else set()
+        if term.op == "real":
+            return {term.value} if self._is_of_sort(term.value) else set()
+        return set[str]().union(*map(self, term.args))
+
+
+def _multiplies_two(term: Term, names: _Names) -> bool:
+    return any(part.op == "*" and sum(bool(names(x)) for x in part.args) > 1 for part in subterms(term))
+
+
+def _holds_of_matrices(link: Term, matrices: _Names) -> bool:
+    if link.op != "=":  # AB = 0 does not make A or B zero, so only what is linear carries over
+        return not any(map(matrices, _nonlinear_parts(link)))
+    has_bars = any(part.op == "abs" and matrices(part) for part in subterms(link))  # |2A| may be a determinant
+    if len(matrices(link)) < 2 and not has_bars:  # the functions of one matrix commute
+        return True
+    with suppress(Mismatch, Undecided):
+        square = _SquareMatrices(matrices)
+        goal = applied("=", *map(square.lifted, link.args))
+        if sum(map(_count_words, goal.args)) <= MAX_WORDS:
+            return _follows(goal, square.commutations())
+    return False
+
+
+def _follows(goal: Term, premises: list[Term]) -> bool:
+    """At all sizes. The prover looks for cofactors, and the kernel checks them."""
+    given = [equation for premise in premises for equation in equations(premise)]
+    found = [cofactors(equation, given, letters(goal, *premises)) for equation in equations(goal)]
+    complete = [combination for combination in found if combination is not None]
+    return len(complete) == len(found) and bool(consequence(goal, premises, complete))
+
+
+def _count_words(term: Term) -> int:
+    counts = [_count_words(arg) for arg in term.args if arg.has_matrices]
+    return prod(counts) if term.op == "product" else sum(counts) or 1
+
+
+def _nonlinear_parts(link: Term) -> Iterator[Term]:
+    for part in subterms(link):
+        if part.op in ("^", "abs") or (part.op == "*" and sum(bool(x.free) for x in part.args) > 1):
+            yield part
+
+
+class _SquareMatrices:
+    """A link's terms as polynomials in the kernel's matrices. A number is a matrix that commutes with all others."""
+
+    def __init__(self, matrices: _Names) -> None:
+        self._matrices, self._algebra = matrices, Algebra()
+        self._unknowns: dict[Term, Term] = {}
+
+    def lifted(self, term: Term) -> Term:
+        args = term.args
+        if not self._matrices(term):
+            return self._number(term)
+        if term.op in ("+", "*", "neg"):
+            return applied(term.op, *map(self.lifted, args))
+        if term.op == "/" and not self._matrices(args[1]):
+            return applied("*", self._number(Term("/", UNIT, args[1])), self.lifted(args[0]))
+        if term.op == "^" and args[1].op == "num" and args[1].value in range(1, 10):
+            return applied("*", *[self.lifted(args[0])] * int(args[1].value))
+        return self._unknown(term)  # of an inverse or an exponential, nothing is assumed
+
+    def _number(self, term: Term) -> Term:
+        """In A - 2, the 2 is twice the identity."""
+        polynomial = self._algebra.term(self._algebra.poly(term))
+        monomials = [x.args for x in polynomial.args] or [(polynomial,)]
+        identity = Term("identity", _SIZE)
+        return applied("+", *(applied("*", c, identity, *map(self._unknown, atoms)) for c, *atoms in monomials))
+
+    def _unknown(self, term: Term) -> Term:
+        return self._unknowns.setdefault(term, Term("matrix", _SIZE, _SIZE, value=f"matrix {len(self._unknowns)}"))
+
+    def commutations(self) -> list[Term]:
+        return [
+            applied("=", applied("*", x, y), applied("*", y, x))
+            for (first, x), (second, y) in combinations(self._unknowns.items(), 2)
+            if not (self._matrices(first) and self._matrices(second))
+        ]

@@ -1,0 +1,226 @@
+"""Trying a formula at sample points, with the kernel's evaluator."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+from random import Random
+from typing import Any, NamedTuple, cast
+
+from workbench.audit.interpret.terms import CONSTANTS, counters, operators_in
+from workbench.kernel import numbers
+from workbench.kernel.evaluation import RELATIONS, Evaluation, Undefined, evaluate
+from workbench.kernel.numbers import Number, Real, Undecided, is_rational
+from workbench.kernel.terms import Term, subterms
+from workbench.kernel.values import Point
+from workbench.notation import number_text
+
+WHOLE, FRACTIONS, POSITIVE, SIGNED = FAMILIES = (
+    "whole numbers",
+    "values between 0 and 1",
+    "positive values",
+    "values of either sign",
+)
+MAX_SUMMANDS = 2_000  # at one point
+MAX_SMALL_POINTS = 125
+
+_BITS = 128
+_NEGLIGIBLE = Fraction(1, 10**25)
+_SIMPLE = [*map(Fraction, ("1", "2", "3", "4", "5", "1/2", "1/3"))]
+
+
+class FunctionValue(NamedTuple):
+    """An opaque function at some arguments: to a sample, one more unknown."""
+
+    name: str
+    arguments: tuple[Fraction, ...]
+    is_rounded: bool = False
+
+    def __str__(self) -> str:
+        shown = (f"≈ {float(x):.6g}" if self.is_rounded else str(x) for x in self.arguments)
+        return f"{self.name}({', '.join(shown)})"
+
+
+Unknown = str | FunctionValue
+
+
+class Sample(dict[Unknown, Number]):
+    """A point that makes up values as they are asked for. An unknown gets the same value in every formula."""
+
+    def __init__(self, family: str, count: int, integers: frozenset[str], fixed: Mapping[Any, Number]) -> None:
+        super().__init__(fixed)
+        self.family, self.count, self.integers = family, count, integers
+
+    def __missing__(self, unknown: Unknown) -> Fraction:
+        random = Random(f"{self.family} {self.count} {unknown}")
+        if self.family == WHOLE or unknown in self.integers:  # 0 and 1 make too many formulas agree
+            x = Fraction(random.randint(2, 14 if self.family == WHOLE else 9))
+        else:
+            x = Fraction(random.randint(1, 96), 97)
+            whole_part = random.randrange(3 ** (1 + self.count % 4))  # of several magnitudes
+            if self.family != FRACTIONS:
+                x += whole_part
+            if self.family == SIGNED:
+                x *= random.choice((1, -1))
+        self[unknown] = x
+        return x
+
+    def having(self, values: Mapping[Any, Number]) -> "Sample":
+        """One of the same kind, in which only these values are fixed."""
+        return Sample(self.family, self.count, self.integers, values)
+
+
+def usual_values(constants: Sequence[str]) -> dict[str, Number]:
+    return {name: evaluate(CONSTANTS[name], {}) for name in constants}
+
+
+def sample_at(point: Point, constants: Mapping[str, Number]) -> Sample:
+    """A point of the prover's."""
+    sample = Sample(WHOLE, 0, frozenset(), constants)
+    for name, x in point.items():
+        if isinstance(x, Mapping):
+            sample.update({_function_value(name.rstrip(), arguments): y for arguments, y in x.items()})
+        else:
+            sample[name] = x
+    return sample
+
+
+def _function_value(name: str, arguments: Sequence[Number]) -> FunctionValue:
+    if all(map(is_rational, arguments)):
+        return FunctionValue(name, tuple(map(approximately, arguments)))
+    return FunctionValue(name, tuple(round(approximately(x), 20) for x in arguments), is_rounded=True)
+
+
+class _Sampling(Evaluation):
+    """The kernel's evaluation, with an author's conventions. It guides the audit, and confirms nothing."""
+
+    is_lenient = True
+
+    def value(self, term: Term) -> Any:
+        if term.op == "call":
+            return cast(Sample, self.point)[_function_value(term.value.name, self.arguments(term.args))]
+        if term.op in RELATIONS:
+            return RELATIONS[term.op](_rough_sign(numbers.subtract(*self.arguments(term.args))), 0)
+        if not self._is_meant(term):
+            raise Undefined(term)
+        return super().value(term)
+
+    def _is_meant(self, term: Term) -> bool:
+        """The kernel gives these a value everywhere. Authors do not mean their formulas to hold that far out."""
+        if term.operator.unrolled:
+            first, last = map(approximately, self.arguments(term.outside))
+            return first - 1 <= last
+        if term.op == "binomial" and self.is_lenient:  # beyond n it is 0, and so is many a wrong formula for it
+            n, k = map(approximately, self.arguments(term.args))
+            return -1 <= k <= n
+        return True
+
+
+def _rough_sign(x: Number) -> int:
+    """No interval shows two numbers to be equal. For a sample, 25 digits will do."""
+    if not isinstance(x, Real):
+        return numbers.sign(x)
+    low, high = numbers.enclosure(x, _BITS)
+    if low <= 0 <= high and high - low > _NEGLIGIBLE:  # large numbers that nearly cancel
+        low, high = numbers.enclosure(x, 4 * _BITS)
+    if low > 0 or high < 0:
+        return 1 if low > 0 else -1
+    if high - low > _NEGLIGIBLE:
+        raise Undecided("an interval that is too wide")
+    return 0
+
+
+def approximately(x: Number) -> Fraction:
+    return Fraction(x) if is_rational(x) else numbers.enclosure(x, _BITS).low
+
+
+def digits(x: Number) -> str:
+    return number_text(x) if is_rational(x) else f"≈ {float(approximately(x)):.6g}"
+
+
+def value(term: Term, point: Sample, is_lenient: bool = True) -> Any:
+    """None where it has none, or is too hard to evaluate. Of truth values, only False is rigorous."""
+    allowance = iter(range(MAX_SUMMANDS))
+
+    def tick() -> None:
+        if next(allowance, None) is None:
+            raise Undecided("too many summands")
+
+    evaluation = _Sampling(cast(Point, point), tick)
+    evaluation.is_lenient = is_lenient
+    try:
+        return evaluation.value(term)
+    except (Undefined, Undecided, OverflowError):
+        return None
+
+
+class SampleResult(NamedTuple):
+    point: Sample
+    holds: bool
+
+
+def trials(
+    formula: Term, fixed: Mapping[str, Number], hypotheses: Sequence[Term] = (), each: int = 4
+) -> Iterator[SampleResult]:
+    """The formula at a few points of each family, out of those that meet the hypotheses and give it a value."""
+    integers = counters(formula, *hypotheses)
+    varies = formula.free or "call" in operators_in(formula)
+    if _fixed_summands(formula) > MAX_SUMMANDS:  # no point could do better
+        return
+    for family in FAMILIES if varies else FAMILIES[:1]:
+        found = 0
+        for count in range(3 * each):
+            point = Sample(family, count, integers, fixed)
+            if all(value(h, point) for h in hypotheses) and (truth := value(formula, point)) is not None:
+                yield SampleResult(point, truth)
+                found += 1
+            if found == each:
+                break
+
+
+def _fixed_summands(formula: Term) -> Fraction:
+    ranges = (part.outside for part in subterms(formula) if part.operator.unrolled)
+    return sum((last.value - first.value for first, last in ranges if first.op == last.op == "num"), Fraction(0))
+
+
+def always(formula: Term, fixed: Mapping[str, Number], each: int = 4) -> bool:
+    """Whether it holds at all the sample points where it has a value, and there are some."""
+    results = (trial.holds for trial in trials(formula, fixed, each=each))
+    return next(results, False) and all(results)
+
+
+def small_counterexample(formula: Term, fixed: Mapping[str, Number]) -> dict[str, int] | None:
+    """Small whole numbers at which it fails. Samples avoid those, and they are where a general formula breaks."""
+    names, counting = sorted(x.value for x in formula.free if x.value not in fixed), counters(formula)
+    reach = min(25, max(4, round(MAX_SMALL_POINTS ** (1 / max(1, len(names))))))
+    signed = sorted(range(-reach, reach), key=lambda x: (abs(x), -x))[:reach]
+    ranges = [range(reach) if name in counting else signed for name in names]
+    if reach ** len(names) <= 2 * MAX_SMALL_POINTS:
+        candidates = list(product(*ranges))
+    else:
+        random = Random(0)
+        candidates = [tuple(map(random.choice, ranges)) for _ in range(MAX_SMALL_POINTS)]
+    for values in candidates:
+        point = dict(zip(names, values, strict=True))
+        if value(formula, Sample(WHOLE, 0, counting, {**fixed, **point}), is_lenient=False) is False:
+            return point
+    return None
+
+
+def simplified(formula: Term, hypotheses: Sequence[Term], failure: Sample) -> Sample:
+    """Small positive numbers at which it still fails, since an author's unstated hypotheses most often allow those."""
+
+    def lowered(point: Sample, unknowns: Sequence[Unknown]) -> Sample:
+        # Other arguments ask for other values of a function, so those are made up anew, unless it is their turn.
+        kept = {unknown: x for unknown, x in point.items() if isinstance(unknown, str) or unknown in unknowns}
+        for unknown in [*unknowns] * 2:  # one may be able to move once another has
+            for x in _SIMPLE:
+                trial = point.having({**kept, unknown: x})
+                is_allowed = x.denominator == 1 or unknown not in point.integers
+                if is_allowed and value(formula, trial) is False and all(value(h, trial) for h in hypotheses):
+                    point, kept[unknown] = trial, x
+                    break
+        return point
+
+    names = sorted({x.value for term in (formula, *hypotheses) for x in term.free})
+    point = lowered(failure, [name for name in names if is_rational(failure[name])])
+    return lowered(point, [unknown for unknown in point if isinstance(unknown, FunctionValue)])

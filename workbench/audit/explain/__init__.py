@@ -1,0 +1,1 @@
+"""Stage 5: the findings as a page, and as a proof file to carry on from."""

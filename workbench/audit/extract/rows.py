@@ -1,0 +1,136 @@
+"""One row of a display: its columns, and the statements in each."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from workbench.audit.extract.macros import REMARK
+from workbench.audit.extract.pieces import ARROWS, NEW_ROW, WIDE_SPACES, Piece, is_infix, split_at, visible, with_depths
+from workbench.notation.latex_tokens import commands
+
+COMMA = ","  # the joint between statements that says nothing of how they are related
+
+_SEPARATORS = {",", ";", *commands("forall exists therefore because Leftarrow Longleftarrow impliedby")}
+_CONNECTIVE = re.compile(r"\W|(and|or|if|iff|for|where|when|with|since|by|so|as|then|thus|hence|i\.e|s\.t)\b", re.I)
+_CONDITION = re.compile(r"\b(if|when|where|for|since|as|mod|at|on|assum\w*|hyp\w*|IH|induct\w*)\b|ref|[=<>]|\d\)", re.I)
+_REASONS = {REMARK, *commands("pmod mod bmod eqref ref")}
+_SHORT = 10  # symbols
+
+
+class Clause(NamedTuple):
+    """A statement, or the part of one that stands in this row."""
+
+    joint: str  # to the clause before: "and", "or", an arrow or COMMA; nothing for the first of a column
+    pieces: list[Piece]
+
+    @property
+    def is_aligned(self) -> bool:
+        return any(piece.symbol == "&" for piece in self.pieces)
+
+
+def columns_of(row: list[Piece], open_columns: Collection[int]) -> dict[int, list[Clause]]:
+    """In `a &= b & c &= d`, every second `&` starts a column, unless the formula plainly runs on."""
+    columns, current = {0: list[Piece]()}, 0
+    for count, cell in enumerate(split_at(row, "&")):
+        column, is_right_half = divmod(count, 2)
+        if is_right_half:
+            cell = [Piece("&", ()), *cell]  # the point of alignment is kept
+        elif column and _starts_a_column(columns[current], cell, column in open_columns):
+            current = column
+        columns.setdefault(current, []).extend(cell)
+    return {column: _clauses(pieces) for column, pieces in columns.items()}
+
+
+def _starts_a_column(before: list[Piece], cell: list[Piece], is_open: bool) -> bool:
+    left, right = visible(before), visible(cell)
+    if left and is_infix(left[-1].symbol):  # a & = & b
+        return False
+    if right:
+        return not is_infix(right[0].symbol)
+    return is_open  # an empty cell, as in `& &= r`, goes on with a column of the row above
+
+
+def gives_a_reason(row: list[Piece], clauses: Sequence[Clause]) -> bool:
+    """Whether the row says why or when it holds, so that it may not hold of all values."""
+    remark = " ".join(piece.words for piece in row if piece.words is not None)
+    if _CONDITION.search(remark):
+        return True
+    if any(lexeme.text in _REASONS for piece in row for lexeme in piece.lexemes):
+        return True
+    # A short statement later in a row, such as "x > 0", is a condition on the first.
+    lengths = [length for clause in clauses if (length := len(visible(clause.pieces)))]
+    return any(length < _SHORT for length in lengths[1:])
+
+
+class _Surroundings(NamedTuple):
+    """Of a piece, in symbols."""
+
+    before: str  # the last visible one of its clause
+    after: str  # the next visible one
+    adjacent: str  # the very next one
+    is_set_off: bool  # by a wide space before it
+
+
+def _clauses(pieces: list[Piece]) -> list[Clause]:
+    clauses, following = [Clause("", [])], iter(visible(pieces)[1:])
+    before, is_set_off = "", False
+    for index, (piece, depth) in enumerate(with_depths(pieces)):
+        if not piece.is_visible:
+            is_set_off |= piece.symbol in WIDE_SPACES
+            clauses[-1].pieces.append(piece)
+            continue
+        adjacent = pieces[index + 1].symbol if index + 1 < len(pieces) else ""
+        around = _Surroundings(before, next(following, Piece("", ())).symbol, adjacent, is_set_off)
+        if not depth and (joint := _joint(piece, around)):
+            _begin(clauses, joint)
+            before = ""
+        else:
+            if not depth and _starts_afresh(piece, around):
+                clauses.append(Clause(COMMA, []))
+            clauses[-1].pieces.append(piece)
+            before = piece.symbol
+        is_set_off = False
+    return clauses
+
+
+def _begin(clauses: list[Clause], joint: str) -> None:
+    """Of two joints in a row, as in ", and", the one that says more is kept."""
+    if len(clauses) > 1 and not visible(clauses[-1].pieces):
+        earlier = clauses.pop().joint
+        joint = earlier if joint == COMMA else joint
+    clauses.append(Clause(joint, []))
+
+
+def _joint(piece: Piece, around: _Surroundings) -> str | None:
+    """The joint that the piece is, if it stands between two statements."""
+    symbol = piece.symbol
+    if symbol in ARROWS:
+        return symbol
+    if symbol == "and" and piece.lexemes[0].text == NEW_ROW:  # in a system; \wedge may be a minimum or a product
+        return symbol
+    if piece.words in ("and", "or"):
+        return piece.words
+    if symbol == "," and around.before.isdigit() and around.adjacent.isdigit():  # 1,000 or 0,5
+        return None
+    if symbol in _SEPARATORS:
+        return COMMA
+    if symbol == "." and not around.after.isdigit():  # a full stop, and no decimal point
+        return COMMA
+    if _is_prose(piece, around) and not (around.before and is_infix(around.after)):  # "5 apples + ..." runs on
+        return COMMA
+    return None
+
+
+def _is_prose(piece: Piece, around: _Surroundings) -> bool:
+    """Whether it is text that is no name of a quantity."""
+    if not piece.words or is_infix(around.before):  # after "=" or "+", even several words are an operand
+        return False
+    is_phrase = " " in piece.words or bool(_CONNECTIVE.match(piece.words))
+    return is_phrase or (around.is_set_off and bool(around.before))
+
+
+def _starts_afresh(piece: Piece, around: _Surroundings) -> bool:
+    r"""A \quad between two operands parts two statements: nobody sets a product that wide."""
+    if _is_prose(piece, around) or not (around.is_set_off and around.before):
+        return False
+    return not is_infix(around.before) and not is_infix(piece.symbol)

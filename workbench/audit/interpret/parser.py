@@ -1,0 +1,298 @@
+"""Other people's formulas, in which nothing is declared. An Interpretation says which of several meanings to take."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence, Set
+from itertools import pairwise
+from typing import NamedTuple
+
+from workbench.audit.interpret.terms import CIRCULAR, DISCRETE, ELEMENTARY, opaque_call
+from workbench.kernel.terms import COMPARISONS, UNIT, Term, number, substitute, variable
+from workbench.notation import NotationError, names
+from workbench.notation.latex_forms import BRACKETS
+from workbench.notation.latex_parser import LatexParser
+from workbench.notation.limits import TOO_DEEP
+from workbench.notation.spellings import BY_NAME, RESERVED
+from workbench.notation.tokens import Token
+from workbench.notation.vocabulary import Vocabulary
+
+MAX_ARGUMENTS = 20
+
+# Functions that are read as a quotient of two in the notation, or as 1 over one.
+_QUOTIENTS = {"cot": ("cos", "sin"), "sec": (None, "cos"), "csc": (None, "sin"), "tanh": ("sinh", "cosh")}
+_OPERATORS = {name: row.op for name, row in BY_NAME.items() if row.op in ELEMENTARY} | {"lg": "log"}
+FUNCTION_NAMES = frozenset((*_OPERATORS, *_QUOTIENTS))  # of those that need no brackets
+_GIVEN = r"\mid"
+# What follows the d of a differential. Before a, b, c or n, a d is more often one of several coefficients.
+_DIFFERENTIAL = re.compile(r"(\^\{\w\})?(\}\{d|(?![abcn])[^\W\d_])")
+_UNREAD = {
+    r"\nabla": "a derivative",
+    r"\partial": "a derivative",
+    r"\forall": "a quantifier",
+    r"\exists": "a quantifier",
+    r"\left.": "an evaluation bar",
+    r"\begin{matrix}": "a matrix",
+    r"\begin{vmatrix}": "a matrix",
+    r"\dots": "an ellipsis",
+    "⊤": "a transpose",
+}
+
+
+class Interpretation(NamedTuple):
+    products: frozenset[str] = frozenset()  # the letters that multiply a bracket after them; others are functions
+    reach: int = 0  # of \log and the like: -1 one factor, 0 all adjacent factors, 1 over \cdot, / and ^ too
+    base: int | None = None  # of \log, if it is not e
+    degrees: bool = False
+    families: frozenset[str] = frozenset()  # letters with a running index: x_1 beside x_i is x(1)
+
+
+class DefinedFunction(NamedTuple):
+    parameters: tuple[Term, ...]
+    body: Term
+
+
+class DeclaredNames(NamedTuple):
+    """What the document's comments have said about its names."""
+
+    integers: Set[str] = frozenset()
+    functions: Mapping[str, DefinedFunction | None] = {}  # None: it has no formula
+
+
+class ReadSide(NamedTuple):
+    term: Term
+    bare: frozenset[str]  # names that are seen to stand for numbers
+    applied: frozenset[str]  # names before a bracket that may be factors or functions
+    called: frozenset[str]  # those of them whose bracket would be needless around a factor
+    families: frozenset[str]
+
+
+def read(tokens: Sequence[Token], declared: DeclaredNames, reading: Interpretation, boolean: bool = False) -> ReadSide:
+    try:
+        parser = DocumentParser(tokens, declared, reading)
+        term = parser.whole(boolean)
+    except RecursionError:
+        raise NotationError(TOO_DEEP) from None
+    return ReadSide(term, *map(frozenset, (parser.bare, parser.applied, parser.called, parser.families)))
+
+
+def _is_operator(name: str) -> bool:
+    r"""Whether it looks like \mathbb{E} or \operatorname{rank}, which act on what follows them."""
+    is_ornate = re.search("DOUBLE-STRUCK|SCRIPT", unicodedata.name(name[0], "")) and name[0] != "ℓ"
+    return names.is_word(name) or bool(is_ornate)
+
+
+class DocumentParser(LatexParser):
+    """Where the notation's reader would refuse, this one takes the likeliest meaning, and notes what it saw.
+
+    Every letter is read as a number. So what needs to know a letter's sort, or what it depends on, is not read.
+    """
+
+    def __init__(self, tokens: Sequence[Token], declared: DeclaredNames, reading: Interpretation) -> None:
+        if unread := next((_UNREAD[token.text] for token in tokens if token.text in _UNREAD), None):
+            raise NotationError(f"{unread} is not read")
+        super().__init__("", tokens, Vocabulary(implicit=True))
+        self.declared, self.reading = declared, reading
+        self.bare: set[str] = set()
+        self.applied: set[str] = set()
+        self.called: set[str] = set()
+        self.families = set(reading.families)
+
+    # What is not read
+
+    def _need_matrices(self, token: Token, what: str) -> None:
+        raise self.error(f"{what} is not read", token)
+
+    def _at_derivative(self) -> bool:
+        if "d" not in self.declared.integers and super()._at_derivative():
+            raise self.error("a derivative is not read", self.next)
+        return False
+
+    def _refuse_factorial_sign(self, sign: Token) -> None:
+        """In a document, n!=1 is a factorial: nobody prints != for an inequality."""
+        if self.next.text != "=":
+            super()._refuse_factorial_sign(sign)
+
+    def _raised(self, base: Term, start: Token) -> Term:
+        """Not all that is written high is an exponent."""
+        text = "".join(token.text for token in self._script("^"))
+        is_number = base.op == "num" or (base.op == "real" and base.value == "e")
+        if not is_number and text in ("T", "H", "-T"):
+            raise self.error("a transpose is not read", self.next)
+        if not is_number and base.op in ("real", "int", "call") and re.fullmatch(r"0|\(\w+([-+]\d)?\)|\[.*\]", text):
+            raise self.error(f"the superscript {text} may be a label", self.next)
+        return self._node(self.take(), "^", base, self._argument())
+
+    def _refuse_differential(self, letter: Token) -> None:
+        if letter.text == "δ" and self.next.kind == "name":  # δy/δx; a single δx is a number
+            variations = sum(a.text == "δ" and b.kind == "name" for a, b in pairwise(self.tokens))
+            if variations > 1 and any(token.text in ("/", r"\frac") for token in self.tokens):
+                raise self.error("a variation is not read", letter)
+        if letter.text == "d" and "d" not in self.declared.integers and _DIFFERENTIAL.match("".join(self._texts(6))):
+            raise self.error("a differential is not read", letter)
+
+    # Names
+
+    def _is_former_index(self, name: str) -> bool:
+        return name in self._former_indices and name not in self.bare
+
+    def _named(self, name: Token) -> Term:
+        if name.text in self.bound:
+            return self.bound[name.text]
+        if self._is_former_index(name.text):
+            raise self.error(f"it is unclear whether '{name.text}' stands under its sum", name)
+        self.bare.add(name.text)
+        return variable(name.text, name.text in self.declared.integers)
+
+    def _name(self) -> Term:
+        letter = self.take()
+        if term := self._known_function(letter):
+            return term
+        self._refuse_differential(letter)
+        if letter.text == "Δ" and self.next.kind == "name":  # Δx is one quantity
+            letter = letter._replace(text="Δ" + self.take().text)
+        start = self.position
+        subscript, marks = self._scripts()
+        name = self._spelled(letter, subscript, marks)
+        has_index = any(token.text in self.bound or self._is_former_index(token.text) for token in subscript)
+        if (has_index and name.text not in self.bound) or (subscript and letter.text in self.families):
+            return self._member(letter, marks, start)
+        return self._call_or_variable(name, letter)
+
+    def _call_or_variable(self, name: Token, letter: Token) -> Term:
+        start, raised = self.position, self._script("^")
+        self._pass_script(raised)
+        if self.next.text in BRACKETS and name.text not in self.bound and self._is_function(name.text):
+            if letter.text in ("O", "o", "Θ", "Ω", "𝒪"):
+                raise self.error("an order of growth is not read", letter)
+            if not raised:
+                return self._event(name) or self._applied(name)
+            # f^2(x) may be a power, an iterate or a derivative, so it is a function of its own.
+            label = "".join(token.text for token in raised)
+            return opaque_call(f"{name.text}^{{{label}}}", *self._indices_in(raised), *self._listed(name))
+        if _is_operator(name.text) and self._at_operand():
+            raise self.error(f"it is unclear what '{name.text}' acts on", letter)
+        self.position = start
+        was_bare, term = name.text in self.bare, self._named(name)
+        if not was_bare and self.next.text in BRACKETS:  # that it is a factor here was assumed, not seen
+            self.bare.discard(name.text)
+        return term
+
+    def _indices_in(self, tokens: Sequence[Token]) -> list[Term]:
+        return [self.bound[token.text] for token in tokens if token.text in self.bound]
+
+    def _listed(self, name: Token) -> list[Term]:
+        return self._arguments(name._replace(text=f"{name.text} "), 1, MAX_ARGUMENTS)  # under no built-in's name
+
+    def _member(self, letter: Token, marks: str, start: int) -> Term:
+        """`a_{ij}` under a sum over i is a function of i and j. Its scripts, from `start` on, have been taken."""
+        self.families.add(letter.text)
+        end = self.position
+        self.position = next(index for index in range(start, end) if self.tokens[index].text == "_")
+        indices = self._indices(len(self._script("_")))
+        self.position = end
+        if None in indices:
+            raise self.error("a row or a column is not read", letter)
+        if self.next.text in BRACKETS and self._closing(end) == end + 2:
+            raise self.error(f"'{letter.text}' may be a function or a factor here", letter)
+        return opaque_call(f"{letter.text}{marks}_", *filter(None, indices))
+
+    # A name before a bracket
+
+    def _outermost(self) -> list[str]:
+        """What the bracket ahead holds outside any inner brackets, after the bracket itself."""
+        depth, outermost = 0, list[str]()
+        for token in self.tokens[self.position : self._closing(self.position)]:
+            depth += (token.text in (*BRACKETS, "{")) - (token.text in (*BRACKETS.values(), "}"))
+            if depth == 1:
+                outermost.append(token.text)
+        return outermost
+
+    def _is_event(self) -> bool:
+        outermost = self._outermost()
+        return outermost.count("|") % 2 == 1 or any(text in (_GIVEN, ";", *COMPARISONS) for text in outermost)
+
+    def _event(self, name: Token) -> Term | None:
+        """P(A|B) and P(X = 1) are numbers, known by how they are written."""
+        if not self._is_event() or not (end := self._closing(self.position)):
+            return None
+        inside = self.tokens[self.position + 1 : end]
+        self.position = end + 1
+        indices = self._indices_in(inside)
+        text = f"{name.text}({''.join('|' if token.text == _GIVEN else token.text for token in inside)})"
+        return opaque_call(text, *indices) if indices else variable(text, integer=False)
+
+    def _is_function(self, name: str) -> bool:
+        outermost = self._outermost()
+        if name in self.declared.functions or _is_operator(name) or "," in outermost or self._is_event():
+            return True
+        if name in ("e", "π") and self.tokens[self.position - 1].text != name:  # e^x (1 + x)
+            return False
+        self.applied.add(name)
+        if not {"+", "-"} & set(outermost[2:]):  # a factor that is no sum would need no bracket
+            self.called.add(name)
+        return name not in self.reading.products
+
+    def _applied(self, name: Token) -> Term:
+        if not (function := self.declared.functions.get(name.text)):
+            return opaque_call(name.text, *self._listed(name))
+        arguments = self._arguments(name, len(function.parameters), len(function.parameters))
+        return self._gauge.check(substitute(function.body, dict(zip(function.parameters, arguments, strict=True))))
+
+    # The notation's functions
+
+    def _known_function(self, name: Token) -> Term | None:
+        if name.text in FUNCTION_NAMES:
+            return self._elementary(name)
+        is_discrete = name.text in BY_NAME and BY_NAME[name.text].op in DISCRETE
+        if name.text not in RESERVED and (not is_discrete or name.text in self.declared.functions):
+            return None
+        term = None if self.next.text == "_" else self._built_in(name)
+        if not term or (term.op in ("min", "max") and len(term.args) == 1):
+            raise self.error(f"'{name.text}' over a set is not read", name)
+        return term
+
+    def _elementary(self, name: Token) -> Term:
+        base = self._base(name)
+        power = self._argument() if self.accept("^") else None
+        if power and (power.op != "num" or not power.value):
+            raise self.error(f"this superscript on {name.text} may not be a power", name)
+        argument = self._reach(name)
+
+        def applied(op: str | None) -> Term:
+            if self.reading.degrees and op in CIRCULAR:
+                return self._node(name, op, Term("/", Term("*", Term("pi"), argument), number(180)))
+            return self._node(name, op, argument) if op else UNIT
+
+        if name.text in _OPERATORS:
+            term = applied(_OPERATORS[name.text])
+        else:
+            term = self._node(name, "/", *map(applied, _QUOTIENTS[name.text]))
+        if base:
+            term = self._node(name, "/", term, Term("log", base))
+        return self._node(name, "^", term, power) if power else term
+
+    def _base(self, name: Token) -> Term | None:
+        """Of a logarithm that is not natural."""
+        if name.text == "log" and self.accept("_"):
+            return self._argument()
+        if name.text == "lg" or (name.text == "log" and self.reading.base):
+            return number(self.reading.base or 2)
+        return None
+
+    def _reach(self, name: Token) -> Term:
+        """The function's argument. It never takes in another function, or a sum."""
+        reach = self.reading.reach
+        if self.next.text in BRACKETS and reach <= 0:
+            return self._of_kind(self._bracketed(self.take()), False, name)
+        factors = [self._factor(False)]
+        while reach >= 0:
+            operand = self.ahead(1) if self.next.text in ("*", "/") else self.next
+            if operand.text in (*FUNCTION_NAMES, r"\sum", r"\prod"):
+                break
+            if reach > 0 and (operator := self.accept("*", "/")):
+                factors = [self._node(operator, operator.text, self._times(name, factors), self._factor(False))]
+            elif self._juxtaposed(dividing=False):
+                factors.append(self._factor(False))
+            else:
+                break
+        return self._times(name, factors)

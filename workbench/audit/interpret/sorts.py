@@ -1,0 +1,113 @@
+"""Which letters may stand for something other than a real number: a matrix, a vector or a complex number."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from workbench.audit.extract.scanning import SourceFormula
+from workbench.audit.interpret.terms import counts_in
+from workbench.kernel.terms import Term, subterms
+from workbench.notation.latex_tokens import SPACES
+
+Sort = Literal["number", "matrix", "vector"]
+
+_NAME = r"(?<![\\A-Za-z_^])([A-Za-z](?:_\w|_\{\w+\})?)"
+_SIGNS_OF_A_MATRIX = re.compile(
+    rf"{_NAME}(?:\^\{{?(?:T\b|\\top|\\intercal|\\dagger|\\math[a-z]+\{{T\}})"
+    r"|\\in(?:\\mathbb\{?[RC]\}?|\\[RC])\^|\\in(?:\\mathrm\{)?(?:M|GL|SL|SO)\b|&?=(?:\\left[(\[])?\\begin\{\w?matrix)"
+)
+_CALLED_A_MATRIX = re.compile(
+    r"\b(matri(?:x|ces)|vectors?|operators?|quaternions?|tensors?|permutations?)(?:[\s,~]|and|§)*$", re.I
+)
+_SAID_TO_BE = r"(?:[\s,]|and|\$[^$]*\$)*(?:is|are|be)\b[^.;]{0,50}?\b"
+_SAID_TO_BE_A_MATRIX = re.compile(_SAID_TO_BE + r"(matri(x|ces)|vectors?|operators?)\b")
+_LIST_OF_NAMES = re.compile(rf"{_NAME}(,{_NAME})*(?=$|=|\\in)")  # in "the complex number (x, y)", x and y are real
+_IN_THE_COMPLEX_PLANE = re.compile(r"\\in(?:\\mathbb\{?C\}?|\\CC?\b)")
+_CALLED_COMPLEX = re.compile(r"\b(complex|imaginary)( (numbers?|variables?|units?))?(?:[\s,~]|and|§)*$", re.I)
+_SAID_TO_BE_COMPLEX = re.compile(_SAID_TO_BE + r"(complex|imaginary)\b")
+_COMPLEX_NUMBERS = re.compile(r"complex (number|plane|variable)|imaginary (unit|part)|\\mathbb\s*\{?C\b")
+_OPERATOR = re.compile(r"_hat|^σ_[xyz]$")  # as physicists write them
+_NONCOMMUTATIVE = re.compile(
+    r"non-?commut|non-?abelian|quaternion|commutator|Lie algebra|\b(?:a|the) (?:group|ring) \$", re.I
+)
+IMAGINARY_UNITS = ("i", "j")
+
+
+class SortEvidence:
+    """What the document shows of each name. The nearest sign before a place counts, or else the first after it."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._is_abstract = any(map(_NONCOMMUTATIVE.search, texts))  # elements of groups and rings have small letters
+        self._signs: dict[str, list[tuple[int, Sort]]] = defaultdict(list)
+        self._complex = set(IMAGINARY_UNITS)
+        if any(map(_COMPLEX_NUMBERS.search, texts)):  # there, these two letters need no introduction
+            self._complex |= {"z", "w"}
+
+    def note_formula(self, place: int, formula: SourceFormula) -> None:
+        latex = "".join(x.text for x in formula.lexemes if x.text not in SPACES)
+        before, subjects = formula.before[-60:], _names_in(re.split(r"=|\\in", latex)[0])
+        for name in _SIGNS_OF_A_MATRIX.findall(latex):
+            self._signs[re.sub("[{}]", "", name)].append((place, "matrix"))
+        if called := _CALLED_A_MATRIX.search(before) or _SAID_TO_BE_A_MATRIX.match(formula.after):
+            for name in subjects:
+                self._signs[name].append((place, "vector" if called[1].lower().startswith("vector") else "matrix"))
+        is_called = _CALLED_COMPLEX.search(before) or _SAID_TO_BE_COMPLEX.match(formula.after)
+        if (listed := _LIST_OF_NAMES.match(latex)) and (is_called or _IN_THE_COMPLEX_PLANE.match(latex, listed.end())):
+            self._complex.update(subjects)
+
+    def note_link(self, place: int, link: Term) -> None:
+        for name in _numbers(link):
+            self._signs[name].append((place, "number"))
+
+    def settle(self) -> None:
+        """Once all has been noted. In one formula, a sign of a matrix outweighs one of a number."""
+        for signs in self._signs.values():
+            signs.sort(key=lambda sign: (sign[0], sign[1] != "number", sign[1]))
+
+    def shown(self, name: str, place: int) -> Sort | None:
+        if "BOLD" in unicodedata.name(name[0], "") or "_vec" in name:
+            return "vector"
+        if not (signs := self._signs.get(name)):
+            return None
+        return signs[max(0, bisect_right(signs, place, key=lambda sign: sign[0]) - 1)][1]
+
+    def may_be_matrix(self, name: str, place: int) -> bool:
+        """Or anything else that does not commute."""
+        if name[0] in "EP" and "(" in name:  # a probability
+            return False
+        if sort := self.shown(name, place):
+            return sort != "number"
+        return name[0].isupper() or bool(_OPERATOR.search(name)) or (self._is_abstract and name[0].isascii())
+
+    def may_be_complex(self, name: str) -> bool:
+        return name in self._complex
+
+
+def _names_in(latex: str) -> list[str]:
+    return [re.sub("[{}]", "", name) for name in re.findall(_NAME, latex)]
+
+
+def _numbers(link: Term) -> Iterator[str]:
+    """The names in places where only a number can stand. Matrices are ordered too, but not with < or by a number."""
+    places = list(counts_in(link))
+    for term in subterms(link):
+        if term.op in ("min", "max", "floor", "ceil", "<", ">", "<=", ">="):
+            places += term.args
+        elif term.op == "/":
+            places.append(term.args[1])
+    for place in places:
+        yield from _ingredients(place)
+
+
+def _ingredients(term: Term) -> Iterator[str]:
+    """The names that arithmetic makes the term of. What is under bars or in a function may be of any sort."""
+    if term.op in ("real", "int"):
+        yield term.value
+    elif term.op == "^":
+        yield from _ingredients(term.args[0])
+    elif term.op in ("+", "*", "neg", "/"):
+        for arg in term.args:
+            yield from _ingredients(arg)

@@ -1,0 +1,100 @@
+"""What the audit needs to know of a term. Which functions there are comes from the table of spellings."""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+
+from workbench.kernel.operators import NUMBER, OPERATORS
+from workbench.kernel.terms import TRUE, Definition, Term, subterms, variable
+from workbench.notation.spellings import ROWS
+
+# The functions of numbers beyond arithmetic, by whether they take whole numbers or real ones.
+_FUNCTIONS = {row.op for row in ROWS if not (row.reserved or row.needs or OPERATORS[row.op].binds) and row.arity[0]}
+DISCRETE = frozenset(op for op in _FUNCTIONS if OPERATORS[op].integer or OPERATORS[op].result != NUMBER)
+ELEMENTARY = frozenset(_FUNCTIONS - DISCRETE)
+CIRCULAR = ("sin", "cos", "tan")
+# In a link these are variables, since a document may give them a definition. Failing one, they have their usual values.
+CONSTANTS = {"e": Term("e"), "π": Term("pi")}
+
+
+@cache
+def opaque(name: str, arity: int) -> Definition:
+    return Definition(name, tuple(variable(f"x_{k}", integer=False) for k in range(1, arity + 1)), None, TRUE, arity)
+
+
+def opaque_call(name: str, *arguments: Term) -> Term:
+    """Of a function that nothing is known of. A link holds no other calls."""
+    return Term("call", *arguments, value=opaque(name, len(arguments)))
+
+
+def operators_in(term: Term) -> set[str]:
+    return {part.op for part in subterms(term)}
+
+
+def is_special_function(term: Term) -> bool:
+    return term.op in _FUNCTIONS
+
+
+def symbols(term: Term) -> frozenset[Term]:
+    """The quantities that may take any value: variables, and the values of functions that have no formula."""
+    if term.op in ("call", "int", "real"):
+        return frozenset([term])
+    if is_exponential(term):
+        return symbols(term.args[1])
+    found = frozenset[Term]().union(*map(symbols, term.args))
+    return found - {term.args[0]} if term.operator.binds else found
+
+
+def is_symbol(term: Term) -> bool:
+    return symbols(term) == {term}
+
+
+def is_exponential(term: Term) -> bool:
+    return term.op == "^" and term.args[0].op == "real" and term.args[0].value == "e" and bool(term.args[1].free)
+
+
+def counts_in(*terms: Term) -> Iterator[Term]:
+    """The parts that have to be whole numbers."""
+    for term in subterms(*terms):
+        if term.operator.unrolled:
+            yield from term.outside
+        elif term.op in DISCRETE or term.op in ("even", "odd"):
+            yield from term.args
+
+
+def counters(*terms: Term) -> frozenset[str]:
+    """The variables that are taken for whole numbers."""
+    declared = (term.value for term in subterms(*terms) if term.op == "int")
+    return frozenset(declared).union(*map(_unrounded, counts_in(*terms)))
+
+
+def _unrounded(term: Term) -> set[str]:
+    if term.op in ("floor", "ceil"):  # whole, whatever is inside
+        return set()
+    return {term.value} if term.op == "real" else set().union(*map(_unrounded, term.args))
+
+
+def rebuilt(term: Term, change: Callable[[Term], Term]) -> Term:
+    """With each part changed, the inner ones first."""
+    done = dict[Term, Term]()
+    for part in subterms(term):
+        done[part] = change(Term(part.op, *(done[arg] for arg in part.args), value=part.value))
+    return done[term]
+
+
+def with_constants(term: Term, names: Collection[str]) -> Term:
+    """With the kernel's constants in the place of these letters."""
+
+    def change(part: Term) -> Term:
+        if part.op == "^" and part.args[0] is CONSTANTS["e"]:
+            return Term("e^", part.args[1])
+        return CONSTANTS[part.value] if part.op == "real" and part.value in names else part
+
+    return rebuilt(term, change) if any(x.value in names for x in term.free) else term
+
+
+def evident_constants(term: Term, names: Collection[str]) -> set[str]:
+    """Those that the term shows to be constants. A bare e may count edges, and π may be a policy."""
+    shown = {"e"} if any(map(is_exponential, subterms(term))) else set()
+    if any(part.op in CIRCULAR and any(x.value == "π" for x in part.free) for part in subterms(term)):
+        shown.add("π")
+    return shown.intersection(names)
