@@ -1,7 +1,9 @@
 import random
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
+import random_language
 import sympy
 
 from workbench.kernel.evaluation import Undefined, evaluate
@@ -113,6 +115,39 @@ def test_a_number_longer_than_python_prints():
 )
 def test_latex(text, latex):
     assert to_latex(Scope(implicit=True).parse(text)) == latex
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("sin(x)^2 + log(x)^2 e^(x/2)", r"\sin^{2}(x) + (\log(x))^{2} e^{\frac{x}{2}}"),
+        ("(n + 1)! binomial(n, 2)", r"(n + 1)! \binom{n}{2}"),
+        ("a(n + 1)^2 S(1, n)", r"a_{n + 1}^{2} S_{1, n}"),
+        ("prod(k, 1, n, a(k)) + 1", r"\left(\prod_{k = 1}^{n} a_{k}\right) + 1"),
+        ("not forall(k, 1, n, isprime(k))", r"\neg (\forall k \in \{1, \ldots, n\} : k \text{ is prime})"),
+        ("E[X/2] - Var(X)", r"\mathbb{E}\left[\frac{X}{2}\right] - \mathrm{Var}(X)"),
+        ("v^T (P^T)^(-1) v - norm(v)^2", r"v^{\top} (P^{\top})^{-1} v - \lVert v \rVert^{2}"),
+        ("(A B)[1, 2] + v[n] + A[1, :] v", r"(A B)_{1, 2} + v_{n} + A_{1, :} v"),
+        ("[P, O; A, 2 A]", r"\begin{bmatrix} P & O \\ A & 2 A \end{bmatrix}"),
+        ("psd(P - abs(P))", r"P - \mathrm{abs}(P) \succeq 0"),
+        ("diff(x^3, x, 2) y", r"\left(\frac{d^{2}}{d x^{2}} x^{3}\right) y"),
+        ("diff(x y, x := 2)", r"\left. \frac{\partial}{\partial x} (x y) \right\rvert_{x = 2}"),
+        ("grad(tr(A B), A)", r"\nabla_{A} \mathrm{tr}(A B)"),
+    ],
+)
+def test_latex_of_every_sort(text, latex):
+    assert to_latex(random_language.SCOPE.parse(text)) == latex
+
+
+def test_latex_is_never_read_as_another_value():
+    rng, same_term = random.Random(0), 0
+    for _ in range(500):
+        term, at = random_language.Generator(rng).term(3), random_language.point(rng)
+        with suppress(NotationError, Undecided):
+            back = random_language.SCOPE.parse(f"${to_latex(term)}$")
+            assert back is term or random_language.alike(value(back, at), value(term, at)), to_latex(term)
+            same_term += back is term
+    assert same_term > 490
 
 
 def test_sympy_gives_the_same_values():

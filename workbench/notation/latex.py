@@ -152,9 +152,11 @@ def _function(term: Term, bound: frozenset[str]) -> tuple[str, int]:
     op, args = sign_of(term), function_arguments(term)
     if op not in BY_OPERATOR or (op == "abs" and term.sort == MATRIX):  # bars would be a determinant or a norm
         return rf"\mathrm{{{op}}}{_fence(_list(args, bound))}", ATOM
-    template = BY_OPERATOR[op].latex
-    if "{0}" not in template:
-        return template + (_fence(_list(args, bound)) if args else ""), ATOM
+    row = BY_OPERATOR[op]
+    if "{0}" not in (template := row.latex):
+        # Authors also write log x without brackets, so in log(x)^2 the exponent may belong to x.
+        level = POWER if row.arity == (1, 1) and not row.needs else ATOM
+        return template + (_fence(_list(args, bound)) if args else ""), level
 
     def filled(text: str, level: int) -> str:
         return text.format(*[_latex(arg, level, bound) for arg in args])
