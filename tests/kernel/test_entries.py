@@ -8,8 +8,9 @@ from random import Random
 import pytest
 from random_language import SCOPE, Generator, V, alike, outcome, point
 
-from workbench.kernel.entries import write_out
+from workbench.kernel.entries import write_out, written_out
 from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import Claim
 from workbench.kernel.values import Matrix
 
 
@@ -53,6 +54,14 @@ def test_an_undefined_entry_is_not_lost(text, value):
     at["v"] = Matrix(2, 1, (1, Fraction(1, 2)))
     term = SCOPE.parse(text)
     assert outcome(term, at) == in_entries(term, at) == value
+
+
+def test_a_claim_can_be_written_out_twice_but_not_beside_its_own_entries():
+    sizes = frozenset([(V["n"], 1)])
+    once = written_out(claim := Claim((), SCOPE.parse("tr(P) > 0")), sizes)
+    assert written_out(once, sizes) == once
+    with pytest.raises(ValueError, match="name of an entry"):
+        written_out(Claim((once.goal,), claim.goal), sizes)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def written_out(claim: Claim, sizes: Sizes) -> Claim:
     """What the claim says at these sizes, hypothesis by hypothesis, with a real variable for each entry."""
     formulas = (*claim.hypotheses, claim.goal)
     free = frozenset[Term]().union(*(formula.free for formula in formulas))
-    if len({x.value for x in free}) < len(free) or any("[" in x.value for x in free):
+    if len({x.value for x in free}) < len(free) or (claim.has_matrices and any("[" in x.value for x in free)):
         raise ValueError("two variables have one name, or one has the name of an entry")
     *hypotheses, goal = (write_out(formula, sizes) for formula in formulas)
     return Claim(tuple(hypotheses), goal)
