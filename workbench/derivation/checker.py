@@ -15,11 +15,10 @@ from workbench.derivation.samples import Samples
 from workbench.derivation.sweep import REACH, default_reach
 from workbench.errors import InputError
 from workbench.grid import Tally, survey
-from workbench.kernel.storage import Table, load_terms
 from workbench.kernel.terms import Claim
 from workbench.notation.points import dump_point, load_point
 from workbench.prover import Outcome, decide, restrict
-from workbench.prover.identities import Identity, identities
+from workbench.prover.identities import identities
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and out of how much
 CLAIMS_A_WORKER = 100  # fewer do not repay starting a process and importing SymPy in it
@@ -41,16 +40,21 @@ class Checker:
         self._sampled: dict[tuple[Claim, Samples], Tally] = {}
         self._questions: dict[Samples, str] = {}
 
-    def prepare(self, stated: Iterable[Claim], owed: Mapping[Claim, Claim | None]) -> None:
+    def prepare(
+        self, stated: Iterable[Claim], owed: Mapping[Claim, Claim | None], meanwhile: Callable[[], None]
+    ) -> None:
         """Do at once the work that `tally` and `decide` are about to ask for.
 
         `owed` gives each obligation the step that it serves. It is dropped if the grid finds that step false.
+        `meanwhile` is other work that will be needed, to be done while the workers are busy.
         """
         pending = [claim for claim in owed if not self._recall(claim, False)]
         workers = min(self._jobs - 1, len(pending) // CLAIMS_A_WORKER)
         with processes.pool(workers) if workers else nullcontext() as pool:
             futures = {claim: pool.submit(_answer, claim, False) for claim in pending} if pool else {}
             self._survey(stated)
+            if pool:
+                meanwhile()
             # The workers take claims from the front; this process joins in from the back.
             for count, claim in enumerate(reversed(pending)):
                 ahead = bisect(pending, False, hi=len(futures), key=lambda other: not futures[other].done())
@@ -125,12 +129,11 @@ def _load_tally(answer: list[Any], claim: Claim) -> Tally:
 def _answer(claim: Claim, example: bool) -> dict[str, Any]:
     """The prover's verdict, checked by the kernel and by SymPy, as JSON."""
     outcome = decide(claim, example=example)
-    table, certificate, equations = Table(), None, []
+    certificate, equations = None, []
     if outcome.verdict == "proved" and outcome.replay:
         certificate = restrict(claim, outcome)[1].certificate
-        equations = identities(outcome.replay, outcome.certificate)
-    if claim.has_matrices:  # they are checked, but are in entries that no author wrote
-        equations = []
+        # Those of matrices are checked too, but are in entries that no author wrote.
+        equations = identities(outcome.replay, outcome.certificate, shown=not claim.has_matrices)
     return {
         "verdict": outcome.verdict,
         "evidence": outcome.evidence,
@@ -138,9 +141,7 @@ def _answer(claim: Claim, example: bool) -> dict[str, Any]:
         "example": dump_point(outcome.example, claim.variables),
         "used": outcome.used if certificate else list(range(len(claim.hypotheses))),
         "notes": outcome.notes,
-        "certificate": certificate,
-        "identities": [[[*map(table.add, part)] for part in (x[:2], x.cases, x.facts)] for x in equations],
-        "terms": table.rows,
+        "proof": Check.store(certificate, equations),
     }
 
 
@@ -150,10 +151,7 @@ def _decision(claim: Claim, answer: dict[str, Any]) -> Decision:
     outcome = Outcome(answer["verdict"], answer["evidence"], witness, example, used=used, notes=notes)
     if outcome.verdict != "proved":
         return Decision(outcome, None)
-    terms = load_terms(answer["terms"])
-    parts = ([tuple(terms[row] for row in rows) for rows in identity] for identity in answer["identities"])
-    equations = tuple(Identity(left, right, cases, facts) for (left, right), cases, facts in parts)
-    return Decision(outcome, Check(_narrowed(claim, used), answer["evidence"], answer["certificate"], equations))
+    return Decision(outcome, Check(_narrowed(claim, used), answer["evidence"], answer["proof"]))
 
 
 def _narrowed(claim: Claim, used: Iterable[int]) -> Claim:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, cast
 
+from workbench.kernel.storage import Table, load_terms
 from workbench.kernel.terms import Claim, Term
 from workbench.kernel.values import Point
 from workbench.prover.identities import Identity
@@ -53,8 +56,29 @@ class Check:
 
     claim: Claim
     evidence: Evidence
-    certificate: dict[str, Any] | None  # accepted by the kernel; None when the evidence is `solver`
-    identities: tuple[Identity, ...]  # SymPy expanded the difference of each one's sides to 0
+    stored: str = field(repr=False)  # the rest, as JSON: a run that finds its report in the cache never reads it
+
+    @staticmethod
+    def store(certificate: dict[str, Any] | None, identities: Iterable[Identity]) -> str:
+        table = Table()
+        rows = [[[*map(table.add, part)] for part in (x[:2], x.cases, x.facts)] for x in identities]
+        return json.dumps([certificate, rows, table.rows], separators=(",", ":"))
+
+    @cached_property
+    def _parts(self) -> Any:
+        return json.loads(self.stored)
+
+    @property
+    def certificate(self) -> dict[str, Any] | None:
+        """Accepted by the kernel. None unless the evidence is `certificate`."""
+        return cast("dict[str, Any] | None", self._parts[0])
+
+    @cached_property
+    def identities(self) -> tuple[Identity, ...]:
+        """SymPy expanded the difference of each one's sides to 0."""
+        terms = load_terms(self._parts[2])
+        parts = ([tuple(terms[row] for row in rows) for rows in identity] for identity in self._parts[1])
+        return tuple(Identity(left, right, cases, facts) for (left, right), cases, facts in parts)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from workbench.derivation import findings
 from workbench.derivation.checker import Checker
@@ -14,7 +15,7 @@ from workbench.derivation.library import Library
 from workbench.derivation.planning import Plan
 from workbench.derivation.samples import Samples
 from workbench.kernel.ledger import obligation
-from workbench.kernel.terms import Claim, Term
+from workbench.kernel.terms import TRUE, Claim, Term
 from workbench.prover.sizes import is_plain
 
 
@@ -24,7 +25,7 @@ def run(library: Library, ids: Sequence[str], checker: Checker) -> tuple[finding
     plans = {draft.id: Plan(draft, library.known) for draft in drafts if not draft.erratum}
     constants = _constants(library, drafts, plans)
     judges = {draft.id: _judge(draft, plans.get(draft.id), library, checker) for draft in drafts}
-    checker.prepare(*_work(plans.values(), judges))
+    checker.prepare(*_work(plans.values(), judges), meanwhile=partial(_rehearse, plans, judges))
 
     judged: dict[str, Judged] = {}
     for draft in drafts:
@@ -71,6 +72,15 @@ def _judge(draft: Draft, plan: Plan | None, library: Library, checker: Checker) 
         whole = Claim(draft.claim.hypotheses, Term("and", *formulas))
         samples = Samples(draft, equations.constrained(whole) or whole)
     return Judge(library, checker, equations, samples)
+
+
+def _rehearse(plans: Mapping[str, Plan], judges: Mapping[str, Judge]) -> None:
+    """What the trials will ask that depends on no proof. The checker remembers it."""
+    for id, plan in plans.items():
+        for claim in (claim for move in plan.walk() for claim in (move.claim, move.inside) if claim):
+            judges[id].skipped(claim)
+        if judges[id].tally(plan.draft.claim)[0].example is None:
+            judges[id].decide(Claim(plan.draft.claim.hypotheses, TRUE), example=True)
 
 
 def _work(plans: Iterable[Plan], judges: Mapping[str, Judge]) -> tuple[list[Claim], dict[Claim, Claim | None]]:

@@ -15,6 +15,7 @@ def definedness(term: Term) -> Term:
     return all_of(*map(definedness, term.args), domain(term))
 
 
+@lru_cache(maxsize=1 << 14)
 def domain(term: Term) -> Term:
     """Where a strict operator is defined, given that its arguments are; where a lazy one is defined."""
     if longer := spelled_out(term):

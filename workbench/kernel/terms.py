@@ -142,6 +142,7 @@ TRUE, FALSE = _constant("and", None, TRUTH), _constant("or", None, TRUTH)
 ZERO, UNIT = _constant("num", Fraction(0), NUMBER), _constant("num", Fraction(1), NUMBER)
 
 
+@lru_cache(maxsize=1 << 10)
 def number(value: int | Fraction) -> Term:
     return Term("num", value=Fraction(value))
 
@@ -264,12 +265,16 @@ class Claim(NamedTuple):
     @property
     def variables(self) -> tuple[Term, ...]:
         """The free variables, in the order in which they are first written."""
-        free = self.goal.free.union(*(hypothesis.free for hypothesis in self.hypotheses))
-        return tuple(term for term in subterms(*self.hypotheses, self.goal) if term in free)
+        return tuple(dict.fromkeys(x for formula in (*self.hypotheses, self.goal) for x in _in_order(formula)))
 
     @property
     def has_matrices(self) -> bool:
         return any(formula.has_matrices for formula in (*self.hypotheses, self.goal))
+
+
+@lru_cache(maxsize=1 << 12)
+def _in_order(formula: Term) -> tuple[Term, ...]:
+    return tuple(term for term in subterms(formula) if term in formula.free)
 
 
 def opaque_names(claim: Claim) -> list[str]:

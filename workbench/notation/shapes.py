@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.domains import domain
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.operators import MATRIX
-from workbench.kernel.terms import ZERO, Claim, Term, compare, conjuncts, number, substitute, subterms, unfold
+from workbench.kernel.terms import ZERO, Claim, Term, compare, conjuncts, minus, number, substitute, subterms, unfold
 from workbench.kernel.values import MAX_ENTRIES, Point
 from workbench.notation.errors import NotationError
 from workbench.notation.overloading import written
@@ -83,21 +84,23 @@ def refuse_misfits(claim: Claim, at: Point | None = None) -> None:
                 values = {m: substitute(size, {n: value}) for m, size in values.items()} | {n: value}
                 break
     algebra, free = Algebra(), set(claim.variables)
-    for part in matrix_parts(*claim.hypotheses, claim.goal):
-        for m, n in _equal_sizes(part):
+    for formula in (*claim.hypotheses, claim.goal):
+        for part, m, n in _equal_sizes(formula):
             with suppress(Undecided):
-                if m.free | n.free <= free and algebra.poly(substitute(m, values)) != algebra.poly(
-                    substitute(n, values)
-                ):
+                gap = algebra.poly(substitute(minus(m, n), values)) if m.free | n.free <= free else None
+                if gap:
                     raise NotationError(f"the shapes in {to_text(part)} do not fit: {_shapes(part, values)}")
 
 
-def _equal_sizes(term: Term) -> Iterator[tuple[Term, ...]]:
-    """The pairs of sizes that an operator needs to be equal, where they do not depend on the entries of a matrix."""
-    if term.operator.of_entries or term.op == "unequal":
-        for condition in conjuncts(domain(term)):
-            if condition.op == "=" and condition.args[0].op != "floor" and not condition.has_matrices:
-                yield condition.args
+@lru_cache(maxsize=1 << 10)
+def _equal_sizes(formula: Term) -> list[tuple[Term, Term, Term]]:
+    """Each part with two sizes that it needs to be equal, where they do not depend on the entries of a matrix."""
+    found = []
+    for part in matrix_parts(formula):
+        if part.operator.of_entries or part.op == "unequal":
+            equations = (c for c in conjuncts(domain(part)) if c.op == "=" and not c.has_matrices)
+            found += [(part, c.args[0], c.args[1]) for c in equations if c.args[0].op != "floor"]
+    return found
 
 
 def _shapes(term: Term, values: Mapping[Term, Term]) -> str:

@@ -112,7 +112,8 @@ def _cleared(vector: Vector, other: Vector, pivot: Word) -> Vector:
     if pivot not in vector:
         return vector
     factor = vector[pivot] / other[pivot]
-    return {key: c for key in vector | other if (c := vector.get(key, 0) - factor * other.get(key, 0))}
+    changed = vector | {key: vector.get(key, 0) - factor * c for key, c in other.items()}
+    return {key: c for key, c in changed.items() if c}
 
 
 def _multiples(
@@ -122,7 +123,7 @@ def _multiples(
 
     With `shapes`, an identity matrix is also seen between any two letters, which lets the words grow without end.
     """
-    words, seen = list(goal.terms), set[Multiple]()
+    words, known, seen = list(goal.terms), set(goal.terms), set[Multiple]()
     for word in words:
         for position, (rows, _, terms) in enumerate(given):
             for part in terms:
@@ -132,5 +133,6 @@ def _multiples(
                     if fits and word[i : i + len(part)] == part and (left, position, right) not in seen:
                         seen.add((left, position, right))
                         product = {(*left, *middle, *right): c for middle, c in terms.items()}
-                        words += [new for new in product if new not in words]
+                        words += [new for new in product if new not in known]
+                        known.update(product)
                         yield (left, position, right), product

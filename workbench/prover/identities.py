@@ -25,8 +25,8 @@ class Identity(NamedTuple):
     facts: tuple[Term, ...] = ()
 
 
-def identities(replay: Replay, certificate: Any) -> list[Identity]:
-    """Those that a reader needs. The rest (hypotheses, substitutions) are checked too. Raises InternalError."""
+def identities(replay: Replay, certificate: Any, shown: bool = True) -> list[Identity]:
+    """Those that a reader needs, if any are `shown`. The rest are checked too. Raises InternalError."""
     algebra = replay.algebra
     goal = [term for term in subterms(replay.claim.goal) if term.op in COMPARISONS and term in algebra.formulas]
     expansion = _Expansion(replay)
@@ -34,13 +34,13 @@ def identities(replay: Replay, certificate: Any) -> list[Identity]:
         for side in comparison.args:
             _confirm(expansion.of_term(side) - expansion.of_poly(algebra.poly(side)))
     found = []
-    for left, right in (comparison.args for comparison in goal):
+    for left, right in (comparison.args for comparison in goal if shown):
         difference = algebra.poly(left) - algebra.poly(right)
         residual = Identity(Term("+", left, Term("neg", right)), written(algebra, difference))
         found.append(residual if difference else Identity(left, right))
     for position, (rule, *arguments) in enumerate(certificate["lines"]):
         if rule == "sum":
-            found += _sum(replay, expansion, position, *arguments)
+            found += _sum(replay, expansion, position, shown, *arguments)
     return list(dict.fromkeys(found))
 
 
@@ -49,7 +49,9 @@ def _confirm(residual: Any) -> None:
         raise InternalError(f"SymPy disagrees with the kernel's algebra, by {residual}")
 
 
-def _sum(replay: Replay, expansion: "_Expansion", position: int, products: Any, multiples: Any) -> list[Identity]:
+def _sum(
+    replay: Replay, expansion: "_Expansion", position: int, shown: bool, products: Any, multiples: Any
+) -> list[Identity]:
     lines = replay.lines
     summands = [(rational(weight), [replay.poly(root)] * 2, cited) for weight, root, cited in products]
     summands += [(rational("1"), [replay.poly(cofactor)], [cited]) for cofactor, cited in multiples]
@@ -59,7 +61,7 @@ def _sum(replay: Replay, expansion: "_Expansion", position: int, products: Any, 
         sum(prod(map(expansion.of_poly, polys)) * expansion.number(w) for w, polys in factors)
         - expansion.of_poly(result)
     )
-    if lines[position].formula != NEVER:
+    if lines[position].formula != NEVER or not shown:
         return []
     left = [
         product_of(

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterable
-from dataclasses import is_dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import fields, is_dataclass
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from workbench.derivation.cache import Cache
 from workbench.derivation.findings import Findings
 from workbench.kernel.storage import Table
 from workbench.kernel.terms import TRUE, Claim, Term
+
+Files = dict[str, bytes]  # by relative path
 
 
 def render(
@@ -25,14 +28,20 @@ def render(
     these papers, if it was made with the built-in templates.
     """
     formats = [formats] if isinstance(formats, str) else list(formats)
-    if cache is None or templates is not None:
-        return _typeset(findings, formats, templates)
-    slot = f"report {[paper.id for paper in findings.papers]}", Claim((), TRUE)
-    digest = _digest(findings, formats)
+    typeset = partial(_typeset, findings, formats, templates)
+    return kept(cache if templates is None else None, "report", findings, formats, typeset)
+
+
+def kept(cache: Cache | None, name: str, findings: Findings, more: object, make: Callable[[], Files]) -> Files:
+    """What `make` returns, or last returned for these papers, if it depends only on the findings and `more`."""
+    if cache is None:
+        return make()
+    slot = f"{name} {[paper.id for paper in findings.papers]}", Claim((), TRUE)
+    digest = _digest(findings, more)
     match cache.read(*slot):
-        case [kept, texts] if kept == digest:
+        case [earlier, texts] if earlier == digest:
             return {path: text.encode() for path, text in texts.items()}
-    files = _typeset(findings, formats, None)
+    files = make()
     cache.write(*slot, [digest, {path: content.decode() for path, content in files.items()}])
     return files
 
@@ -43,7 +52,7 @@ def _typeset(findings: Findings, formats: list[str], templates: str | os.PathLik
     return pages(findings, formats, templates)
 
 
-def _digest(findings: Findings, formats: list[str]) -> str:
+def _digest(findings: Findings, more: object) -> str:
     """Of all that the report depends on: every field of the findings, and the code and templates that set them."""
     table = Table()
 
@@ -53,9 +62,10 @@ def _digest(findings: Findings, formats: list[str]) -> str:
         if not is_dataclass(value):
             return repr(value)
         # A point's tables have keys that JSON does not take.
-        return {name: repr(x) if name in ("witness", "example") else x for name, x in vars(value).items()}
+        parts = ((field.name, getattr(value, field.name)) for field in fields(value))
+        return [repr(x) if name in ("witness", "example") else x for name, x in parts]
 
-    digest = sha256(json.dumps([formats, findings], default=plain).encode())
+    digest = sha256(json.dumps([more, findings], default=plain).encode())
     digest.update(json.dumps(table.rows).encode())
     package = Path(__file__).parent
     for file in sorted([package.parent / "phrases.py", *package.glob("*.py"), *package.glob("templates/**/*.*")]):

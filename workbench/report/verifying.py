@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from workbench.derivation.findings import Findings
 from workbench.derivation.loading import Target, load
 from workbench.derivation.run import run
 from workbench.errors import InputError
+from workbench.files import publish
+from workbench.report.rendering import kept, render
 
 FORMATS = ("html", "md")
 
@@ -36,12 +39,11 @@ def verify(
     if any(count is not None and count < 1 for count in (grid, jobs)):
         raise InputError("the grid's size and the number of jobs are at least 1")
     library, ids = load(targets)
-    kept = Cache(default_folder() if cache else None)
-    findings, judged = run(library, ids, Checker(kept, grid, jobs, progress))
+    store = Cache(default_folder() if cache else None)
+    findings, judged = run(library, ids, Checker(store, grid, jobs, progress))
     if out is not None:
-        from workbench.files import publish
-        from workbench.report import render
-
-        report = render(findings, formats, templates, kept if cache else None)
-        publish(Path(out), report | manifest.write(findings.citations.values(), judged))
+        report = render(findings, formats, templates, store if cache else None)
+        write = partial(manifest.write, findings.citations.values(), judged)
+        records = kept(store if cache else None, "manifest", findings, [proof.ledger for proof in judged], write)
+        publish(Path(out), report | records)
     return findings
