@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> int:
         selection = choose_rank(data, progress=show, **options)
     print(json.dumps(selection.as_json()) if arguments.json else "\n".join(_summary(selection)))
     if arguments.out is not None:
-        from workbench.rlct_reports import rank_report
+        from workbench.rlct.pages import rank_report
 
         rank_report(selection, arguments.out)
         if not arguments.json:

@@ -54,7 +54,7 @@ def run(arguments: Namespace) -> int:
 def _measurements(known: Threshold, arguments: Namespace, options: dict[str, Any]) -> list[Measurement]:
     with progress() as show:
         if arguments.out is not None:
-            from workbench.rlct_reports import rlct_report
+            from workbench.rlct.pages import rlct_report
 
             return rlct_report(known, arguments.out, measure=arguments.measure, progress=show, **options)
         if arguments.measure:

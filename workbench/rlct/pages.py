@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from workbench.rlct.measurement import Measurement
     from workbench.rlct.selection import Selection
 
-TEMPLATES = Path(__file__).parent / "rlct" / "templates"
+TEMPLATES = Path(__file__).parent / "templates"
 MAX_MODELS = 200
 LEGENDS = {
     "earlier": "Earlier bound (125)",
