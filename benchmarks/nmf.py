@@ -1,31 +1,35 @@
-"""SMNMF's accuracy, and its speed beside scikit-learn's NMF, in double precision and on the same number of threads.
+"""SMNMF's accuracy and error, and its speed beside scikit-learn's NMF, in double precision and processor time.
 
-python benchmarks/nmf.py DATA_FOLDER [THREADS]
+python benchmarks/nmf.py DATA_FOLDER [accuracy] [exact] [speed]
 
-The folder holds COIL20.npz, ORL.npz and BASEHOCK.npz, each with X and y.
+The folder holds labelled data sets, such as .npz files with X and y. The races need COIL20, ORL and BASEHOCK.
 """
 
 import os
 import subprocess
 import sys
 import warnings
+from itertools import product
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 from sklearn.decomposition import NMF
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from workbench import SMNMF
-from workbench.nmf.data import read_data
+from workbench.nmf.clusters import agreement
 from workbench.nmf.experiments import score
+from workbench.nmf.results import labelled_sets
 from workbench.nmf.scaling import looks_like_text, rescaled
 
 SEEDS = range(5)
-ACCURACIES = {"COIL20": 0.84, "ORL": 0.66, "BASEHOCK": 0.95, "digits": None}
-PEERS = ("k-means", "NMF", "GNMF", "spectral clustering")
+ACCURACIES = {"COIL20": 0.84, "ORL": 0.66, "BASEHOCK": 0.95, "warpPIE10P": 0.77}
+PEERS = ("k-means", "spectral clustering")
+PLAIN = {"lambda_samples": 0, "lambda_features": 0}
+EXACT = [(60, 40, 5), (300, 50, 8), (500, 200, 12)]  # samples, features and rank
 # scikit-learn's default solver for the Euclidean loss, and its only one for KL.
 THEIRS = {"euclidean": {"solver": "cd"}, "kl": {"solver": "mu", "beta_loss": "kullback-leibler"}}
 RACES = [
@@ -37,35 +41,71 @@ RACES = [
 ]
 FIRST_CALL = """
 import numpy, scipy.sparse, time, workbench.nmf.estimator as module
-began = time.perf_counter()
+began = time.process_time()
 for loss in ("euclidean", "kl"):
     module.SMNMF(loss=loss).fit(scipy.sparse.csr_array(numpy.random.rand(20, 20)))
-print(time.perf_counter() - began)
+print(time.process_time() - began)
 """
 
 
 def timed(action, *arguments):
-    began = perf_counter()
-    return action(*arguments), perf_counter() - began
+    began = process_time()
+    return action(*arguments), process_time() - began
 
 
-def accuracy(name, Y, truth):
-    start, fitted = (score(method, Y, truth, SEEDS) for method in ("SMNMF, start only", "SMNMF"))
-    peer = max((score(method, Y, truth, SEEDS) for method in PEERS), key=lambda one: one.accuracy)
-    target = f" (target: at least {ACCURACIES[name]:.0%})" if ACCURACIES[name] else ""
-    print(
-        f"  {name:9} {start.accuracy:.1%} at the start, {fitted.accuracy:.1%} fitted{target}; "
-        f"objective {start.objective:.4g} to {fitted.objective:.4g}; best peer {peer.accuracy:.1%} ({peer.method})"
-    )
+def hidden(Y, seed):
+    """A fifth of the entries."""
+    return np.random.default_rng(seed).random(Y.shape) < 0.2
+
+
+def accuracy(sets):
+    print(f"The default, means of {len(SEEDS)} seeds. Its error is over that of scikit-learn's NMF (target: 1.15)")
+    leads = []
+    for name, (Y, truth) in sets.items():
+        rank = len(np.unique(truth))
+        models = [SMNMF(rank, random_state=seed).fit(Y) for seed in SEEDS]
+        ours = mean(agreement(truth, model.labels_)[0] for model in models)
+        factors = mean(agreement(truth, model.factor_labels_)[0] for model in models)
+        plain = NMF(rank, random_state=0, init="nndsvd", max_iter=500).fit(Y).reconstruction_err_
+        error = mean(model.reconstruction_err_ for model in models) / plain
+        peer = max((score(method, Y, truth, SEEDS) for method in PEERS), key=lambda one: one.accuracy)
+        target = f" (target: at least {ACCURACIES[name]:.0%})" if name in ACCURACIES else ""
+        print(f"  {name:15} {ours:.1%}{target}, factors {factors:.1%}, {peer.method} {peer.accuracy:.1%}; {error:.3f}")
+        leads.append(100 * (ours - peer.accuracy))
+    print(f"Lead over the better peer: mean {mean(leads):.1f}, least {min(leads):.1f} (targets, unseen: 8 and −3)")
+
+
+def exact(sets):
+    print("Data of exact rank: the error (target: below 5%), and on a hidden fifth of the entries (10%)")
+    for (height, width, rank), shape, loss in product(EXACT, (0.5, 3), THEIRS):
+        errors = []
+        for seed in SEEDS:
+            random = np.random.default_rng(100 + seed)
+            Y = random.gamma(shape, size=(height, rank)) @ random.gamma(shape, size=(rank, width))
+            model, mask = SMNMF(rank, loss=loss, random_state=seed), hidden(Y, seed)
+            whole, filled = (
+                model.inverse_transform(model.fit_transform(data)) for data in (Y, np.ma.array(Y, mask=mask))
+            )
+            errors.append(
+                [
+                    np.linalg.norm(Z - truth) / np.linalg.norm(truth)
+                    for Z, truth in ((whole, Y), (filled[mask], Y[mask]))
+                ]
+            )
+        print(
+            "  {} × {}, rank {}, Gamma({}), {:9} {:.2%} and {:.2%}".format(
+                height, width, rank, shape, loss, *np.mean(errors, 0)
+            )
+        )
 
 
 def race(Y, rank, loss, seed):
     """The time to reach scikit-learn's final objective, the time to finish, and the final objective, over its own."""
     theirs, allowed = timed(NMF(rank, random_state=seed, **THEIRS[loss]).fit, Y)
     goal, ticks = theirs.reconstruction_err_**2 / 2, []
-    model, began = SMNMF(rank, loss=loss, lambda_samples=0, lambda_features=0, random_state=seed), perf_counter()
-    model.fit(Y, progress=lambda task, *_: task == "Iteration" and ticks.append(perf_counter() - began))
-    finished = perf_counter() - began
+    model, began = SMNMF(rank, loss=loss, random_state=seed, **PLAIN), process_time()
+    model.fit(Y, progress=lambda task, *_: task == "Iteration" and ticks.append(process_time() - began))
+    finished = process_time() - began
     reached = next((at for at, value in zip(ticks, model.objective_history_[1:], strict=True) if value <= goal), np.inf)
     return reached / allowed, finished / allowed, model.objective_ / goal
 
@@ -77,15 +117,7 @@ def first_calls():
     print(f"First fits in a process, both losses: {cold:.1f} s with compiling, {warm:.1f} s from the cache")
 
 
-def main(folder):
-    sets = {}
-    for name in ACCURACIES:
-        data = read_data(None if name == "digits" else folder / f"{name}.npz")
-        sets[name] = rescaled(data.matrix, "tfidf" if looks_like_text(data.matrix) else "unit"), data.labels
-    print(f"Accuracy with the defaults, mean of {len(SEEDS)} seeds")
-    for name, (Y, truth) in sets.items():
-        accuracy(name, Y, truth)
-
+def speed(sets):
     print(f"Graphs off, as a share of scikit-learn's time, median of {len(SEEDS)} seeds")
     SMNMF(loss="kl").fit(sets["BASEHOCK"][0][:50])
     for name, rank, loss, target in RACES:
@@ -97,15 +129,38 @@ def main(folder):
         )
 
     Y = sets["COIL20"][0]
-    times = [(timed(SMNMF(20, random_state=seed).fit_predict, Y)[1], timed(NMF(20).fit, Y)[1]) for seed in SEEDS]
-    ours, theirs = np.median(times, axis=0)
-    print(f"Default fit of COIL20 with graphs and labels: {ours:.2f} s (target: at most NMF(20)'s {theirs:.2f} s)")
+    ratios = [
+        timed(SMNMF(20, random_state=s).fit_predict, Y)[1] / timed(NMF(20, random_state=s).fit, Y)[1] for s in SEEDS
+    ]
+    print(f"Default fit of COIL20 with graphs and labels: {median(ratios):.2f} of NMF(20)'s time (target: at most 1)")
+
+    print("With a fifth of the entries missing, times as long (target: at most 3)")
+    for (name, rank), loss in product((("COIL20", 20), ("ORL", 40)), THEIRS):
+        default, plain = (slowing(sets[name][0], rank, loss=loss, **options) for options in ({}, PLAIN))
+        print(f"  {name:9} {loss:9} {default:.2f} by default, {plain:.2f} with the graphs off")
     first_calls()
+
+
+def slowing(Y, rank, **options):
+    def seconds(data, seed):
+        return timed(SMNMF(rank, random_state=seed, **options).fit, data)[1]
+
+    return median(seconds(np.where(hidden(Y, seed), np.nan, Y), seed) / seconds(Y, seed) for seed in SEEDS)
+
+
+def main(folder, *parts):
+    sets = {
+        data.name: (rescaled(data.matrix, "tfidf" if looks_like_text(data.matrix) else "unit"), data.labels)
+        for data in labelled_sets(Path(folder), [])
+    }
+    for part in (accuracy, exact, speed):
+        if part.__name__ in parts or not parts:
+            part(sets)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    with threadpool_limits(threads := int(sys.argv[2]) if sys.argv[2:] else 1):
+    with threadpool_limits(1):
         kernels = {pool.get("architecture") for pool in threadpool_info() if pool["user_api"] == "blas"}
-        print(f"Threads: {threads}; BLAS kernels: {', '.join(map(str, kernels))}")
-        main(Path(sys.argv[1]))
+        print(f"One thread; BLAS kernels: {', '.join(map(str, kernels))}")
+        main(*sys.argv[1:])

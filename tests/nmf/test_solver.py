@@ -7,6 +7,7 @@ from scipy import optimize, sparse, special
 from workbench import SMNMF
 from workbench.nmf.graphs import Neighbourhood
 from workbench.nmf.losses import LOSSES, Penalty
+from workbench.nmf.missing import take_out
 from workbench.nmf.neighbours import approximately_nearest, directions, nearest
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::sklearn.exceptions.ConvergenceWarning")
@@ -14,19 +15,23 @@ both_losses = pytest.mark.parametrize("loss", LOSSES)
 both_stores = pytest.mark.parametrize("store", [np.array, sparse.csr_array])
 
 
-def objective(loss, Y, W, H, samples, features):
-    """The graphs are dense, and include their weights."""
+def objective(loss, Y, W, H, samples, features, scales=None):
+    """The graphs are dense, and include their weights. An entry that is NaN counts for nothing."""
+    rows, columns = scales or scales_of(loss, Y)
 
-    def rough(v, graph):
-        return (graph * np.subtract.outer(v, v) ** 2).sum() / 2
+    def rough(v, graph, t):
+        return (graph * np.minimum.outer(t, t) ** 2 * np.subtract.outer(v / t, v / t) ** 2).sum() / 2
 
+    pairs = list(zip(W.T, H, strict=True))
     if loss == "kl":
-        terms = (
-            h.sum() * rough(w**0.5, samples) + w.sum() * rough(h**0.5, features) for w, h in zip(W.T, H, strict=True)
-        )
-        return special.kl_div(Y, W @ H).sum() + 2 * sum(terms)
-    terms = (h @ h * rough(w, samples) + w @ w * rough(h, features) for w, h in zip(W.T, H, strict=True))
-    return (((Y - W @ H) ** 2).sum() + sum(terms)) / 2
+        terms = (h.sum() * rough(w**0.5, samples, rows) + w.sum() * rough(h**0.5, features, columns) for w, h in pairs)
+        return np.nansum(special.kl_div(Y, W @ H)) + 2 * sum(terms)
+    terms = (h @ h * rough(w, samples, rows) + w @ w * rough(h, features, columns) for w, h in pairs)
+    return (np.nansum((Y - W @ H) ** 2) + sum(terms)) / 2
+
+
+def scales_of(loss, Y):
+    return [np.sqrt(np.nansum(Y if loss == "kl" else Y**2, axis=axis)) + 1e-100 for axis in (1, 0)]
 
 
 def graphs_of(model):
@@ -49,13 +54,18 @@ def test_history_is_the_stated_objective_and_falls(groups, loss, store, weights)
 
 
 @both_losses
-@pytest.mark.parametrize("seed", range(10))
-def test_a_plain_step_descends_without_the_safeguard(loss, seed):
+@both_stores
+@pytest.mark.parametrize("hidden", [0, 0.3])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_plain_step_descends_without_the_safeguard(loss, store, hidden, seed):
     generator = np.random.default_rng(seed)
-    Y, X, A = generator.poisson(1.0, (7, 6)).astype(float), generator.random((3, 7)), generator.random((3, 6))
+    Y, X, A = generator.poisson(2.0, (7, 6)).astype(float), generator.random((3, 7)), generator.random((3, 6))
+    Y[generator.random(Y.shape) < hidden] = np.nan
     graphs = [np.triu(generator.random((n, n)), 1) * 10 ** generator.uniform(-2, 3) for n in Y.shape]
     graphs = [graph + graph.T for graph in graphs]
-    problem = LOSSES[loss](Y, *(Penalty(1, sparse.csr_array(graph)) for graph in graphs))
+    penalties = [Penalty(1, sparse.csr_array(graph), t) for graph, t in zip(graphs, scales_of(loss, Y), strict=True)]
+    holes = take_out(observed := store(Y))
+    problem = LOSSES[loss](observed, *penalties, holes)
     values = [objective(loss, Y, X.T, A, *graphs)]
     for _ in range(10):
         X = problem.step(X, A, problem.gather(X, A))
@@ -63,6 +73,7 @@ def test_a_plain_step_descends_without_the_safeguard(loss, seed):
         A = problem.mirror.step(A, X, problem.mirror.gather(A, X))
         values.append(objective(loss, Y, X.T, A, *graphs))
     assert (np.diff(values) <= 1e-12 * values[0]).all()
+    assert problem.evaluate(X, A)[0] == pytest.approx(values[-1])
 
 
 @both_losses
@@ -84,21 +95,24 @@ def test_a_new_sample_minimises_the_objective_over_its_row(groups, loss, weight)
     Y, new = groups[0][:60], groups[0][60:61]
     model = SMNMF(3, loss=loss, lambda_samples=weight, random_state=0).fit(Y)
     edges = weight * Neighbourhood(Y, 5).attach(new).toarray()
+    rows, columns = scales_of(loss, np.vstack([Y, new]))[0], scales_of(loss, Y)[1]
+    edges *= (rows[-1] / np.minimum(rows[:-1], rows[-1])) ** 2  # the new sample's own size weighs each of its edges
     samples = np.block([[np.zeros((60, 60)), edges.T], [edges, 0]])
 
     def cost(row):
         W = np.vstack([model.embedding_, row])
-        return objective(loss, np.vstack([Y, new]), W, model.components_, samples, graphs_of(model)[1])
+        return objective(loss, np.vstack([Y, new]), W, model.components_, samples, graphs_of(model)[1], (rows, columns))
 
     best = optimize.minimize(cost, np.ones(3), bounds=[(1e-9, None)] * 3, tol=1e-13)
     assert cost(model.transform(new)) <= best.fun + 1e-3
 
 
 @both_losses
-def test_exact_factors_are_found(loss):
+@pytest.mark.parametrize("weight", [None, 0])
+def test_exact_factors_are_found(loss, weight):
     generator = np.random.default_rng(0)
     Y = generator.gamma(0.3, 1, (40, 3)) @ generator.gamma(0.3, 1, (3, 30))
-    model = SMNMF(3, loss=loss, lambda_samples=0, lambda_features=0, random_state=0)
+    model = SMNMF(3, loss=loss, lambda_samples=weight, lambda_features=weight, random_state=0)
     np.testing.assert_allclose(model.inverse_transform(model.fit_transform(Y)), Y, atol=1e-3 * Y.max())
 
 

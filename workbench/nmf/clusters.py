@@ -10,9 +10,8 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
-from sklearn.preprocessing import normalize
 
-from workbench.nmf.matrices import Array
+from workbench.nmf.matrices import Array, unit_rows
 
 SAMPLE = 10_000  # points that are enough to place the centres
 
@@ -32,7 +31,7 @@ class Clusters:
         return self.assign(self._W)
 
     def assign(self, W: Array) -> Array:
-        return np.asarray(self._model.predict(normalize(W @ self._whitening)))
+        return np.asarray(self._model.predict(unit_rows(W @ self._whitening)))
 
     @cached_property
     def _whitening(self) -> Array:
@@ -47,7 +46,7 @@ class Clusters:
 
     @cached_property
     def _model(self) -> Any:
-        return k_means(normalize(self._W @ self._whitening), self._count, self._seed, starts=10)
+        return k_means(unit_rows(self._W @ self._whitening), self._count, self._seed, starts=10)
 
 
 def k_means(points: Array, count: int, seed: int, starts: int) -> Any:

@@ -1,6 +1,7 @@
 """The default solver: alternating steps with momentum, of which only those that lower the objective are kept."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from workbench.nmf.losses import Loss
@@ -41,6 +42,15 @@ def descend(loss: Loss, X: Array, A: Array) -> Iterator[Iterate]:
         else:
             momentum, ceiling = momentum / 1.5, momentum
         objective, X, A, last_x, last_a = value, next_x, next_a, plain_x, plain_a
+
+
+def until_settled(iterates: Iterator[Iterate], max_iter: int, tol: float) -> Iterator[Iterate]:
+    history = []
+    for current in islice(iterates, max_iter + 1):
+        history.append(current.objective)
+        yield current
+        if has_settled(history, tol):
+            return
 
 
 def has_settled(history: Sequence[float], tol: float) -> bool:

@@ -2,10 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import islice
 from math import ceil, log
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -16,20 +13,28 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from workbench.errors import InputError
-from workbench.nmf import literal
+from workbench.nmf import literal, missing
+from workbench.nmf.arguments import check_parameters, given_components, given_start
 from workbench.nmf.clusters import Clusters
-from workbench.nmf.descent import Iterate, descend, has_settled
+from workbench.nmf.consensus import Consensus
+from workbench.nmf.descent import Iterate, descend, has_settled, until_settled
 from workbench.nmf.graphs import Neighbourhood, given_graph, laplacian, mean_degree
 from workbench.nmf.losses import LOSSES, Penalty
-from workbench.nmf.matrices import Array, Matrix, canonical, check_entries, entries, transposed
+from workbench.nmf.matrices import (
+    Array,
+    Matrix,
+    canonical,
+    check_entries,
+    divided,
+    entries,
+    transposed,
+    unit_rows,
+    unmasked,
+)
 from workbench.nmf.placement import PLACEMENTS
-from workbench.nmf.relaxation import balanced_weight, smooth_basis
-from workbench.nmf.starts import random_start, spectral_start, svd_start
+from workbench.nmf.problem import Problem, error
 
-FEATURE_WEIGHT = 0.1  # at mean degree 1
 PAPER_WEIGHT = 0.001  # of both graphs under the paper's rules, which are unstable at larger ones
-CHOICES = {"loss": tuple(LOSSES), "solver": ("monotone", "paper"), "init": ("auto", "spectral", "svd", "random")}
-MAX_RANK = 2_000
 
 
 class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -39,23 +44,26 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
     ----------
     n_components : the rank.
     loss : "euclidean" or "kl".
-    lambda_samples, lambda_features : the weights of the graphs; 0 turns one off. The first is chosen from the data
-        by default. It suits clustering, and gives up some of the fit for it.
+    lambda_samples, lambda_features : the weights of the graphs; 0 turns one off. By default they are as large as
+        they can be while the error stays near that of plain NMF.
     n_neighbors : of each sample and feature, in the graphs that are built; by default, the logarithm of the mean size
         of a cluster, and at least 5.
     n_clusters : by default, the rank.
     solver : "monotone", which never raises its objective, or "paper", which raises UnstableError where it fails.
-    init : "spectral", "svd" or "random"; "auto" is spectral when the sample graph is on.
+    init : "spectral", "svd" or "random"; "auto" is a fit without the graphs, or spectral if `lambda_samples` is set.
     max_iter, tol : the fit ends when an iteration changes the objective (for "paper", the factors) by less than `tol`
-        of itself. By default that is 5e-5, or 5e-4 with the sample graph, where the clusters settle early.
+        of itself. By default that is 5e-5, or 5e-4 with the sample graph.
     epsilon : the floor of the denominators in the paper's rules.
     random_state : as in scikit-learn.
 
     Attributes
     ----------
-    components_ : H, whose rows have norm 1 or, under KL, sum 1.
+    components_ : H, whose rows have norm 1 or, under KL, sum 1. Fixed components come first, as they were given.
     embedding_ : W.
-    labels_, start_labels_ : the clusters of the fitted factors, and of the starting ones.
+    labels_ : the clusters. They come from the data and the sample graph, and not from the factors, unless that graph
+        is off or the solver is the paper's.
+    factor_labels_, start_labels_ : the clusters of WH, and `labels_` as they were before the first iteration.
+    reconstruction_err_ : the root of twice the loss, as in scikit-learn. For the Euclidean loss that is ‖X − WH‖.
     objective_, objective_history_, n_iter_ : the history begins with the start.
     sample_graph_, feature_graph_, lambda_samples_, lambda_features_ : what was used; a graph that is off is None.
     """
@@ -98,54 +106,49 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         feature_graph: Any = None,
         W: Any = None,
         H: Any = None,
+        fixed_components: Any = None,
         progress: Callable[[str, int, int], None] | None = None,
     ) -> Self:
-        """Factorize X, which has a sample in each row; `y` is not used.
+        """Factorize X, which has a sample in each row; `y` is not used. Entries that are NaN or masked are left out.
 
         A graph is a matrix of weights or a NetworkX graph, and is built from nearest neighbours if it is not given.
-        W and H, together, replace the start. `progress` is called with a task, the work done and its total.
+        W and H, together, replace the start. `fixed_components` are the first rows of H, or all of them, and are not
+        fitted. `progress` is called with a task, the work done and its total.
         """
         self.__dict__.pop("components_", None)  # a fit that fails must not leave half of the last one in use
-        self._check_parameters()
+        check_parameters(vars(self))
         report = progress or (lambda task, done, total: None)
-        names = (list(X.index), list(X.columns)) if hasattr(X, "iloc") and X.ndim == 2 else (None, None)
-        Y = self._checked(X, reset=True)
+        samples, features = (list(X.index), list(X.columns)) if _is_frame(X) else (None, None)
+        Y, holes = self._checked(X, reset=True)
+        fixed = given_components(fixed_components, Y.shape[1], self.n_components, features)
+        start = None if W is None and H is None else given_start(W, H, Y.shape, self.n_components)
+        if self.solver == "paper" and (holes is not None or len(fixed)):
+            raise InputError("The paper's rules take no missing values or fixed components: use the default solver")
+        if start is not None and not np.array_equal(start[1][: len(fixed)], fixed):
+            raise InputError("H has to begin with the rows of fixed_components")
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         # All the work is done on data whose largest entry is 1, so that no constant depends on their scale.
         self._scale = float(entries(Y).max(initial=0)) or 1.0
         entries(Y)[:] /= self._scale
-
-        neighbours = self.n_neighbors or max(5, ceil(log(Y.shape[0] / (self.n_clusters or self.n_components))))
-        tol = (5e-5 if self.lambda_samples == 0 else 5e-4) if self.tol is None else self.tol
+        problem = Problem(Y, holes, LOSSES[self.loss], self.n_components, divided(fixed, fixed.max(axis=1)), seed)
 
         report("Building the sample graph", 0, 1)
-        self._neighbours = self.sample_graph_ = self.feature_graph_ = None
-        if self.lambda_samples != 0:
-            self._neighbours = Neighbourhood(Y, neighbours)
-            self.sample_graph_ = (
-                self._neighbours.graph(seed)
-                if sample_graph is None
-                else given_graph(sample_graph, Y.shape[0], names[0], "sample_graph")
-            )
+        self._build_sample_graph(problem, sample_graph, samples)
         report("Building the feature graph", 0, 1)
-        if self.lambda_features != 0:
-            self.feature_graph_ = (
-                Neighbourhood(transposed(Y), neighbours).graph(seed)
-                if feature_graph is None
-                else given_graph(feature_graph, Y.shape[1], names[1], "feature_graph")
-            )
+        self._build_feature_graph(problem, feature_graph, features)
         report("Finding a start", 0, 1)
-        graph = sparse.csr_array((Y.shape[0],) * 2) if self.sample_graph_ is None else self.sample_graph_
-        basis = cache(lambda: smooth_basis(Y, self.n_components, graph, seed))
-        self.lambda_samples_, self.lambda_features_ = self._weights(basis)
-        factors = self._start(Y, seed, basis) if W is None and H is None else self._given_start(Y, W, H)
-        iterates = (self._paper if self.solver == "paper" else self._monotone)(Y, *factors, tol)
+        self.lambda_samples_ = self._weight(self.lambda_samples, self.sample_graph_, problem.sample_weight)
+        self.lambda_features_ = self._weight(self.lambda_features, self.feature_graph_, problem.feature_weight)
+        tol = (5e-5 if self.lambda_samples == 0 else 5e-4) if self.tol is None else self.tol
+        solve = self._paper if self.solver == "paper" else self._monotone
+        iterates = solve(problem, *self._start(problem, start), tol)
         first = last = next(iterates)
         history = [first.objective]
         for last in iterates:
             history.append(last.objective)
             report("Iteration", len(history) - 1, self.max_iter)
-        self._keep(Y, first, last, history, seed)
+        self._keep(problem, fixed, first, last)
+        self.objective_history_, self.objective_, self.n_iter_ = np.array(history), history[-1], len(history) - 1
         if self.n_iter_ == self.max_iter and tol and not has_settled(history, tol):
             message = f"The fit had not settled after max_iter={self.max_iter} iterations."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -160,16 +163,28 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         return self.fit(X, **options).labels_
 
     def transform(self, X: Any) -> Array:
-        """Rows of W for new samples, each drawn towards its nearest fitted samples. A fitted sample keeps its own."""
-        return self._place(X)
+        """Rows of W for new samples, in proportion to their sizes. A fitted sample keeps its own."""
+        Y, holes = self._new(X)
+        return np.asarray(self._place(Y, holes) * self._scale, dtype=Y.dtype)
 
     def predict(self, X: Any) -> Array:
         """The cluster of each new sample."""
-        W = self._place(X)  # `transform` may be set to return a DataFrame
-        return self._clusters.assign(W.astype(np.float64) / self._scale)
+        Y, holes = self._new(X)
+        if self._consensus is None:
+            return self._clusters.assign(self._place(Y, holes))
+        known = self._recognise(Y, holes)
+        labels = self.labels_[known]
+        if len(new := np.flatnonzero(known < 0)):
+            labels[new] = self._consensus.assign(self._completed(Y[new], None if holes is None else holes[new]))
+        return np.asarray(labels)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the error with which these samples are rebuilt, measured as `reconstruction_err_` is."""
+        Y, holes = self._new(X)
+        return -self._error(Y, holes, self._place(Y, holes), self.components_)
 
     def inverse_transform(self, X: Any) -> Array:
-        """The samples that these rows of W stand for."""
+        """The samples that these rows of W stand for, with no entry missing."""
         check_is_fitted(self)
         W = check_array(X, accept_sparse="csr", dtype=[np.float64, np.float32])
         if W.shape[1] != self._n_features_out:
@@ -179,12 +194,17 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
     @property
     def labels_(self) -> Array:
         check_is_fitted(self)
-        return self._clusters.labels
+        return (self._consensus or self._clusters).labels
 
     @property
     def start_labels_(self) -> Array:
         check_is_fitted(self)
-        return self._start_clusters.labels
+        return (self._consensus or self._start_clusters).labels
+
+    @property
+    def factor_labels_(self) -> Array:
+        check_is_fitted(self)
+        return self._clusters.labels
 
     @property
     def _n_features_out(self) -> int:
@@ -196,123 +216,175 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.positive_only = tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self.solver != "paper"
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def _check_parameters(self) -> None:
-        for name, allowed in CHOICES.items():
-            if getattr(self, name) not in allowed:
-                raise InputError(f"{name} has to be one of {', '.join(allowed)}, not {getattr(self, name)!r}")
-        for name, kind, least, most in (
-            ("n_components", Integral, 1, MAX_RANK),
-            ("n_clusters", Integral, 1, 10**6),
-            ("n_neighbors", Integral, 1, 1000),
-            ("max_iter", Integral, 0, 10**9),
-            ("lambda_samples", Real, 0, 10**9),
-            ("lambda_features", Real, 0, 10**9),
-            ("tol", Real, 0, 1),
-            ("epsilon", Real, 0, 10**9),
-        ):
-            value: Any = getattr(self, name)
-            if value is None and name not in ("n_components", "max_iter", "epsilon"):
-                continue
-            if isinstance(value, bool) or not isinstance(value, kind) or not least <= float(value) <= most:
-                number = "a whole number" if kind is Integral else "a number"
-                raise InputError(f"{name} has to be {number} from {least} to {most:,}, not {value!r}")
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "components_" in state and "_consensus" not in state:
+            # A model from version 0.1.0, whose graphs smoothed sizes too, and whose labels came from its factors.
+            state = state | {"_consensus": None, "_sizes": None, "_feature_scales": None}
+        super().__setstate__(state)
 
-    def _checked(self, X: Any, reset: bool) -> Matrix:
-        """A copy, which is ours to scale."""
-        names = ([*map(str, X.index)], [*map(str, X.columns)]) if hasattr(X, "iloc") and X.ndim == 2 else ()
-        precisions = [np.float64, np.float32]
-        Y = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=precisions, ensure_all_finite=False)
-        Y = canonical(Y)
+    def _checked(self, X: Any, reset: bool) -> tuple[Matrix, Matrix | None]:
+        """A copy, which is ours to scale, and its holes."""
+        names = ([*map(str, X.index)], [*map(str, X.columns)]) if _is_frame(X) else ()
+        options = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "ensure_all_finite": False}
+        Y = canonical(validate_data(self, unmasked(X), reset=reset, **options))
+        holes = missing.take_out(Y)
         check_entries(Y, "data", *names)
-        return Y
+        return Y, None if holes is None else missing.without_blanks(holes, columns_too=reset)
 
-    def _weights(self, basis: Callable[[], Array]) -> tuple[float, float]:
-        samples, features, paper = self.lambda_samples, self.lambda_features, self.solver == "paper"
-        if samples is None:
-            graph = self.sample_graph_
-            samples = PAPER_WEIGHT / mean_degree(graph) if paper else balanced_weight(basis(), graph)
-        if features is None:
-            features = (PAPER_WEIGHT if paper else FEATURE_WEIGHT) / mean_degree(self.feature_graph_)
-        return float(samples), float(features)
+    def _neighbour_count(self, problem: Problem) -> int:
+        return self.n_neighbors or max(5, ceil(log(problem.Y.shape[0] / (self.n_clusters or self.n_components))))
 
-    def _start(self, Y: Matrix, seed: int, basis: Callable[[], Array]) -> tuple[Array, Array]:
-        if self.init == "random":
-            return random_start(Y, self.n_components, seed)
-        if self.init == "svd" or (self.init == "auto" and self.sample_graph_ is None):
-            return svd_start(Y, self.n_components, seed)
-        return spectral_start(Y, self.n_components, seed, basis())
+    def _build_sample_graph(self, problem: Problem, given: Any, names: list[Any] | None) -> None:
+        self._neighbours = self._consensus = self.sample_graph_ = None
+        self._sizes = self._observed_sizes = problem.kind.sizes(problem.Y)
+        if self.lambda_samples == 0:
+            return
+        self._sizes = problem.kind.sizes(problem.complete)
+        keys = _keys(problem.Y, problem.holes)
+        self._neighbours = Neighbourhood(problem.complete, self._neighbour_count(problem), keys)
+        if given is None:
+            self.sample_graph_ = self._neighbours.graph(problem.seed)
+        else:
+            self.sample_graph_ = given_graph(given, problem.Y.shape[0], names, "sample_graph")
+        if self.solver != "paper":
+            count = self.n_clusters or self.n_components
+            self._consensus = Consensus(self._neighbours, self.sample_graph_, given is not None, count, problem.seed)
 
-    def _given_start(self, Y: Matrix, W: Any, H: Any) -> tuple[Array, Array]:
-        if W is None or H is None:
-            raise InputError("a start needs both W and H")
-        W, H = np.asarray(W, dtype=np.float64), np.asarray(H, dtype=np.float64)
-        shapes = (Y.shape[0], self.n_components), (self.n_components, Y.shape[1])
-        for name, factor, shape in zip("WH", (W, H), shapes, strict=True):
-            if factor.shape != shape:
-                raise InputError(f"{name} has shape {factor.shape}, but the data and the rank call for {shape}")
-            check_entries(factor, name)
-        peaks = np.where(H.any(axis=1), H.max(axis=1), 1)[:, np.newaxis]
-        return W.T * peaks / self._scale, H / peaks
+    def _build_feature_graph(self, problem: Problem, given: Any, names: list[Any] | None) -> None:
+        self.feature_graph_ = self._feature_scales = None
+        nothing_to_smooth = self.lambda_features is None and len(problem.fixed) == problem.rank
+        if self.lambda_features == 0 or nothing_to_smooth:
+            return
+        self._feature_scales = problem.feature_scales
+        if given is None:
+            neighbours = Neighbourhood(transposed(problem.complete), self._neighbour_count(problem))
+            self.feature_graph_ = neighbours.graph(problem.seed)
+        else:
+            self.feature_graph_ = given_graph(given, problem.Y.shape[1], names, "feature_graph")
 
-    def _monotone(self, Y: Matrix, X: Array, A: Array, tol: float) -> Iterator[Iterate]:
-        samples = Penalty(self.lambda_samples_, self.sample_graph_)
-        loss = LOSSES[self.loss](Y, samples, Penalty(self.lambda_features_, self.feature_graph_))
-        history = []
-        for current in islice(descend(loss, *loss.admissible(X, A)), self.max_iter + 1):
-            history.append(current.objective)
-            objective = current.objective * self._scale * self._scale ** (loss.degree - 1)
-            yield current._replace(objective=objective)
-            if has_settled(history, tol):
-                break
+    def _weight(self, given: float | None, graph: Matrix | None, choose: Callable[[Matrix], float]) -> float:
+        if given is not None or graph is None:
+            return float(given or 0)
+        return PAPER_WEIGHT / mean_degree(graph) if self.solver == "paper" else choose(graph)
 
-    def _paper(self, Y: Matrix, X: Array, A: Array, tol: float) -> Iterator[Iterate]:
+    def _start(self, problem: Problem, given: tuple[Array, Array] | None) -> tuple[Array, Array]:
+        if given is not None:
+            W, H = given
+            peaks = np.where(H.any(axis=1), H.max(axis=1), 1)[:, np.newaxis]
+            return W.T * peaks / self._scale, H / peaks
+        graph = self.sample_graph_
+        if self.init != "auto":
+            return problem.start(self.init, sparse.csr_array((problem.Y.shape[0],) * 2) if graph is None else graph)
+        if graph is not None and (self.solver == "paper" or self.lambda_samples is not None):
+            return problem.start("spectral", graph)  # a heavy graph leads far from the plain fit
+        if self.solver == "paper" or (graph is None and self.feature_graph_ is None):
+            return problem.start("svd")
+        return problem.plain.X, problem.plain.A
+
+    def _monotone(self, problem: Problem, X: Array, A: Array, tol: float) -> Iterator[Iterate]:
+        samples = Penalty()
+        if self.sample_graph_ is not None:
+            samples = Penalty(self.lambda_samples_, self.sample_graph_, problem.sample_scales)
+        loss = problem.loss(samples, self._feature_penalty())
+        for current in until_settled(descend(loss, *loss.admissible(X, A)), self.max_iter, tol):
+            yield current._replace(objective=current.objective * self._scale * self._scale ** (loss.degree - 1))
+
+    def _feature_penalty(self) -> Penalty:
+        return Penalty(self.lambda_features_, self.feature_graph_, self._feature_scales)
+
+    def _paper(self, problem: Problem, X: Array, A: Array, tol: float) -> Iterator[Iterate]:
         # These rules do depend on the scale, and get the data as they came.
         L, M = (
             sparse.csr_array((size, size)) if graph is None else weight * laplacian(graph)
             for size, graph, weight in (
-                (Y.shape[0], self.sample_graph_, self.lambda_samples_),
-                (Y.shape[1], self.feature_graph_, self.lambda_features_),
+                (problem.Y.shape[0], self.sample_graph_, self.lambda_samples_),
+                (problem.Y.shape[1], self.feature_graph_, self.lambda_features_),
             )
         )
-        Y, X, A = Y.astype(np.float64) * self._scale, X.astype(np.float64) * self._scale, A.astype(np.float64)
-        iterates = literal.iterate(self.loss, Y, X, A, L, M, self.epsilon)
+        Y, X = problem.Y.astype(np.float64) * self._scale, X.astype(np.float64) * self._scale
+        iterates = literal.iterate(self.loss, Y, X, A.astype(np.float64), L, M, self.epsilon)
         for current in literal.settle(iterates, self.max_iter, tol):
             yield current._replace(X=current.X / self._scale)
 
-    def _keep(self, Y: Matrix, first: Iterate, last: Iterate, history: list[float], seed: int) -> None:
+    def _keep(self, problem: Problem, fixed: Array, first: Iterate, last: Iterate) -> None:
         def normalised(iterate: Iterate) -> tuple[Array, Array]:
-            sizes = LOSSES[self.loss].sizes(iterate.A)
-            return np.ascontiguousarray(iterate.X.T * sizes), iterate.A / np.where(sizes, sizes, 1)[:, np.newaxis]
+            sizes = problem.kind.sizes(iterate.A)
+            sizes[: len(fixed)] = 1 / fixed.max(axis=1)
+            H = iterate.A / np.where(sizes, sizes, 1)[:, np.newaxis]
+            H[: len(fixed)] = fixed
+            return np.ascontiguousarray(iterate.X.T * sizes), H
 
         def clusters(W: Array, H: Array) -> Clusters:
             rows = slice(None) if self._neighbours is None else self._neighbours.originals  # copies share a label
-            return Clusters(W[rows], H, self.n_clusters or self.n_components, seed)
+            return Clusters(W[rows], H, self.n_clusters or self.n_components, problem.seed)
 
-        W, H = normalised(last)
-        if float(W.max()) * self._scale > float(np.finfo(Y.dtype).max):
-            raise InputError(f"The data are too large for factors in {Y.dtype}: scale them down")
+        (W, H), precision = normalised(last), problem.Y.dtype
+        if float(W.max()) * self._scale > float(np.finfo(precision).max):
+            raise InputError(f"The data are too large for factors in {precision}: scale them down")
         self._clusters, self._start_clusters = clusters(W, H), clusters(*normalised(first))
-        self.embedding_: Array = (W * self._scale).astype(Y.dtype)
-        self.components_: Array = H.astype(Y.dtype)
-        self.objective_history_, self.objective_, self.n_iter_ = np.array(history), history[-1], len(history) - 1
+        self.reconstruction_err_ = self._error(problem.Y, problem.holes, W, H)
+        self.embedding_: Array = (W * self._scale).astype(precision)
+        self.components_: Array = H.astype(precision)
 
-    def _place(self, X: Any) -> Array:
+    def _error(self, Y: Matrix, holes: Matrix | None, W: Array, H: Array) -> float:
+        kind = LOSSES[self.loss]
+        return float(error(kind, Y, holes, W.T, H) * self._scale ** (kind.degree / 2))
+
+    def _new(self, X: Any) -> tuple[Matrix, Matrix | None]:
+        """New samples, in the units of the fit."""
         check_is_fitted(self)
-        Y = self._checked(X, reset=False)
+        Y, holes = self._checked(X, reset=False)
         entries(Y)[:] /= self._scale
+        return Y, holes
+
+    def _recognise(self, Y: Matrix, holes: Matrix | None) -> Array:
+        if self._neighbours is None:
+            return np.full(Y.shape[0], -1)
+        return self._neighbours.recognise(Y if self._sizes is None else _keys(Y, holes))
+
+    def _completed(self, Y: Matrix, holes: Matrix | None) -> Matrix:
+        """With the holes filled by the loss alone, so that neighbours can be found."""
+        if holes is None:
+            return Y
+        H, no_edges = self.components_.astype(np.float64), sparse.csr_array((Y.shape[0], 0))
+        sizes = LOSSES[self.loss].sizes(Y)
+        W = PLACEMENTS[self.loss](divided(Y, sizes), holes, H, Penalty(), 0.0, no_edges, np.empty((0, len(H))))
+        return missing.filled(Y, holes, W.T * sizes, H)
+
+    def _place(self, Y: Matrix, holes: Matrix | None) -> Array:
         fitted = self.embedding_.astype(np.float64) / self._scale
-        known = np.full(Y.shape[0], -1) if self._neighbours is None else self._neighbours.recognise(Y)
+        known = self._recognise(Y, holes)
         W = fitted[known]
+        if self._sizes is not None:
+            W = divided(W, self._observed_sizes[known]) * LOSSES[self.loss].sizes(Y)[:, np.newaxis]
         if len(new := np.flatnonzero(known < 0)):
-            rows = Y[new].astype(np.float64)
-            edges, weight, features = sparse.csr_array((len(new), len(fitted))), 0.0, Penalty()
-            if self.solver == "monotone":  # the paper does not say how to place a new sample, so the loss alone does
-                features = Penalty(self.lambda_features_, self.feature_graph_)
-                if self._neighbours is not None:
-                    edges = self._neighbours.attach(rows)
-                    weight = self.lambda_samples_ * mean_degree(self.sample_graph_)
-            W[new] = PLACEMENTS[self.loss](rows, self.components_.astype(np.float64), features, weight, edges, fitted)
-        return np.asarray(W * self._scale, dtype=Y.dtype)
+            W[new] = self._place_unknown(Y[new].astype(np.float64), None if holes is None else holes[new], fitted)
+        return np.asarray(W)
+
+    def _place_unknown(self, Y: Matrix, holes: Matrix | None, fitted: Array) -> Array:
+        """Each sample is placed at size 1, among fitted samples of size 1, and gets its own size back."""
+        complete, sizes = self._completed(Y, holes), np.ones(Y.shape[0])
+        if self._sizes is not None:
+            sizes, fitted = LOSSES[self.loss].sizes(complete), divided(fitted, self._sizes)
+        edges, weight, features = sparse.csr_array((Y.shape[0], len(fitted))), 0.0, Penalty()
+        if self.solver == "monotone":  # the paper does not say how to place a new sample, so the loss alone does
+            features = self._feature_penalty()
+            if self._neighbours is not None:
+                edges = self._neighbours.attach(complete)
+                weight = self.lambda_samples_ * mean_degree(self.sample_graph_)
+        H = self.components_.astype(np.float64)
+        W = PLACEMENTS[self.loss](divided(Y, sizes), holes, H, features, weight, edges, fitted)
+        return np.asarray(W * sizes[:, np.newaxis])
+
+
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "iloc") and X.ndim == 2
+
+
+def _keys(Y: Matrix, holes: Matrix | None) -> Matrix:
+    """Equal for samples that have the same holes and are multiples of one another. No entry of a direction is 2."""
+    return unit_rows(Y) if holes is None else unit_rows(Y) + 2 * holes

@@ -88,17 +88,20 @@ def _spectral(Y: Matrix, count: int, seed: int) -> Array:
     return np.asarray(SpectralClustering(count, **options).fit_predict(Y))
 
 
-def _smnmf(Y: Matrix, count: int, seed: int, **options: Any) -> SMNMF:
-    return SMNMF(count, random_state=seed, **options).fit(Y)
+def _smnmf(Y: Matrix, count: int, seed: int, labels: str = "factor_labels_", **options: Any) -> tuple[Array, float]:
+    """The labels, and the objective. Only those of the factors tell one loss or solver from another."""
+    model = SMNMF(count, random_state=seed, **options).fit(Y)
+    return getattr(model, labels), model.objective_
 
 
-METHODS: dict[str, Callable[[Matrix, int, int], Array | SMNMF]] = {
+METHODS: dict[str, Callable[[Matrix, int, int], Array | tuple[Array, float]]] = {
     "k-means": _k_means,
     "NMF": _nmf,
     "GNMF": _gnmf,
     "spectral clustering": _spectral,
+    "SMNMF": partial(_smnmf, labels="labels_"),
     "SMNMF, start only": partial(_smnmf, max_iter=0, tol=0),
-    "SMNMF": _smnmf,
+    "SMNMF, factors": _smnmf,
     "SMNMF, no feature graph": partial(_smnmf, lambda_features=0),
     "SMNMF, KL": partial(_smnmf, loss="kl"),
     "paper's KL rules, 100 steps": partial(_smnmf, loss="kl", solver="paper", max_iter=100),
@@ -116,13 +119,13 @@ def score(method: str, Y: Matrix, truth: Array, seeds: Iterable[int]) -> MethodS
                 found = METHODS[method](Y, len(np.unique(truth)), seed)
         except ValueError as error:
             return MethodScore(method, failure=f"seed {seed}: {error}")
-        if isinstance(found, SMNMF):
-            objectives.append(found.objective_)
-            found = found.labels_
+        if isinstance(found, tuple):
+            found, objective = found
+            objectives.append(objective)
         figures.append((*agreement(truth, found), perf_counter() - began))
     accuracy, nmi, seconds = np.mean(figures, axis=0).tolist()
-    objective = float(np.mean(objectives)) if objectives else None
-    return MethodScore(method, accuracy, float(np.std(figures, axis=0)[0]), nmi, objective, seconds)
+    mean_objective = float(np.mean(objectives)) if objectives else None
+    return MethodScore(method, accuracy, float(np.std(figures, axis=0)[0]), nmi, mean_objective, seconds)
 
 
 def bound_tests(Y: Matrix, rank: int) -> Iterator[BoundTest]:

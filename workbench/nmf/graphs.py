@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from workbench.errors import InputError
-from workbench.nmf.matrices import Array, Matrix, canonical, check_entries
+from workbench.nmf.matrices import Array, Matrix, canonical, check_entries, divided, unit_rows
 from workbench.nmf.neighbours import EXACT, approximately_nearest, directions, nearest
 
 ONE_WAY = 0.1  # an edge that only one end chose, beside a mutual one: such edges are the ones that cross clusters
@@ -15,49 +15,86 @@ FALLOFF = 4.0  # a weight is exp(−FALLOFF) at the distance of the third neighb
 
 
 class Neighbourhood:
-    """The rows of a matrix, kept so as to find their neighbours, and later those of new rows."""
+    """The rows of a matrix, kept so as to find their neighbours, and later those of new rows.
 
-    def __init__(self, Y: Matrix, count: int) -> None:
+    Rows with equal `keys` are copies. By default these are rows that are multiples of one another.
+    """
+
+    def __init__(self, Y: Matrix, count: int, keys: Matrix | None = None) -> None:
         self.count = count
         self._known: dict[tuple[int, int], int] = {}
-        self.originals = np.array([self._known.setdefault(key, row) for row, key in enumerate(_digests(Y))])
+        digests = _digests(unit_rows(Y) if keys is None else keys)
+        self.originals = np.array([self._known.setdefault(key, row) for row, key in enumerate(digests)])
         # Copies are left out of the search, where they would use up one another's neighbours.
         self._rows = np.unique(self.originals)
         self._points = directions(Y if len(self._rows) == Y.shape[0] else Y[self._rows])
 
+    @property
+    def points(self) -> Matrix:
+        """The directions of the distinct rows."""
+        return self._points
+
+    @property
+    def places(self) -> Array:
+        """For each row, which of the points it is."""
+        return np.searchsorted(self._rows, self.originals)
+
     def graph(self, seed: int) -> Matrix:
         """Of mean degree 1 among the distinct rows. A copy is joined to its original alone."""
-        size = len(self.originals)
-        if len(self._rows) <= EXACT:
-            chosen = self._edges(*nearest(self._points, self.count), self._rows, size)
-        else:
-            chosen = self._edges(*approximately_nearest(self._points, self.count, seed), self._rows, size)
-        W = (chosen * chosen.T).sqrt() + ONE_WAY * chosen.maximum(chosen.T)
-        W *= len(self._rows) / (W.sum() or 1)
-        copies = np.setdiff1d(np.arange(size), self._rows)
+        W = self._spread.T @ neighbour_graph(self._points, self.count, seed) @ self._spread
+        copies = np.setdiff1d(np.arange(W.shape[0]), self._rows)
         copies = copies[self.originals[copies] != self._known.get((0, 0), -1)]  # rows of zeros need no tie to agree
         ties = sparse.csr_array((np.ones(len(copies)), (copies, self.originals[copies])), shape=W.shape)
         return canonical(W + ties + ties.T)
 
-    def recognise(self, Y: Matrix) -> Array:
-        """For each new row, the first kept row that equals it, or −1."""
-        return np.array([self._known.get(key, -1) for key in _digests(Y)])
+    def merged(self, graph: Matrix) -> Matrix:
+        """A graph of all the rows as one of the points, each of which has the edges of its copies."""
+        members = _one_in_each_row(self.places, len(self._rows))
+        W = members.T @ graph @ members
+        return canonical(W - sparse.diags_array(W.diagonal()))
+
+    def recognise(self, keys: Matrix) -> Array:
+        """For each new row, the first kept row that it is a copy of, or −1."""
+        return np.array([self._known.get(key, -1) for key in _digests(keys)])
 
     def attach(self, Y: Matrix) -> Matrix:
         """Edges from new rows to the kept ones, of total weight 1 for each row that has a neighbour."""
-        size = Y.shape[0]
-        edges = self._edges(*nearest(self._points, self.count, directions(Y)), np.arange(size), size)
-        degrees = edges.sum(axis=1)
-        return sparse.diags_array(1 / np.where(degrees > 0, degrees, 1)) @ edges
+        return attachments(self._points, self.count, directions(Y)) @ self._spread
 
-    def _edges(self, found: Array, cosines: Array, sources: Array, height: int) -> Matrix:
-        # Each point has its own scale, as in Zelnik-Manor and Perona's self-tuning spectral clustering. Along a curve
-        # the nearest few then dominate; in many dimensions, where distances are all alike, every neighbour counts.
-        distances = np.maximum(1 - cosines.astype(np.float64), 1e-6)
-        scale = distances[:, :3].max(axis=1, keepdims=True, initial=0)
-        weights = np.exp(-FALLOFF * np.minimum(distances / scale, 5)) * (cosines > 0)
-        ends = np.repeat(sources, found.shape[1]), self._rows[found.ravel()]
-        return sparse.csr_array((weights.ravel(), ends), shape=(height, len(self.originals)))
+    @property
+    def _spread(self) -> Matrix:
+        """Takes a point to its row."""
+        return _one_in_each_row(self._rows, len(self.originals))
+
+
+def neighbour_graph(points: Matrix, count: int, seed: int) -> Matrix:
+    """Of rows of norm 1, with mean degree 1."""
+    size = points.shape[0]
+    found = nearest(points, count) if size <= EXACT else approximately_nearest(points, count, seed)
+    chosen = _choices(*found, size)
+    W = (chosen * chosen.T).sqrt() + ONE_WAY * chosen.maximum(chosen.T)
+    return W * (size / (W.sum() or 1))
+
+
+def attachments(points: Matrix, count: int, queries: Matrix) -> Matrix:
+    """Edges from each query to its nearest points, of total weight 1 if it has any."""
+    edges = _choices(*nearest(points, count, queries), points.shape[0])
+    return divided(edges, edges.sum(axis=1))
+
+
+def _choices(found: Array, cosines: Array, width: int) -> Matrix:
+    # Each point has its own scale, as in Zelnik-Manor and Perona's self-tuning spectral clustering. Along a curve
+    # the nearest few then dominate; in many dimensions, where distances are all alike, every neighbour counts.
+    distances = np.maximum(1 - cosines.astype(np.float64), 1e-6)
+    scale = distances[:, :3].max(axis=1, keepdims=True, initial=0)
+    weights = np.exp(-FALLOFF * np.minimum(distances / scale, 5)) * (cosines > 0)
+    sources = np.repeat(np.arange(len(found)), found.shape[1])
+    return sparse.csr_array((weights.ravel(), (sources, found.ravel())), shape=(len(found), width))
+
+
+def _one_in_each_row(columns: Array, width: int) -> Matrix:
+    height = len(columns)
+    return sparse.csr_array((np.ones(height), (np.arange(height), columns)), shape=(height, width))
 
 
 def given_graph(graph: Any, size: int, names: Sequence[Hashable] | None, what: str) -> Matrix:

@@ -11,7 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from workbench.nmf import kernels
-from workbench.nmf.matrices import Array, Matrix, entries, transposed
+from workbench.nmf.matrices import Array, Matrix, entries, pattern, row_sizes, transposed
+from workbench.nmf.missing import fitted_at
 
 TILE = 1 << 16  # entries of a dense Y that are worked on at once, so that they stay in the cache
 SWEEPS = 2  # Euclidean sweeps that share one pass over Y
@@ -19,39 +20,67 @@ FLOOR = 1e-12  # under KL, an entry that reached 0 could never leave it
 
 
 class Penalty:
-    """λ times the Laplacian of a graph, in the form that the kernels take."""
+    """λ Σ wᵢₖ min(tᵢ, tₖ)² (xᵢ/tᵢ − xₖ/tₖ)², over the edges of a graph whose nodes have the scales t.
 
-    def __init__(self, weight: float = 0.0, graph: Matrix | None = None) -> None:
+    Neighbours are drawn towards one direction, and keep their sizes. With equal scales this is λ xᵀLx.
+    """
+
+    def __init__(self, weight: float = 0.0, graph: Matrix | None = None, scales: Array | None = None) -> None:
         self.weight = 0.0 if graph is None else weight
         graph = sparse.csr_array((1, 1)) if graph is None else graph
-        # Unsigned, because Numba tests a signed index for counting from the end.
-        self.edges = graph.indptr.astype(np.uint64), graph.indices.astype(np.uint32), graph.data.astype(np.float64)
+        size = graph.shape[0]
+        scales = np.ones(size) if scales is None else scales
+        self._inverses = 1 / np.where(scales > 0, scales, np.inf)
+        sources, targets = np.repeat(np.arange(size), np.diff(graph.indptr)), graph.indices
+        weights = graph.data * np.minimum(scales[sources], scales[targets]) ** 2
+        self._edges = (*pattern(graph), weights)
+        # The same form in x itself.
+        outward = weights * self._inverses[sources]
+        degrees = np.bincount(sources, outward * self._inverses[sources], size).astype(np.float64)
+        self.laplacian = (*pattern(graph), outward * self._inverses[targets], degrees)
 
     def __call__(self, X: Array) -> Array:
-        """λ xᵀLx for each row x."""
-        return self.weight * kernels.roughness(X, *self.edges) if self.weight else np.zeros(len(X))
+        """The penalty of each row x."""
+        return self.weight * kernels.roughness(X * self._inverses, *self._edges) if self.weight else np.zeros(len(X))
 
 
 class Loss(ABC):
-    """An objective as a function of X, whose graph is `own`, and A, whose graph is `other`."""
+    """An objective as a function of X, whose graph is `own`, and A, whose graph is `other`.
+
+    `holes` marks the entries that are missing, and are 0 in Y. `held` counts the leading rows of X, and of A, that
+    no step changes.
+    """
 
     degree: int  # the objective grows as this power of the data's scale
 
-    def __init__(self, Y: Matrix, own: Penalty, other: Penalty) -> None:
-        self.Y, self.own, self.other = Y, own, other
+    def __init__(
+        self, Y: Matrix, own: Penalty, other: Penalty, holes: Matrix | None = None, held: tuple[int, int] = (0, 0)
+    ) -> None:
+        self.Y, self.own, self.other, self.holes, self.held = Y, own, other, holes, held
 
     @cached_property
     def mirror(self) -> "Loss":
         """The same objective, with the parts of X and A exchanged."""
-        return type(self)(transposed(self.Y), self.other, self.own)
+        holes = None if self.holes is None else transposed(self.holes)
+        return type(self)(transposed(self.Y), self.other, self.own, holes, self.held[::-1])
+
+    def evaluate(self, X: Array, A: Array) -> tuple[float, Array]:
+        """The objective, and with it `gather(X, A)`, which takes the same pass over Y."""
+        misfit, gathered = self.misfit(X, A)
+        return misfit + self.price(self.own, X, A) + self.price(self.other, A, X), gathered
+
+    @abstractmethod
+    def misfit(self, X: Array, A: Array) -> tuple[float, Array]:
+        """As `evaluate`, without the graphs."""
+
+    @classmethod
+    @abstractmethod
+    def price(cls, penalty: Penalty, X: Array, A: Array) -> float:
+        """What a penalty on X adds to the objective."""
 
     @abstractmethod
     def gather(self, X: Array, A: Array) -> Array:
         """All that a step in X needs to know of Y."""
-
-    @abstractmethod
-    def evaluate(self, X: Array, A: Array) -> tuple[float, Array]:
-        """The objective, and with it `gather(X, A)`, which takes the same pass over Y."""
 
     @abstractmethod
     def step(self, X: Array, A: Array, gathered: Array) -> Array:
@@ -66,39 +95,56 @@ class Loss(ABC):
         return np.ascontiguousarray(X, dtype=self.Y.dtype), np.ascontiguousarray(A, dtype=self.Y.dtype)
 
     @classmethod
-    def sizes(cls, A: Array) -> Array:
-        """Of each component: its norm or, under KL, its sum."""
-        return np.asarray(np.linalg.norm(A.astype(np.float64), ord=cls.degree, axis=1))
+    def sizes(cls, A: Matrix) -> Array:
+        """Of each row: its norm or, under KL, its sum."""
+        return row_sizes(A, cls.degree)
+
+    @classmethod
+    def scales(cls, Y: Matrix) -> Array:
+        """Of the rows of Y, for a penalty. Under KL it acts on roots."""
+        return np.asarray(cls.sizes(Y) ** (cls.degree / 2))
 
 
 class Euclidean(Loss):
-    """½‖Y − XᵀA‖² + ½ Σⱼ (λ_X ‖aⱼ‖² xⱼᵀLxⱼ + λ_A ‖xⱼ‖² aⱼᵀMaⱼ), by hierarchical alternating least squares."""
+    """½‖Y − XᵀA‖² + ½ Σⱼ (λ_X ‖aⱼ‖² xⱼᵀLxⱼ + λ_A ‖xⱼ‖² aⱼᵀMaⱼ), by hierarchical alternating least squares.
+
+    A step takes a missing entry to be what the factors now make of it. That majorises the loss on the others.
+    """
 
     degree = 2
 
     @cached_property
     def _energy(self) -> float:
-        return float(np.einsum("i,i", entries(self.Y), entries(self.Y), dtype=np.float64))
+        return _squares(entries(self.Y))
 
     def gather(self, X: Array, A: Array) -> Array:
-        return np.ascontiguousarray((self.Y @ A.T).T)  # a third faster than A @ Yᵀ in OpenBLAS
+        return self._pass(X, A)[1]
 
-    def evaluate(self, X: Array, A: Array) -> tuple[float, Array]:
-        P = self.gather(X, A)
+    def misfit(self, X: Array, A: Array) -> tuple[float, Array]:
+        filled_energy, P = self._pass(X, A)
         x, a = X.astype(np.float64, copy=False), A.astype(np.float64, copy=False)
-        H, G = x @ x.T, a @ a.T
-        misfit = max(self._energy - 2 * np.vdot(x, P) + np.vdot(G, H), 0.0)
-        return float(misfit + G.diagonal() @ self.own(X) + H.diagonal() @ self.other(A)) / 2, P
+        squares = self._energy + filled_energy - 2 * np.vdot(x, P) + np.vdot(a @ a.T, x @ x.T)
+        return max(float(squares), 0.0) / 2, P
+
+    @classmethod
+    def price(cls, penalty: Penalty, X: Array, A: Array) -> float:
+        return float(cls.sizes(A) ** 2 @ penalty(X)) / 2 if penalty.weight else 0.0
 
     def step(self, X: Array, A: Array, gathered: Array) -> Array:
         X, G = X.copy(), A @ A.T
         pull = self.own.weight * G.diagonal().astype(np.float64)
         G[np.diag_indices_from(G)] += self.other(A)
-        kernels.euclidean_sweeps(X, gathered, G, pull, *self.own.edges, SWEEPS)
+        kernels.euclidean_sweeps(X, gathered, G, pull, self.own.laplacian, self.held[0], SWEEPS)
         return X
 
     def extrapolate(self, X: Array, before: Array, momentum: float) -> Array:
         return np.asarray(np.maximum(X + momentum * (X - before), 0))
+
+    def _pass(self, X: Array, A: Array) -> tuple[float, Array]:
+        """The sum of squares of what fills the holes, and AYᵀ for the filled Y."""
+        P = self.Y @ A.T  # a third faster than A @ Yᵀ in OpenBLAS
+        energy = 0.0 if self.holes is None else _squares(fitted_at(self.holes, X, A, P))
+        return energy, np.ascontiguousarray(P.T)
 
 
 class KullbackLeibler(Loss):
@@ -114,26 +160,26 @@ class KullbackLeibler(Loss):
         return float(entries(self.Y).sum(dtype=np.float64))
 
     @cached_property
-    def _pattern(self) -> tuple[Array, Array]:
-        return self.Y.indptr.astype(np.uint64), self.Y.indices.astype(np.uint32)
-
-    @cached_property
     def _rows(self) -> Array:
         return np.ascontiguousarray(self.Y)
 
     def gather(self, X: Array, A: Array) -> Array:
         return self._pass(X, A, logarithms=False)[1]
 
-    def evaluate(self, X: Array, A: Array) -> tuple[float, Array]:
+    def misfit(self, X: Array, A: Array) -> tuple[float, Array]:
         information, P = self._pass(X, A, logarithms=True)
-        x, a = self.sizes(X), self.sizes(A)
-        misfit = max(information - self._mass + x @ a, 0.0)
-        return float(misfit + 2 * (a @ self.own(np.sqrt(X)) + x @ self.other(np.sqrt(A)))), P
+        fitted = self.sizes(X) @ self.sizes(A) if self.holes is None else np.vdot(X, self._exposure(A))
+        return max(float(information - self._mass + fitted), 0.0), P
+
+    @classmethod
+    def price(cls, penalty: Penalty, X: Array, A: Array) -> float:
+        return 2 * float(cls.sizes(A) @ penalty(np.sqrt(X))) if penalty.weight else 0.0
 
     def step(self, X: Array, A: Array, gathered: Array) -> Array:
-        X, sums = X.copy(), self.sizes(A)
-        cost, pull = sums + 2 * self.other(np.sqrt(A)), 2 * self.own.weight * sums
-        kernels.kl_sweep(X, gathered, cost, pull, *self.own.edges, FLOOR)
+        X = X.copy()
+        cost = self._exposure(A) + 2 * self.other(np.sqrt(A))[:, np.newaxis]
+        pull = 2 * self.own.weight * self.sizes(A)
+        kernels.kl_sweep(X, gathered, cost, pull, self.own.laplacian, self.held[0], FLOOR)
         return X
 
     def extrapolate(self, X: Array, before: Array, momentum: float) -> Array:
@@ -144,6 +190,14 @@ class KullbackLeibler(Loss):
     def admissible(self, X: Array, A: Array) -> tuple[Array, Array]:
         return super().admissible(np.maximum(X, FLOOR), np.maximum(A, FLOOR))
 
+    def _exposure(self, A: Array) -> Array:
+        """For each component and sample, the component's sum over the entries that the sample has."""
+        sums = self.sizes(A)[:, np.newaxis]
+        if self.holes is None:
+            return np.repeat(sums, self.Y.shape[0], axis=1)
+        unseen = (self.holes @ np.ascontiguousarray(A.T, dtype=np.float64)).T
+        return np.ascontiguousarray(np.maximum(sums - unseen, FLOOR * sums))  # the difference may round to 0
+
     def _pass(self, X: Array, A: Array, logarithms: bool) -> tuple[float, Array]:
         """Σ Y log R, if asked for, and ARᵀ, for R = Y ⊘ XᵀA."""
         tiny = X.dtype.type(FLOOR**2 * 1e-6)  # turns 0/0 into 0
@@ -151,7 +205,7 @@ class KullbackLeibler(Loss):
         P, total = np.zeros_like(X), 0.0
         if sparse.issparse(self.Y):
             R = np.empty_like(self.Y.data)
-            kernels.sparse_ratios(*self._pattern, self.Y.data, X, At, tiny, R, P)
+            kernels.sparse_ratios(*pattern(self.Y), self.Y.data, X, At, tiny, R, P)
             total = _information(self.Y.data, R, tiny) if logarithms else 0.0
         else:
             height = max(TILE // len(At), 16)
@@ -163,6 +217,10 @@ class KullbackLeibler(Loss):
                 np.matmul(R, At, out=P[rows])
                 total += _information(self._rows[rows], R, tiny) if logarithms else 0.0
         return total, np.ascontiguousarray(P.T)
+
+
+def _squares(values: Array) -> float:
+    return float(np.einsum("i,i", values, values, dtype=np.float64))
 
 
 def _information(Y: Array, R: Array, tiny: float) -> float:

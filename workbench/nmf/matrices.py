@@ -26,6 +26,30 @@ def transposed(Y: Matrix) -> Matrix:
     return Y.T.tocsr() if sparse.issparse(Y) else Y.T
 
 
+def pattern(Y: Matrix) -> tuple[Array, Array]:
+    """Where a sparse matrix has its entries. Unsigned, because Numba tests a signed index for counting from the end."""
+    return Y.indptr.astype(np.uint64), Y.indices.astype(np.uint32)
+
+
+def row_sizes(Y: Matrix, degree: int = 2) -> Array:
+    """The norm of each row or, for degree 1, its sum, in double precision."""
+    if sparse.issparse(Y):
+        totals = Y.astype(np.float64).power(degree).sum(axis=1)
+    else:
+        totals = np.einsum("ij,ij->i", Y, Y, dtype=np.float64) if degree == 2 else Y.sum(axis=1, dtype=np.float64)
+    return np.asarray(totals ** (1 / degree))
+
+
+def divided(Y: Matrix, sizes: Array) -> Matrix:
+    """Each row over its size. A row of size 0 stays as it is."""
+    factors = 1 / np.where(sizes > 0, sizes, 1)
+    return sparse.diags_array(factors) @ Y if sparse.issparse(Y) else Y * factors[:, np.newaxis]
+
+
+def unit_rows(Y: Matrix) -> Matrix:
+    return divided(Y, row_sizes(Y))
+
+
 def canonical(Y: Matrix) -> Matrix:
     """A copy in row order; if sparse, with each entry stored once and no zero stored."""
     if not sparse.issparse(Y):
@@ -37,13 +61,20 @@ def canonical(Y: Matrix) -> Matrix:
 
 
 def check_entries(
-    Y: Matrix, what: str, rows: Sequence[str] | None = None, columns: Sequence[str] | None = None
+    Y: Matrix,
+    what: str,
+    rows: Sequence[str] | None = None,
+    columns: Sequence[str] | None = None,
+    *,
+    allow_missing: bool = False,
 ) -> None:
-    """Refuse a negative, NaN or infinite entry, and say where the first one is."""
+    """Refuse a negative, infinite or NaN entry, and say where the first one is."""
     values = entries(Y)
     if not values.size or (values.min() >= 0 and values.max() < np.inf):
         return
-    bad = np.flatnonzero(~((values >= 0) & (values < np.inf)))
+    bad = np.flatnonzero((values < 0) | np.isinf(values) | (np.isnan(values) & (not allow_missing)))
+    if not len(bad):
+        return
     first, value = bad[0], values[bad[0]]
     if sparse.issparse(Y):
         i, j = np.searchsorted(Y.indptr, first, side="right") - 1, Y.indices[first]
@@ -56,3 +87,8 @@ def check_entries(
         f"{kind} in {what}: {value:g} at row {row}, column {column}, counting from 0{others}. "
         "Every entry has to be finite and at least 0."
     )
+
+
+def unmasked(table: Any) -> Any:
+    """With NaN for what a masked array hides. NumPy and scikit-learn would drop the mask."""
+    return np.ma.filled(table * 1.0, np.nan) if np.ma.isMaskedArray(table) else table

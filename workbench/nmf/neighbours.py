@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from workbench.nmf.matrices import Array, Matrix, dense, transposed
+from workbench.nmf.matrices import Array, Matrix, dense, transposed, unit_rows
 
 BLOCK = 1 << 22  # cosines held at once
 EXACT = 20_000  # up to this many points, every pair is compared
@@ -13,7 +13,7 @@ SKETCH = 64  # dimensions in which the approximate search runs
 
 def directions(Y: Matrix) -> Matrix:
     """Rows of norm 1. Single precision is enough to rank neighbours, and twice as fast."""
-    return normalize(Y).astype(np.float32, copy=False)
+    return unit_rows(Y).astype(np.float32, copy=False)
 
 
 def nearest(points: Matrix, count: int, queries: Matrix | None = None) -> tuple[Array, Array]:

@@ -5,13 +5,14 @@ from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from workbench.nmf.clusters import k_means
 from workbench.nmf.descent import Iterate, descend
 from workbench.nmf.losses import Euclidean, Loss, Penalty
-from workbench.nmf.matrices import Array, Matrix, dense
+from workbench.nmf.matrices import Array, Matrix, dense, row_sizes, unit_rows
 
 STEPS = 25  # of each fit to the truncated SVD
 FILL = 0.1  # of the mean entry, in place of zeros, which multiplicative steps could never leave
@@ -22,11 +23,12 @@ def random_start(Y: Matrix, rank: int, seed: int) -> tuple[Array, Array]:
     return size * generator.random((rank, Y.shape[0])), size * generator.random((rank, Y.shape[1]))
 
 
-def svd_start(Y: Matrix, rank: int, seed: int) -> tuple[Array, Array]:
+def svd_start(Y: Matrix, rank: int, seed: int, slack: float = 0.0) -> tuple[Array, Array]:
     """Fit a truncated SVD of Y, on which steps are cheap, with a few components to spare; then merge the most alike.
 
     Merging leaves the poor minima in which two components share one part of the data while another part has none. Where
-    the truncation saves much, a few random starts are tried in the same way, and the best is kept.
+    the truncation saves much, a few random starts are tried in the same way, and the best is kept. They are not
+    tried if the first loses no more than `slack` of the loss that the SVD of this rank leaves.
     """
     spare = (rank + 4) // 5
     kept = min(2 * rank + spare + 5, *Y.shape)
@@ -48,9 +50,14 @@ def svd_start(Y: Matrix, rank: int, seed: int) -> tuple[Array, Array]:
         parts = [(np.maximum(sign * U[:, j], 0), np.maximum(sign * Vt[j], 0)) for sign in (1, -1)]
         x, a = max(parts, key=lambda part: float(np.linalg.norm(part[0]) * np.linalg.norm(part[1])))
         X[j], A[j] = np.sqrt(singular[j]) * x, np.sqrt(singular[j]) * a
-    saving = Y.size // (rank * sum(Y.shape))  # about how much cheaper a step has become
-    others = (random_start(Y, rank + spare, seed + attempt) for attempt in range(1, min(saving // 5, 5)))
-    best = min((narrowed(*start) for start in chain([(X, A)], others)), key=lambda found: found.objective)
+    best = narrowed(X, A)
+    # In the units of the objective: what the SVD of this rank leaves of the truncation, and what that leaves of Y.
+    least = float(singular[rank:] @ singular[rank:]) / 2
+    cut_off = float((row_sizes(Y) ** 2).sum() - singular @ singular) / 2
+    if best.objective - least > slack * (least + cut_off):
+        saving = Y.size // (rank * sum(Y.shape))  # about how much cheaper a step has become
+        others = (narrowed(*random_start(Y, rank + spare, seed + attempt)) for attempt in range(1, min(saving // 5, 5)))
+        best = min(chain([best], others), key=lambda found: found.objective)
     return _filled(best.X), _filled(best.A)
 
 
@@ -65,8 +72,8 @@ class _Truncated(Euclidean):
     def mirror(self) -> Loss:
         return _Truncated(self.V, self.Y, self.U)
 
-    def gather(self, X: Array, A: Array) -> Array:
-        return np.asarray((A @ self.V.T * self.Y) @ self.U)
+    def _pass(self, X: Array, A: Array) -> tuple[float, Array]:
+        return 0.0, (A @ self.V.T * self.Y) @ self.U
 
 
 def _merged(X: Array, A: Array) -> tuple[Array, Array]:
@@ -93,6 +100,14 @@ def spectral_start(Y: Matrix, rank: int, seed: int, basis: Array) -> tuple[Array
     X = (k_means(points, rank, seed, starts=5).predict(points) == np.arange(rank)[:, np.newaxis]).astype(Y.dtype)
     A = dense(X @ Y) / np.maximum(X.sum(axis=1, keepdims=True), 1)
     return _filled(X), _filled(A)
+
+
+def with_fixed(X: Array, A: Array, fixed: Array) -> tuple[Array, Array]:
+    """A start that begins with these components, each in the place of one that resembles it."""
+    _, replaced = linear_sum_assignment(unit_rows(fixed) @ unit_rows(A).T, maximize=True)
+    shares = row_sizes(A[replaced]) / row_sizes(fixed)
+    X = np.vstack([X[replaced] * shares[:, np.newaxis], np.delete(X, replaced, 0)])
+    return X, np.vstack([fixed, np.delete(A, replaced, 0)])
 
 
 def _filled(factor: Array) -> Array:
