@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,11 @@ def test_digits_by_default(tmp_path, capsys):
     assert len(printed["labels"]) == 1797
     assert printed["accuracy"] > 0.8
     assert len(pd.read_csv("factorization/objective.csv")) == printed["iterations"] + 1
-    assert (tmp_path / "factorization/index.html").read_text(encoding="utf-8").count("data:image/png") == 10
+    page = (tmp_path / "factorization/index.html").read_text(encoding="utf-8")
+    assert page.count("data:image/png") == 10
+    W = pd.read_csv("factorization/samples.csv", index_col=0)
+    users = W.groupby(load_digits().target).sum().idxmax()
+    assert re.findall(r"<b>Label (\d)</b>.*Component (\d)<", page) == [(str(u), str(j)) for j, u in enumerate(users)]
 
 
 def test_written_factors_are_the_fit_and_text_stays_text(tmp_path, groups, capsys):
@@ -80,12 +85,32 @@ def test_square_images_are_told_from_other_data():
     assert square_shape(np.random.default_rng(0).permutation(images, axis=1)) is None
 
 
-def test_defaults_that_shape_the_result_are_named(groups, capsys):
+def test_a_rank_that_was_not_given_is_explained(groups, capsys):
     np.savez("in.npz", X=groups[0], y=groups[1])
-    for options, named in (([], True), (["--rank", "2", "--lambda-samples", "0"], False)):
+    for options, named in (([], True), (["--rank", "2"], False)):
         assert main(["factorize", "in.npz", *options]) == 0
-        output = capsys.readouterr().out
-        assert ("number of different labels" in output, "Plain NMF" in output) == (named, named)
+        assert ("number of different labels" in capsys.readouterr().out) == named
+
+
+def test_empty_cells_are_filled_in(tmp_path, capsys):
+    (tmp_path / "in.csv").write_text("name,a,b,c\np,1,2,4\nq,3,,12\nr,5,10,\n")
+    assert main(["factorize", "in.csv", "--rank", "1", "--out", "o"]) == 0
+    assert "Missing values: 2" in capsys.readouterr().out
+    filled = pd.read_csv("o/filled.csv", index_col=0)
+    np.testing.assert_allclose(filled.loc[list("pqr"), list("abc")], np.outer([1, 3, 5], [1, 2, 4]), rtol=1e-3)
+
+
+def test_new_data_are_placed_on_the_components_of_an_earlier_run(groups, capsys):
+    frame = pd.DataFrame(groups[0]).add_prefix("=f")
+    frame[:60].to_csv("old.csv")
+    frame.iloc[60:, ::-1].to_csv("new.csv")
+    assert main(["factorize", "old.csv", "--rank", "3", "--out", "old"]) == 0
+    assert main(["factorize", "new.csv", "--fixed", "old/components.csv", "--out", "new"]) == 0
+    old, new = (pd.read_csv(f"{run}/components.csv", index_col=0) for run in ("old", "new"))
+    pd.testing.assert_frame_equal(new[::-1], old)
+    frame.rename(columns={"=f3": "other"}).to_csv("other.csv")
+    assert main(["factorize", "other.csv", "--fixed", "old/components.csv"]) == 2
+    assert "no feature 'other'" in capsys.readouterr().err
 
 
 def test_a_matrix_in_memory_is_factorized_as_its_file_is(groups):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from openpyxl import Workbook
 from PIL import Image
 from scipy import io, sparse
 
@@ -57,10 +58,11 @@ def test_a_column_of_labels_is_not_a_feature(tmp_path, text, options):
     [
         ("", "no numbers"),
         ("a,b,c\n", "no numbers"),
-        ("a,b,c\n1,2,3\n4,,6\n7,8,9", r"line 3, column 2 \('b'\): the cell is empty"),
+        ("a,b,c\n1,2,3\n4,-,6\n7,8,9", r"line 3, column 2 \('b'\): '-' .* Write 0"),
+        ("id,a,b\np,1,2\nq,3,4\nSource: the census,,", "line 4 holds no numbers"),
         ("5,2,x\n4,5,6\n7,8,9", "line 1, column 3: 'x'"),
         ("NA,,\n4,5,6\n7,8,9", "line 1"),
-        ("a,b\n1,nan\n3,4", "line 2, column 2"),
+        ("a,b\n1,inf\n3,4", "line 2, column 2"),
         ("5,2,3\n4,5\n7,8,9", "line 2 has 2 cells"),
         ("a;b\n1,250;2\n3;4", "--decimal"),
         ("0,1,2\n4,5,6", "--header"),
@@ -175,7 +177,62 @@ def test_a_row_of_totals_under_two_columns_of_names(tmp_path, names):
         table(tmp_path, shops("Shop ID,Shop,a,b", "{id},shop {i},{a},2") + f"\n{names},19,18")
 
 
-def test_a_workbook_is_told_how_to_become_a_table(tmp_path):
-    (tmp_path / "sales.xlsx").write_bytes(b"PK")
-    with pytest.raises(InputError, match="CSV UTF-8"):
-        read_data(tmp_path / "sales.xlsx")
+def test_empty_cells_are_missing(tmp_path):
+    data = table(tmp_path, "a,b,c\n,2,3\n4,NA,\nnan,#N/A,9\n")
+    np.testing.assert_array_equal(data.matrix, [[np.nan, 2, 3], [4, np.nan, np.nan], [np.nan, np.nan, 9]])
+    np.testing.assert_array_equal(table(tmp_path, ",2,3\n4,6,5\n9,8,").matrix[0], [np.nan, 2, 3])
+
+
+@pytest.mark.parametrize(
+    "titles", ["400,450,500,550,600", "0.5,1.2,2.9,7.4,9.1", "7,3,12,5,4", "7157.1,672.2,1956.1,3845.3,207.1"]
+)
+@pytest.mark.parametrize("names", [("", ""), ("Plant,", "p{},")])
+def test_a_header_of_numbers_is_asked_about(tmp_path, titles, names):
+    body = np.random.default_rng(0).uniform(0, 9, (6, 5)).round(2)
+    text = "\n".join([names[0] + titles, *(names[1].format(i) + ",".join(map(str, row)) for i, row in enumerate(body))])
+    with pytest.raises(InputError, match=r"line 1 .* --header or --no-header"):
+        table(tmp_path, text)
+    np.testing.assert_array_equal(table(tmp_path, text, header=True).matrix, body)
+
+
+def test_a_first_row_like_the_others_is_a_sample_and_says_so(tmp_path):
+    text = "9.1,7,4,2,1\n8,7.5,3,2,0\n7,6,5.5,1,0.5\n"
+    assert table(tmp_path, text).matrix.shape == (3, 5)
+    assert "line 1 was read as data" in table(tmp_path, text).note
+    assert table(tmp_path, text, header=False).note is None
+
+
+def workbook(tmp_path, **sheets):
+    book = Workbook()  # its first sheet stays empty
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(tmp_path / "book.xlsx")
+    return tmp_path / "book.xlsx"
+
+
+def test_a_workbook(tmp_path):
+    sales = [["Sales"], [], [None, "Name", 2019, 2020, 2021], [None, "p", 1.125, None, 3], [None, "q", 4, "1,250"]]
+    data = read_data(workbook(tmp_path, sales=sales))
+    np.testing.assert_array_equal(data.matrix, [[1.125, np.nan, 3], [4, 1250, np.nan]])
+    assert (data.sample_names, data.feature_names) == (["p", "q"], ["2019", "2020", "2021"])
+
+    path = workbook(tmp_path, sales=sales, costs=[["a", "b"], [1, 2], [3, 4], [5, "#DIV/0!"]])
+    with pytest.raises(InputError, match=r"'sales', 'costs'.* --key"):
+        read_data(path)
+    assert read_data(path, key="sales", decimal=",").matrix[:, :2].tolist()[1] == [4, 1.25]
+    with pytest.raises(InputError, match=r"line 4, column 2 \('b'\): '#DIV/0!'"):
+        read_data(path, key="costs")
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(InputError, match="cannot be read as a workbook"):
+        read_data(path)
+
+
+def test_words_name_the_features_of_an_array(tmp_path):
+    np.savez(tmp_path / "d.npz", X=MATRIX, words=["a", "b", "c"])
+    (tmp_path / "words.txt").write_text("x\ny\nclass\n")
+    assert read_data(tmp_path / "d.npz").feature_names == ["a", "b", "c"]
+    assert read_data(tmp_path / "d.npz", features=tmp_path / "words.txt").feature_names == ["x", "y", "class"]
+    with pytest.raises(InputError, match="3 lines, but the data have 2 features"):
+        read_data(tmp_path / "d.npz", features=tmp_path / "words.txt", transpose=True)

@@ -19,6 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from workbench.nmf.commands import run_experiments
+    from workbench.nmf.formats import number, percent
 
     with progress() as show:
         studies, skipped = run_experiments(arguments.folder, seeds=arguments.seeds, out=arguments.out, progress=show)
@@ -31,15 +32,16 @@ def run(arguments: Namespace) -> int:
         print(f"{study.name}: {study.samples:,} samples by {study.features:,} features, {study.classes} classes")
         print(f"  {'':28} {'accuracy':>12} {'NMI':>6} {'objective':>10} {'seconds':>8}")
         for score in study.scores:
-            if score.spread is None:
+            if score.accuracy is None or score.spread is None or score.nmi is None:
                 print(f"  {score.method:28} failed at {score.failure}")
                 continue
-            accuracy = f"{score.accuracy:.1%} ± {100 * score.spread:.1f}"
-            objective = "" if score.objective is None else f"{score.objective:.5g}"
-            print(f"  {score.method:28} {accuracy:>12} {score.nmi:6.3f} {objective:>10} {score.seconds:8.2f}")
+            accuracy = f"{percent(score.accuracy)} ± {percent(score.spread)}"
+            objective = "" if score.objective is None else number(score.objective)
+            print(f"  {score.method:28} {accuracy:>12} {percent(score.nmi):>6} {objective:>10} {score.seconds:8.2f}")
         for test in study.bounds:
             stopped = sum(run.failure is not None for run in test.runs)
             ending = f"; {stopped} of {len(test.runs)} runs broke down" if stopped else ""
-            print(f"  Theorem {test.theorem}: at most {test.largest:.3g}, against the bound {test.bound:.3g}{ending}")
+            largest, bound = number(test.largest), number(test.bound)
+            print(f"  Theorem {test.theorem}: at most {largest}, against the bound {bound}{ending}")
     print(f"Wrote {Path(arguments.out) / 'index.html'}")
     return 0

@@ -31,9 +31,10 @@ def configure(parser: ArgumentParser) -> None:
         "data",
         nargs="?",
         metavar="DATA",
-        help="CSV, TSV, .npy, .npz, .mat, .mtx or a folder of images (default: scikit-learn's digits)",
+        help="CSV, TSV, .xlsx, .npy, .npz, .mat, .mtx or a folder of images (default: scikit-learn's digits)",
     )
-    add("--rank", type=int, metavar="K", help="the number of components (default: the number of classes)")
+    add("--rank", type=int, metavar="K", help="the number of components (default: that of --fixed, or of classes)")
+    add("--fixed", metavar="FILE", help="components to hold fixed, such as the components.csv of an earlier run")
     add(
         "--out",
         default="factorization",
@@ -43,7 +44,8 @@ def configure(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("the data").add_argument
     add("--labels", metavar="NAME", help="a column, a variable or a file of true labels, to judge the clusters by")
-    add("--key", metavar="NAME", help="the variable that holds the matrix")
+    add("--features", metavar="FILE", help="the names of the features, such as words, one a line")
+    add("--key", metavar="NAME", help="the variable or the sheet that holds the matrix")
     add("--header", action=BooleanOptionalAction, help="whether the first row is a header, where that is unclear")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or , where that is unclear")
     add("--transpose", action="store_true", help="the file has a sample in each column")
@@ -61,7 +63,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--init",
         choices=["auto", "spectral", "svd", "random"],
-        help="the start (default: spectral with the sample graph, svd without)",
+        help="the start (default: a fit without the graphs, or spectral if --lambda-samples is set)",
     )
     add(
         "--lambda-samples",
@@ -69,7 +71,12 @@ def configure(parser: ArgumentParser) -> None:
         metavar="WEIGHT",
         help="of the sample graph; 0 turns it off (default: from the data)",
     )
-    add("--lambda-features", type=float, metavar="WEIGHT", help="of the feature graph; 0 turns it off (default: 0.1)")
+    add(
+        "--lambda-features",
+        type=float,
+        metavar="WEIGHT",
+        help="of the feature graph; 0 turns it off (default: from the data)",
+    )
     add("--neighbors", dest="n_neighbors", type=int, metavar="N", help="in both graphs (default: from the data's size)")
     add("--clusters", dest="n_clusters", type=int, metavar="N", help="how many to find (default: the rank)")
     add("--max-iter", type=int, metavar="N", help="the most iterations (default: 1000)")
@@ -79,8 +86,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     given = vars(arguments)
-    reading = {key: given[key] for key in ("labels", "key", "header", "decimal", "transpose")}
-    options = {key: given[key] for key in (*ESTIMATOR, "out", "scale", "image_shape", "column_major") if key in given}
+    reading = {key: given[key] for key in ("labels", "key", "header", "decimal", "transpose", "features")}
+    options = {
+        key: given[key] for key in (*ESTIMATOR, "out", "fixed", "scale", "image_shape", "column_major") if key in given
+    }
     with progress() as show:
         from workbench.nmf.data import read_data
 
@@ -91,6 +100,8 @@ def run(arguments: Namespace) -> int:
 
         with warnings.catch_warnings(record=True) as caught:
             found = factorize(data, arguments.rank, progress=show, random_state=arguments.seed, **options)
+    if data.note:
+        print(f"note: {data.note}", file=sys.stderr)
     for warning in caught:
         print(f"warning: {warning.message}", file=sys.stderr)
     if arguments.scale == "none" and looks_like_text(data.matrix):
@@ -99,10 +110,8 @@ def run(arguments: Namespace) -> int:
         print(json.dumps(_fields(found)))
     else:
         _describe(found)
-        if arguments.rank is None:
+        if arguments.rank is None and arguments.fixed is None:
             print("The rank is the number of different labels. --rank sets another.")
-        if found.model.lambda_samples_ and "lambda_samples" not in given:
-            print("The defaults give up some fit for clustering. Plain NMF: --lambda-samples 0 --lambda-features 0")
         print(f"Wrote the factors, the labels and {Path(arguments.out) / 'index.html'}")
     return 0
 
@@ -116,22 +125,28 @@ def _fields(found: "Factorization") -> dict[str, object]:
         "accuracy": accuracy,
         "nmi": nmi,
         "relative_error": found.relative_error,
+        "missing": found.missing_count,
         "shape": found.data.matrix.shape,
     }
 
 
 def _describe(found: "Factorization") -> None:
+    from workbench.nmf.formats import number, percent
+
     data, model = found.data, found.model
     extras = {"sample names": data.sample_names, "feature names": data.feature_names, "labels": data.labels}
     read = ", ".join(name for name, value in extras.items() if value is not None)
     print(
         f"{data.name}: {data.matrix.shape[0]:,} samples by {data.matrix.shape[1]:,} features{read and f', with {read}'}"
     )
-    print(f"Rank {model.n_components}, {model.n_iter_:,} iterations, relative error {found.relative_error:.1%}")
-    print(f"Objective {model.objective_:.6g} (at the start {model.objective_history_[0]:.6g})")
-    if found.agreement and found.start_agreement:
-        (accuracy, nmi), (first, first_nmi) = found.agreement, found.start_agreement
-        print(f"Accuracy {accuracy:.1%} (at the start {first:.1%}), NMI {nmi:.3f} (at the start {first_nmi:.3f})")
+    if found.missing_count:
+        print(f"Missing values: {found.missing_count:,}, left out of the fit and filled in. An empty cell is not 0.")
+    fixed = f" ({found.fixed_count} fixed)" if found.fixed_count else ""
+    error = percent(found.relative_error)
+    print(f"Rank {model.n_components}{fixed}, {model.n_iter_:,} iterations, relative error {error}")
+    print(f"Objective {number(model.objective_)} (at the start {number(model.objective_history_[0])})")
+    if found.agreement:
+        print(f"Accuracy {percent(found.agreement[0])}, NMI {percent(found.agreement[1])}")
 
 
 def _shape(text: str) -> tuple[int, int]:

@@ -13,23 +13,26 @@ import numpy as np
 from scipy import sparse
 
 from workbench.errors import InputError
-from workbench.nmf.matrices import Array, Matrix, dense
-from workbench.nmf.tables import LABEL_NAMES, read_labels, read_table
+from workbench.nmf.matrices import Array, Matrix, dense, unmasked
+from workbench.nmf.sheets import read_text
+from workbench.nmf.tables import LABEL_NAMES, WORKBOOKS, read_labels, read_table
 
-TABLES = (".csv", ".tsv", ".tab", ".txt")
+TABLES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS)
 ARRAYS = (".npy", ".npz", ".mat", ".mtx", ".mtx.gz", ".mm")
 MATRIX_NAMES = ("x", "fea", "data")
+VOCABULARY_NAMES = ("feature_names", "features", "words", "vocabulary", "vocab", "terms")
 LONGEST = 50_000_000  # a sparse file of a few bytes can declare any shape
 
 
 @dataclass(frozen=True)
 class Dataset:
     name: str
-    matrix: Matrix  # a sample in each row; floats, dense or CSR, of any sign
+    matrix: Matrix  # a sample in each row; floats, dense or CSR, of any sign; NaN where a value is missing
     labels: Array | None = None
     sample_names: list[str] | None = None
     feature_names: list[str] | None = None
     image_shape: tuple[int, ...] | None = None  # of one sample, if the file held a stack of matrices or images
+    note: str | None = None  # what was assumed in reading it
 
     @property
     def stack(self) -> Array:
@@ -46,11 +49,13 @@ def read_data(
     header: bool | None = None,
     decimal: str | None = None,
     transpose: bool = False,
+    features: str | os.PathLike[str] | None = None,
 ) -> Dataset:
     """Read a table, an array file or a folder of images; with no path, scikit-learn's digits.
 
-    `labels` names a column, a variable, or a file with a label a line. `key` picks the matrix among several variables.
+    `labels` names a column, a variable, or a file with a label a line. `key` picks a variable or a sheet among several.
     `header` and `decimal` settle what a table leaves open. `transpose` is for a file with a sample in each column.
+    `features` is a file with the name of a feature, such as a word, on each line.
     A 3-D array is a stack along its first axis. Nothing is ever unpickled.
     """
     separate = labels is not None and Path(labels).is_file()
@@ -68,6 +73,8 @@ def read_data(
         file = Path(labels)
         found = _variables(file)["data"].ravel() if file.suffix.lower() == ".npy" else read_labels(file, count)
         data = replace(data, labels=found)
+    if features is not None:
+        data = replace(data, feature_names=_feature_names(Path(features), data.matrix.shape[1]))
     if 0 in data.matrix.shape:
         raise InputError(f"{path} holds no numbers")
     if data.labels is not None and len(data.labels) != count:
@@ -83,11 +90,20 @@ def as_dataset(table: Any) -> Dataset:
     from sklearn.utils import check_array
 
     try:
-        matrix = check_array(table, accept_sparse="csr", dtype=[np.float64, np.float32], ensure_all_finite=False)
+        matrix = check_array(
+            unmasked(table), accept_sparse="csr", dtype=[np.float64, np.float32], ensure_all_finite=False
+        )
     except (TypeError, ValueError) as error:
         raise InputError(f"the data are no matrix of numbers: {error}") from None
     rows, columns = (list(map(str, axis)) or None for axis in getattr(table, "axes", ((), ())))
     return Dataset("the matrix", sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix, None, rows, columns)
+
+
+def _feature_names(path: Path, count: int) -> list[str]:
+    names = read_text(path).strip().splitlines()
+    if len(names) != count:
+        raise InputError(f"{path} has {len(names):,} lines, but the data have {count:,} features to name")
+    return [name.strip() for name in names]
 
 
 def _digits() -> Dataset:
@@ -103,11 +119,12 @@ def _read(path: Path, labels: str | None, key: str | None, header: bool | None, 
     if path.is_dir():
         return _images(path)
     if path.name.lower().endswith(TABLES):
-        return Dataset(path.stem, *read_table(path, labels, header, decimal))
+        table = read_table(path, labels, key, header, decimal)
+        return Dataset(path.stem, **table._asdict())
     if path.name.lower().endswith(ARRAYS):
         return _choose(path, _variables(path), key, labels)
-    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path} is a workbook: save its sheet as 'CSV UTF-8', and give that file")
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path} cannot be read: save it as .xlsx or 'CSV UTF-8', and give that file")
     raise InputError(f"{path}: expected a folder of images, or a file that ends in {', '.join(TABLES + ARRAYS)}")
 
 
@@ -163,19 +180,28 @@ def _choose(path: Path, variables: Mapping[str, Any], key: str | None, labels: s
     if labels is None:
         vectors = (name for name, value in variables.items() if np.squeeze(value).ndim == 1 and name != key)
         labels = next((name for name in vectors if name.lower() in (*LABEL_NAMES, "y", "gnd")), None)
-    truth = None if labels is None else dense(variables[labels]).ravel()
-    if truth is not None and truth.dtype == object:  # a MATLAB cell array
-        truth = np.array(["".join(map(str, np.ravel(cell))) for cell in truth])
+    truth = None if labels is None else _vector(variables[labels])
+    lists = (_vector(value) for name, value in variables.items() if name.lower() in VOCABULARY_NAMES and name != key)
+    words = next((one.tolist() for one in lists if one.dtype.kind == "U" and len(one) == matrix.shape[-1]), None)
     precision = np.float32 if matrix.dtype == np.float32 else np.float64
     if not sparse.issparse(matrix):
         shape = matrix.shape[1:] if matrix.ndim == 3 else None
-        return Dataset(path.stem, matrix.reshape(len(matrix), -1).astype(precision), truth, image_shape=shape)
+        return Dataset(
+            path.stem, matrix.reshape(len(matrix), -1).astype(precision), truth, None, None if shape else words, shape
+        )
     try:
         if hasattr(matrix, "check_format"):  # loading trusts the indices, and compiled code would follow them
             matrix.check_format(full_check=True)
     except ValueError as error:
         raise InputError(f"{path}: the sparse matrix is damaged: {error}") from None
-    return Dataset(path.stem, sparse.csr_array(matrix, dtype=precision), truth)
+    return Dataset(path.stem, sparse.csr_array(matrix, dtype=precision), truth, None, words)
+
+
+def _vector(variable: Any) -> Array:
+    vector = dense(variable).ravel()
+    if vector.dtype == object:  # a MATLAB cell array
+        return np.array(["".join(map(str, np.ravel(cell))) for cell in vector])
+    return vector
 
 
 def _images(folder: Path) -> Dataset:

@@ -14,7 +14,7 @@ def square_shape(Y: Matrix) -> tuple[int, int] | None:
     if side < 8 or side**2 != Y.shape[1] or side > 1024:
         return None
     some = dense(Y[:: max(Y.shape[0] // 50, 1)])
-    beside, below, far = (np.abs(some[:, lag:] - some[:, :-lag]).mean() for lag in (1, side, side + side // 2))
+    beside, below, far = (np.nanmean(np.abs(some[:, lag:] - some[:, :-lag])) for lag in (1, side, side + side // 2))
     return (side, side) if max(beside, below) < 0.7 * far else None
 
 

@@ -4,39 +4,42 @@ from base64 import b64encode
 from collections.abc import Sequence
 from math import isfinite, log10
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.nmf.experiments import STEPS, BoundTest
+from workbench.nmf.formats import number, percent
 from workbench.nmf.images import png
+from workbench.nmf.matrices import Array
 from workbench.nmf.results import Factorization, Study
 from workbench.report.charts import Series, chart
 from workbench.report.drawing import Drawing
 from workbench.report.press import Press
 
 TEMPLATES = Path(__file__).parent / "templates"
-LEADING = 8  # features that are named for each component
+LEADING = 10  # features that are named for each component
+FORMATS = {"number": number, "percent": percent}
+
+
+class ComponentView(NamedTuple):
+    picture: str | None  # a PNG, in base 64
+    leading: list[str]  # its heaviest features
+    label: str | None  # whose samples use it most
+    share: float  # of its column of W, which those samples hold
 
 
 def factorization_pages(found: Factorization, column_major: bool) -> dict[str, bytes]:
-    data, model, press = found.data, found.model, Press("html", TEMPLATES)
-    pictures, leading = [], []
-    for component in model.components_:
-        if data.image_shape:
-            picture = png(component.reshape(data.image_shape, order="F" if column_major else "C"))
-            pictures.append(b64encode(picture).decode())
-        else:
-            heaviest = [i for i in np.argsort(-component, kind="stable")[:LEADING].tolist() if component[i] > 0]
-            leading.append(", ".join(data.feature_names[i] if data.feature_names else str(i) for i in heaviest))
-    curve = Series("objective", _logarithms(model.objective_history_.tolist()), joined=True)
+    press = Press("html", TEMPLATES)
+    curve = Series("objective", _logarithms(found.model.objective_history_.tolist()), joined=True)
     page = press.page(
         "factorization.html",
         "index",
         found=found,
         convergence=chart("The objective at each iteration", "iteration", "log₁₀ of the objective", [curve]),
-        pictures=pictures,
-        leading=leading,
+        components=[_component(found, j, column_major) for j in range(found.model.n_components)],
         clusters=_clusters(found),
+        **FORMATS,
     )
     return {"index.html": page} | press.assets()
 
@@ -44,19 +47,36 @@ def factorization_pages(found: Factorization, column_major: bool) -> dict[str, b
 def experiment_pages(studies: Sequence[Study], skipped: Sequence[str], seeds: int) -> dict[str, bytes]:
     press = Press("html", TEMPLATES)
     context = {"studies": studies, "skipped": skipped, "seeds": seeds, "sizes": _sizes, "objectives": _objectives}
-    return {"index.html": press.page("experiments.html", "index", **context)} | press.assets()
+    return {"index.html": press.page("experiments.html", "index", **context, **FORMATS)} | press.assets()
 
 
-def _clusters(found: Factorization) -> list[tuple[int, int, str, float]]:
+def _component(found: Factorization, j: int, column_major: bool) -> ComponentView:
+    data, component = found.data, found.model.components_[j]
+    picture = None
+    if data.image_shape:
+        picture = b64encode(png(component.reshape(data.image_shape, order="F" if column_major else "C"))).decode()
+    heaviest = [i for i in np.argsort(-component, kind="stable")[:LEADING].tolist() if component[i] > 0]
+    leading = [data.feature_names[i] if data.feature_names else f"#{i}" for i in heaviest]
+    return ComponentView(picture, leading, *_main_label(data.labels, found.model.embedding_[:, j]))
+
+
+def _clusters(found: Factorization) -> list[tuple[int, int, str | None, float]]:
     """Each cluster with its size and, if there are labels, its commonest label and that label's share."""
-    rows, labels, truth = [], found.model.labels_, found.data.labels
-    for cluster, size in zip(*np.unique(labels, return_counts=True), strict=True):
-        commonest, share = "", 0.0
-        if truth is not None:
-            names, counts = np.unique(truth[labels == cluster], return_counts=True)
-            commonest, share = str(names[counts.argmax()]), float(counts.max() / size)
-        rows.append((int(cluster), int(size), commonest, share))
-    return rows
+    labels = found.model.labels_
+    return [
+        (int(cluster), int(size), *_main_label(found.data.labels, labels == cluster))
+        for cluster, size in zip(*np.unique(labels, return_counts=True), strict=True)
+    ]
+
+
+def _main_label(truth: Array | None, weights: Array) -> tuple[str | None, float]:
+    """The label whose samples have the most weight, and their share of it."""
+    if truth is None or not weights.any():
+        return None, 0.0
+    names, classes = np.unique(truth, return_inverse=True)
+    totals = np.bincount(classes, weights)
+    name = names[totals.argmax()]
+    return f"{name:.15g}" if truth.dtype.kind == "f" else str(name), float(totals.max() / totals.sum())
 
 
 def _sizes(test: BoundTest) -> Drawing:

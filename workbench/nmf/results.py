@@ -10,13 +10,16 @@ import numpy as np
 from scipy import sparse
 
 from workbench.errors import InputError
+from workbench.nmf import missing
 from workbench.nmf.clusters import agreement
 from workbench.nmf.data import ARRAYS, TABLES, Dataset, read_data
 from workbench.nmf.estimator import SMNMF
 from workbench.nmf.experiments import METHODS, BoundTest, MethodScore, bound_tests, score
-from workbench.nmf.matrices import check_entries, entries
+from workbench.nmf.losses import Euclidean
+from workbench.nmf.matrices import Matrix, canonical, check_entries, entries, row_sizes
+from workbench.nmf.problem import error
 from workbench.nmf.scaling import looks_like_text, rescaled
-from workbench.nmf.tables import write_table
+from workbench.nmf.sheets import write_table
 
 Progress = Callable[[str, int, int], None]
 
@@ -26,6 +29,7 @@ class Factorization:
     data: Dataset  # as it was factorized, after scaling
     scale: str
     model: SMNMF
+    fixed_count: int = 0  # of the leading components, which were given
 
     @cached_property
     def agreement(self) -> tuple[float, float] | None:
@@ -33,17 +37,32 @@ class Factorization:
         return None if self.data.labels is None else agreement(self.data.labels, self.model.labels_)
 
     @cached_property
-    def start_agreement(self) -> tuple[float, float] | None:
-        return None if self.data.labels is None else agreement(self.data.labels, self.model.start_labels_)
+    def relative_error(self) -> float:
+        """‖Y − WH‖ / ‖Y‖ over the entries that are not missing, without forming WH."""
+        Y, holes = self._observed
+        peak = float(Y.max()) or 1.0
+        Y, W = Y.astype(np.float64) / peak, self.model.embedding_.astype(np.float64) / peak
+        return error(Euclidean, Y, holes, W.T, self.model.components_) / (float(np.linalg.norm(row_sizes(Y))) or 1)
+
+    @property
+    def missing_count(self) -> int:
+        holes = self._observed[1]
+        return 0 if holes is None else int(holes.nnz)
+
+    @property
+    def filled(self) -> Matrix:
+        """The data, with the entries of WH in the place of those that are missing."""
+        Y, holes = self._observed
+        return Y if holes is None else missing.filled(Y, holes, self.model.embedding_.T, self.model.components_)
+
+    @property
+    def writes_filled(self) -> bool:
+        return self.missing_count > 0 and not sparse.issparse(self.data.matrix)  # which may be too large for a table
 
     @cached_property
-    def relative_error(self) -> float:
-        """‖Y − WH‖ / ‖Y‖, without forming WH."""
-        peak = float(self.data.matrix.max()) or 1.0
-        Y, W = self.data.matrix.astype(np.float64) / peak, self.model.embedding_.astype(np.float64) / peak
-        H, energy = self.model.components_.astype(np.float64), float(entries(Y) @ entries(Y))
-        misfit = energy - 2 * np.vdot(Y @ H.T, W) + np.vdot(W.T @ W, H @ H.T)
-        return float(np.sqrt(max(misfit, 0) / (energy or 1)))
+    def _observed(self) -> tuple[Matrix, Matrix | None]:
+        Y = canonical(self.data.matrix)
+        return Y, missing.take_out(Y)
 
     def tables(self) -> dict[str, bytes]:
         """H is written with a feature in each row, since a spreadsheet has few columns."""
@@ -55,12 +74,16 @@ class Factorization:
         if data.labels is not None:
             labels["label"] = data.labels.tolist()
         W, H = model.embedding_.T.tolist(), model.components_.tolist()
-        return {
+        tables = {
             "samples.csv": write_table(["sample", *components], zip(samples, *W, strict=True)),
             "components.csv": write_table(["feature", *components], zip(features, *H, strict=True)),
             "labels.csv": write_table(list(labels), zip(*labels.values(), strict=True)),
             "objective.csv": write_table(["iteration", "objective"], enumerate(model.objective_history_.tolist())),
         }
+        if self.writes_filled:
+            rows = ([sample, *row] for sample, row in zip(samples, self.filled.tolist(), strict=True))
+            tables["filled.csv"] = write_table(["sample", *map(str, features)], rows)
+        return tables
 
 
 @dataclass(frozen=True)
@@ -114,7 +137,7 @@ def labelled_sets(folder: str | os.PathLike[str] | None, skipped: list[str]) -> 
             check_entries(data.matrix, str(path), data.sample_names, data.feature_names)
             if data.labels is None or not entries(data.matrix).any():
                 raise InputError(f"{path} has no labels" if data.labels is None else f"{path} is all zero")
-        except InputError as error:
-            skipped.append(str(error))
+        except InputError as reason:
+            skipped.append(str(reason))
         else:
             yield data

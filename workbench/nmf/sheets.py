@@ -1,0 +1,116 @@
+"""A text table or a sheet of a workbook as a rectangle of cells, and cells as CSV."""
+
+import csv
+import io
+import warnings
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+
+from workbench.errors import InputError
+from workbench.nmf.numerals import is_number, is_word
+
+Rows = dict[int, list[str]]  # the cells of each line that holds something, by its number
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 (at byte {error.start}); save it as 'CSV UTF-8'") from None
+
+
+def text_rows(path: Path) -> tuple[Rows, str]:
+    """Split by the first separator that most rows have, which is returned too."""
+    text = read_text(path)
+
+    def split(separator: str) -> Iterator[tuple[int, list[str]]]:
+        source = text.replace("\t", " ") if separator == " " else text
+        lines = map(str.strip, io.StringIO(source)) if separator == " " else io.StringIO(source)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        return _filled((reader.line_num, cells) for cells in reader)
+
+    try:
+        for separator in "\t;|, ":  # the comma comes late, since it may be a decimal mark
+            widths = [len(cells) for _, cells in islice(split(separator), 50)]
+            if 2 * sum(width > 1 for width in widths) > len(widths):
+                return _rectangle(path, dict(split(separator))), separator
+        return _rectangle(path, dict(split(","))), ","
+    except csv.Error as error:
+        raise InputError(f"{path} cannot be read as a table: {error}") from None
+
+
+def workbook_rows(path: Path, name: str | None, decimal: str) -> Rows:
+    """Of the sheet with this name, or of the only one in use. A formula counts as the value that was saved with it."""
+    from openpyxl import load_workbook
+
+    def text(value: object) -> str:
+        return str(value).replace(".", decimal) if isinstance(value, float) else "" if value is None else str(value)
+
+    sheets = {}
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),  # of styles and extensions, which play no part here
+            closing(load_workbook(path, read_only=True, data_only=True)) as book,
+        ):
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # some programs record them wrongly
+                if rows := dict(_filled(enumerate((map(text, values) for values in sheet.values), 1))):
+                    sheets[sheet.title] = rows
+    except (OSError, ValueError, TypeError, KeyError, SyntaxError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} cannot be read as a workbook ({error}); save its sheet as 'CSV UTF-8'") from None
+    if (name is None and len(sheets) > 1) or (name is not None and name not in sheets):
+        raise InputError(f"{path} has data on the sheets {', '.join(map(repr, sheets))}. Choose one with --key.")
+    rows = next(iter(sheets.values()), {}) if name is None else sheets[name]
+    width = max(map(len, rows.values()), default=0)
+    return _rectangle(path, {line: cells + [""] * (width - len(cells)) for line, cells in rows.items()})
+
+
+def _filled(rows: Iterable[tuple[int, Iterable[str]]]) -> Iterator[tuple[int, list[str]]]:
+    """Without blank lines and comments."""
+    for line, raw in rows:
+        cells = [cell.strip() for cell in raw]
+        if any(cells[1:]) or (any(cells) and not cells[0].startswith("#")):
+            yield line, cells
+
+
+def _rectangle(path: Path, rows: Rows) -> Rows:
+    """Without titles above the table and empty columns in or beside it, and all of one width."""
+    if not rows:
+        raise InputError(f"{path} holds no numbers")
+    fullest = max(sum(map(bool, cells)) for cells in rows.values())
+    while len(rows) > 1 and _is_title(rows[top := next(iter(rows))], fullest):
+        del rows[top]
+    first, *body = rows.values()
+    width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
+    if len(first) == width - 1 and not any(map(is_number, first)) and any(cells[-1] for cells in body):
+        first.insert(0, "")  # R writes no title over the row names
+    used = sorted({j for cells in rows.values() for j, cell in enumerate(cells[:width]) if cell})
+    for line, cells in rows.items():
+        if len(cells) <= used[-1] or any(cells[width:]):
+            raise InputError(f"{path}: line {line} has {len(cells)} cells, but the other lines have {width}")
+    return {line: [cells[j] for j in used] for line, cells in rows.items()}
+
+
+def _is_title(cells: Sequence[str], fullest: int) -> bool:
+    """Whether a line begins with words and is at least half empty."""
+    texts = [cell for cell in cells if cell]
+    over_one_column = fullest == 2 and not cells[0]  # a header, beside the names of the rows
+    return is_word(texts[0]) and 2 * len(texts) <= fullest and not over_one_column
+
+
+def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """CSV that a spreadsheet opens as UTF-8, and in which it takes no text for a formula."""
+    text = io.StringIO()
+    # Text is quoted, so that it stays in one cell where the spreadsheet splits at semicolons too.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in chain([header], rows))
+    return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def inert(cell: object) -> object:
+    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) and not is_number(cell)
+    return f"'{cell}" if risky else cell
