@@ -88,7 +88,7 @@ def meaning(source: Source, scope: Scope) -> Term:
 
 
 @dataclass(eq=False)
-class ChainLink:
+class PendingLink:
     """A line for a chain, not yet read."""
 
     line: str | tuple[str, Source]
@@ -99,9 +99,9 @@ class ChainLink:
     chained: bool = False
 
 
-def step(line: str | tuple[str, Source], label: str | None = None, *, why: str = "", by: Reasons = None) -> ChainLink:
+def step(line: str | tuple[str, Source], label: str | None = None, *, why: str = "", by: Reasons = None) -> PendingLink:
     """The next line of a chain: `"<= 2 x y"`, or `("<=", expression)` for a SymPy expression."""
-    link = ChainLink(line, label, why, by, caller())
+    link = PendingLink(line, label, why, by, caller())
     current().loose[link] = None
     return link
 
@@ -144,10 +144,10 @@ class Block:
                 equations.append(applied("iff" if call.boolean else "=", call, unfold(call, definition.body)))
             return self._write(self._new("let", tuple(equations), where, label, why))
 
-    def chain(self, first: Source, *links: ChainLink | str, label: str | None = None, why: str = "") -> Line:
+    def chain(self, first: Source, *links: PendingLink | str, label: str | None = None, why: str = "") -> Line:
         """A calculation: its first line, then a `step` (or just its text) for each line after it."""
         for given in (first, *links):  # before anything can fail, so that one mistake is not reported again as another
-            if isinstance(given, ChainLink):
+            if isinstance(given, PendingLink):
                 given.chained = True
                 current().loose.pop(given, None)
         with at(caller()) as where:
@@ -156,7 +156,7 @@ class Block:
                 raise InputError("a chain needs a step after its first line")
             chain = self._new("chain", (left,), where, label, why)
         for written in links:
-            link = written if isinstance(written, ChainLink) else ChainLink(written, None, "", None, where)
+            link = written if isinstance(written, PendingLink) else PendingLink(written, None, "", None, where)
             with at(link.place):
                 relation = self._link(left, link.line)
                 chain.children.append(self._new("link", (relation,), link.place, link.label, link.why, link.by))

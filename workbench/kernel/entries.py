@@ -85,11 +85,6 @@ class _Writer:
             return self.write(Term("squares", *term.args[0].args))  # without the root, which has no derivative at 0
         if term.op == "call" and term.value.body:
             return self._call(term)
-        if term.op == "defined" and term.args[0].sort == MATRIX:
-            try:
-                return Term("defined", self._after(term, term.args, ZERO))
-            except Undefined:
-                return FALSE
         if term.op == "grad":
             return self._gradient(term)
         if term.op == "defined" and term.args[0].sort == MATRIX:

@@ -15,7 +15,7 @@ from workbench.nmf.matrices import Array
 from workbench.nmf.results import Factorization, Study
 from workbench.report.charts import Series, chart
 from workbench.report.drawing import Drawing
-from workbench.report.press import Press
+from workbench.report.typesetting import Typesetter
 
 TEMPLATES = Path(__file__).parent / "templates"
 LEADING = 10  # features that are named for each component
@@ -30,9 +30,9 @@ class ComponentView(NamedTuple):
 
 
 def factorization_pages(found: Factorization, column_major: bool) -> dict[str, bytes]:
-    press = Press("html", TEMPLATES)
+    typesetter = Typesetter("html", TEMPLATES)
     curve = Series("objective", _logarithms(found.model.objective_history_.tolist()), joined=True)
-    page = press.page(
+    page = typesetter.page(
         "factorization.html",
         "index",
         found=found,
@@ -41,13 +41,13 @@ def factorization_pages(found: Factorization, column_major: bool) -> dict[str, b
         clusters=_clusters(found),
         **FORMATS,
     )
-    return {"index.html": page} | press.assets()
+    return {"index.html": page} | typesetter.assets()
 
 
 def experiment_pages(studies: Sequence[Study], skipped: Sequence[str], seeds: int) -> dict[str, bytes]:
-    press = Press("html", TEMPLATES)
+    typesetter = Typesetter("html", TEMPLATES)
     context = {"studies": studies, "skipped": skipped, "seeds": seeds, "sizes": _sizes, "objectives": _objectives}
-    return {"index.html": press.page("experiments.html", "index", **context, **FORMATS)} | press.assets()
+    return {"index.html": typesetter.page("experiments.html", "index", **context, **FORMATS)} | typesetter.assets()
 
 
 def _component(found: Factorization, j: int, column_major: bool) -> ComponentView:

@@ -1,6 +1,6 @@
 """Findings as pages that a referee can read.
 
-`press`, `charts` and `drawing` know nothing of proofs, and serve any other report as well.
+`typesetting`, `charts` and `drawing` know nothing of proofs, and serve any other report as well.
 """
 
 from workbench.report.rendering import render

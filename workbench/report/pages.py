@@ -4,29 +4,29 @@ import os
 from collections.abc import Iterable, Iterator
 
 from workbench.derivation.findings import Findings
-from workbench.report.press import Press
+from workbench.report.typesetting import Typesetter
 from workbench.report.view import Report
 
 
 def pages(findings: Findings, formats: Iterable[str], templates: str | os.PathLike[str] | None) -> dict[str, bytes]:
-    presses = {suffix: Press(suffix, templates) for suffix in formats}
+    presses = {suffix: Typesetter(suffix, templates) for suffix in formats}
     report, files = Report(findings), dict[str, bytes]()
-    for suffix, press in presses.items():
+    for suffix, typesetter in presses.items():
         if suffix == "tex":
-            files["report.tex"] = press.page("report.tex", "index", report=report)
+            files["report.tex"] = typesetter.page("report.tex", "index", report=report)
         else:
-            files.update(_linked(report, press))
+            files.update(_linked(report, typesetter))
     if "html" in presses:
         files |= presses["html"].assets()
     if "md" in presses:
-        files.update(_pictures(report, presses.get("html") or Press("html", templates)))
+        files.update(_pictures(report, presses.get("html") or Typesetter("html", templates)))
     return files
 
 
-def _linked(report: Report, press: Press) -> Iterator[tuple[str, bytes]]:
+def _linked(report: Report, typesetter: Typesetter) -> Iterator[tuple[str, bytes]]:
     def page(kind: str, path: str, **subject: object) -> tuple[str, bytes]:
-        suffix = press.format.suffix
-        return f"{path}.{suffix}", press.page(f"{kind}.{suffix}", path, report=report, **subject)
+        suffix = typesetter.format.suffix
+        return f"{path}.{suffix}", typesetter.page(f"{kind}.{suffix}", path, report=report, **subject)
 
     yield page("index", report.link.page)
     for paper in report.papers:
@@ -36,8 +36,8 @@ def _linked(report: Report, press: Press) -> Iterator[tuple[str, bytes]]:
             yield page("result", result.link.page, paper=paper, result=result, before=around[i], after=around[i + 2])
 
 
-def _pictures(report: Report, press: Press) -> Iterator[tuple[str, bytes]]:
+def _pictures(report: Report, typesetter: Typesetter) -> Iterator[tuple[str, bytes]]:
     """Markdown cannot hold a drawing, so each is a file."""
     for paper in report.papers:
         drawings = {paper.graph_file: paper.graph} | {f.file: f.drawing for f in paper.figures}
-        yield from ((path, press.picture(drawing)) for path, drawing in drawings.items() if drawing)
+        yield from ((path, typesetter.picture(drawing)) for path, drawing in drawings.items() if drawing)

@@ -11,7 +11,7 @@ from workbench.errors import InputError
 from workbench.files import publish
 from workbench.report.charts import Series, chart
 from workbench.report.drawing import Drawing
-from workbench.report.press import Press
+from workbench.report.typesetting import Typesetter
 from workbench.rlct.bounds import Threshold
 from workbench.rlct.standing import numeral
 
@@ -88,6 +88,6 @@ def _legend(names: list[str]) -> str:
 
 
 def _write(out: str | os.PathLike[str], name: str, drawing: Drawing, **context: Any) -> None:
-    press = Press("html", TEMPLATES)
-    page = press.page(f"{name}.html", name, drawing=drawing, **context)
-    publish(out, {f"{name}.html": page, f"{name}.svg": press.picture(drawing), **press.assets()}, job=name)
+    typesetter = Typesetter("html", TEMPLATES)
+    page = typesetter.page(f"{name}.html", name, drawing=drawing, **context)
+    publish(out, {f"{name}.html": page, f"{name}.svg": typesetter.picture(drawing), **typesetter.assets()}, job=name)

@@ -10,9 +10,9 @@ from workbench.notation import to_latex, to_text
 from workbench.prover.answers import BASIS, Answer
 from workbench.report import values
 from workbench.report.parts import Badge, Paragraph, step_badge, tag
-from workbench.report.press import Press
 from workbench.report.proofs import continuation
 from workbench.report.prose import Text, clauses, prose, series
+from workbench.report.typesetting import Typesetter
 from workbench.teaching.lesson import TEMPLATES
 
 _LEADS = {
@@ -52,12 +52,15 @@ def bundle(shown: Term | Answer | Result | Findings) -> dict[str, str]:
 
 
 @cache
-def _press() -> Press:
-    return Press("html", TEMPLATES)
+def _typesetter() -> Typesetter:
+    return Typesetter("html", TEMPLATES)
 
 
 def _bundle(text: str, rows: list[Row], working: list[Paragraph]) -> dict[str, str]:
-    return {"text/plain": text, "text/html": _press().page("notebook.html", "", rows=rows, working=working).decode()}
+    return {
+        "text/plain": text,
+        "text/html": _typesetter().page("notebook.html", "", rows=rows, working=working).decode(),
+    }
 
 
 def _claim(claim: Claim) -> Text:

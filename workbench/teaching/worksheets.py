@@ -17,9 +17,9 @@ from workbench.files import publish
 from workbench.kernel.terms import TRUE, ZERO, Term
 from workbench.notation import to_text
 from workbench.notation.overloading import applied, written
-from workbench.report.press import Press
 from workbench.report.proofs import PrintedBlock, continuation
 from workbench.report.prose import Link, Math, Text, latex
+from workbench.report.typesetting import Typesetter
 from workbench.teaching import plain
 from workbench.teaching.blanks import BlankPlace, Blanks
 from workbench.teaching.key import KEY, dump_key
@@ -72,8 +72,8 @@ def worksheet(
     asked = {anchor: q._replace(solution=None, hint=q.hint if hints else ()) for anchor, q in solved.items()}
     text = "\n".join(_text(lesson, asked)) + "\n"
 
-    press = Press("html", TEMPLATES)
-    page = partial(press.page, "worksheet.html", "", result=lesson.view, sizes=result.sizes, unlinked=_unlinked)
+    typesetter = Typesetter("html", TEMPLATES)
+    page = partial(typesetter.page, "worksheet.html", "", result=lesson.view, sizes=result.sizes, unlinked=_unlinked)
     files = {
         "student/worksheet.html": page(questions=asked, solved=False),
         "student/worksheet.txt": text.encode(),
@@ -82,7 +82,9 @@ def worksheet(
         "teacher/solutions.txt": _answers(result.title, solved),
         KEY: dump_key(result.id, blanks.exercises()),
     }
-    files |= {f"{who}/{name}": content for name, content in press.assets().items() for who in ("student", "teacher")}
+    files |= {
+        f"{who}/{name}": content for name, content in typesetter.assets().items() for who in ("student", "teacher")
+    }
     publish(out, files, job="worksheet")
     notes = tuple(f"The solution to Q{n} is printed elsewhere on the sheet." for n in blanks.giveaways())
     return Worksheet(result.id, Path(out), tuple(place.line.tag for place in blanks.chosen), text, notes)

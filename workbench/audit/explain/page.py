@@ -7,13 +7,13 @@ from pathlib import Path
 from workbench.audit.findings import STATUSES, Audit, Finding
 from workbench.files import publish
 from workbench.kernel.terms import subterms
-from workbench.report.press import Press
+from workbench.report.typesetting import Typesetter
 
 
 def write_report(audit: Audit, folder: str | os.PathLike[str]) -> Path:
     """Write the page and its styles into the folder, and give the page's path."""
-    press = Press("html")
-    page = press.page(
+    typesetter = Typesetter("html")
+    page = typesetter.page(
         "audit.html",
         "audit",
         audit=audit,
@@ -21,7 +21,7 @@ def write_report(audit: Audit, folder: str | os.PathLike[str]) -> Path:
         several_files=len({link.file for link in audit.links}) > 1,
         can_typeset=_can_typeset,
     )
-    publish(folder, {"audit.html": page, **press.assets()}, job="audit")
+    publish(folder, {"audit.html": page, **typesetter.assets()}, job="audit")
     return Path(folder) / "audit.html"
 
 

@@ -19,7 +19,7 @@ from workbench.notation.vocabulary import Vocabulary
 MAX_ARGUMENTS = 20
 
 # Functions that are read as a quotient of two in the notation, or as 1 over one.
-_QUOTIENTS = {"cot": ("cos", "sin"), "sec": (None, "cos"), "csc": (None, "sin"), "tanh": ("sinh", "cosh")}
+_QUOTIENTS = {"cot": ("cos", "sin"), "sec": (None, "cos"), "csc": (None, "sin")}
 _OPERATORS = {name: row.op for name, row in BY_NAME.items() if row.op in ELEMENTARY} | {"lg": "log"}
 FUNCTION_NAMES = frozenset((*_OPERATORS, *_QUOTIENTS))  # of those that need no brackets
 _GIVEN = r"\mid"

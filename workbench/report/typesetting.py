@@ -44,7 +44,7 @@ _LATEX_SYNTAX: dict[str, Any] = {
 }
 
 
-class Press:
+class Typesetter:
     """Prints pages in one format. `{{ x }}` escapes a string, typesets a formula and resolves a link.
 
     A template in the folder `templates` replaces the built-in one of its name, which stays within reach as
@@ -94,7 +94,7 @@ class Press:
             raise InputError(f"{own[-1] if own else self._folder}: {cause}") from error
 
     def picture(self, drawing: Drawing) -> bytes:
-        """An SVG file that stands alone, from a press for HTML. On a page, print `svg(drawing)` of `drawing.html`."""
+        """An SVG file that stands alone, from a typesetter for HTML. On a page, print `svg(drawing)` of `drawing.html`."""
         return self.page("picture.svg", "", drawing=drawing)
 
     def assets(self) -> dict[str, bytes]:
