@@ -61,6 +61,7 @@ ROWS = (
     Spelling("atan", r"\arctan", "atan", names=("atan", "arctan"), smt="arctan"),
     Spelling("sinh", r"\sinh", "sinh"),
     Spelling("cosh", r"\cosh", "cosh"),
+    Spelling("tanh", r"\tanh", "tanh"),
     Spelling("diff", r"\frac{{d}}{{d {1}}} {0}", "Derivative", (2, 3)),
     # Functions of whole numbers
     Spelling("factorial", "{0}!", "factorial"),

@@ -169,4 +169,5 @@ def _cosh(term: Term) -> Term:
 declare(
     Operator("sinh", "n", NUMBER, equals=_sinh),
     Operator("cosh", "n", NUMBER, equals=_cosh),
+    Operator("tanh", "n", NUMBER, equals=lambda term: Term("/", Term("sinh", *term.args), Term("cosh", *term.args))),
 )
