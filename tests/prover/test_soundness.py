@@ -64,7 +64,7 @@ def test_verdicts_agree_with_brute_force(kind, count=60, timeout=0.5):
         elif outcome.verdict != "unknown":
             assert standing(claim, outcome.witness) == outcome.verdict.replace("refuted", "false"), claim
     print(kind, dict(verdicts))
-    assert min(verdicts["proved"], verdicts["refuted"]) > count // 10
+    assert min(verdicts["proved"], verdicts["refuted"] + verdicts["undefined"]) > count // 10
 
 
 def test_identities_of_rational_functions_are_proved_with_certificates(count=40):

@@ -54,7 +54,7 @@ def test_the_graph_and_the_coverage_table_are_links(page, site):
 def test_a_worked_example_by_keyboard(page, site):
     page.goto((site / "demo/lemma-1.html").as_uri())
     assert page.locator(".value:visible").count() == 0
-    page.locator("#example-case-1").typesetter("Space")
+    page.locator("#example-case-1").press("Space")
     at = page.locator("#case-1 > label").text_content()
     m, n = (int(re.search(rf"{name}=(\d+)", at)[1]) for name in "mn")
     assert m > n > 1
@@ -65,7 +65,7 @@ def test_a_worked_example_by_keyboard(page, site):
 def test_a_line_opens_by_keyboard(page, site):
     page.goto((site / "demo/lemma-1.html").as_uri())
     assert not page.locator("#eq-5 .reasons").is_visible()
-    page.locator("#eq-5 summary").typesetter("Enter")
+    page.locator("#eq-5 summary").press("Enter")
     assert "Certificate accepted by the kernel" in page.locator("#eq-5 .reasons").inner_text()
 
 

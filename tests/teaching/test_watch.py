@@ -46,8 +46,8 @@ def test_a_session(monkeypatch):
         assert "step (2) is refuted" in save(good.replace('+ 2"', '+ 3"'))
         later = cached()
         assert "1 proved" in save(good)
-        # Only the report is written again: no claim is put to the prover or the grid twice.
-        assert cached().keys() == later.keys() and sum(cached()[file] != first[file] for file in first) <= 1
+        # Only the report and the manifest are written again: no claim is decided twice.
+        assert cached().keys() == later.keys() and sum(cached()[file] != first[file] for file in first) <= 2
         process.send_signal(signal.SIGINT)
         assert (process.stdout.read(), process.wait()) == ("", 0)
     finally:

@@ -184,7 +184,8 @@ def _states(summary: Any, texts: dict[str, Any], loosely: bool) -> bool:
     """For matrices, format 1 listed the variables of the whole proof, and not the sizes."""
     if loosely:
         shapes = texts["matrices"].items() <= summary["matrices"].items()
-        return shapes and all(summary[key] == texts[key] for key in ("define", "assume", "claim"))
+        definitions = sorted(summary["define"]) == sorted(texts["define"])
+        return shapes and definitions and (summary["assume"], summary["claim"]) == (texts["assume"], texts["claim"])
     return all(summary.get(key) == texts.get(key) for key in (*texts, "sequence", "random"))
 
 

@@ -94,7 +94,7 @@ class Typesetter:
             raise InputError(f"{own[-1] if own else self._folder}: {cause}") from error
 
     def picture(self, drawing: Drawing) -> bytes:
-        """An SVG file that stands alone, from a typesetter for HTML. On a page, print `svg(drawing)` of `drawing.html`."""
+        """An SVG file that stands alone; the format is HTML. On a page, print `svg(drawing)` of `drawing.html`."""
         return self.page("picture.svg", "", drawing=drawing)
 
     def assets(self) -> dict[str, bytes]:
