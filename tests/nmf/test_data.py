@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 from openpyxl import Workbook
@@ -8,6 +10,7 @@ from workbench import InputError
 from workbench.nmf.data import read_data
 from workbench.nmf.matrices import dense
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*was read as data")
 MATRIX = np.array([[1.5, 0, 3], [4, 1250, 6]])
 
 
@@ -197,9 +200,10 @@ def test_a_header_of_numbers_is_asked_about(tmp_path, titles, names):
 
 def test_a_first_row_like_the_others_is_a_sample_and_says_so(tmp_path):
     text = "9.1,7,4,2,1\n8,7.5,3,2,0\n7,6,5.5,1,0.5\n"
-    assert table(tmp_path, text).matrix.shape == (3, 5)
-    assert "line 1 was read as data" in table(tmp_path, text).note
-    assert table(tmp_path, text, header=False).note is None
+    with pytest.warns(UserWarning, match="line 1 was read as data"):
+        assert table(tmp_path, text).matrix.shape == (3, 5)
+    with warnings.catch_warnings(action="error"):
+        assert table(tmp_path, text, header=False).matrix.shape == (3, 5)
 
 
 def workbook(tmp_path, **sheets):

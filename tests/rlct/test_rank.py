@@ -69,6 +69,7 @@ def test_one_matrix_of_counts(size, rank, scale):
         ("Poisson", lambda mean, size, random: random.poisson(20 * mean, size)),
         ("quasi-Poisson", lambda mean, size, random: random.negative_binomial(40 * mean, 0.2, size)),
         ("quasi-Poisson", lambda mean, size, random: 1e-3 * random.poisson(20 * mean, size)),
+        ("gamma-Poisson", lambda mean, size, random: random.poisson(random.gamma(30, 2 * mean, size))),
         ("Gaussian", lambda mean, size, random: 1e6 * random.normal(mean, 0.3, size)),
     ],
 )
@@ -91,7 +92,7 @@ def test_cautions(counts):
     limited = choose_rank(counts, max_rank=2)
     assert (limited.rank, limited.at_limit) == (2, True)
     assert "may be larger" in limited.cautions[0]
-    assert "not counts" in choose_rank(np.round(100 * planted(9, 14, 2)[0])).cautions[0]
+    assert "cannot be told from noise" in choose_rank(planted(6, 7, 2)[0]).cautions[0]
     assert "any 3 × 3 matrix" in choose_rank(np.diag([50, 61, 70])).cautions[0]
     assert choose_rank([[5, 7, 9]]).rank == 1
 
@@ -99,11 +100,11 @@ def test_cautions(counts):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ([[1.5, 2], [30, 4]], "only if it holds counts"),
         ([[1, -2], [30, 4]], "row 0, column 1"),
-        ([[1, 2], [np.nan, 40]], "row 1, column 0"),
+        ([[1, 2], [np.inf, 40]], "row 1, column 0"),
+        (np.random.default_rng(0).normal(size=(20, 20)), "Negative values"),
+        (np.where(np.arange(1200).reshape(40, 30) == 33, -99, 9 * planted(40, 30, 2)[0]), "-99 at row 1, column 3"),
         (np.zeros((3, 3)), "add up to 0"),
-        (10 * np.arange(30).reshape(5, 6), "multiple of 10"),
         ([[1e300, 1], [1, 1]], "floating point"),
         (np.ones((9, 3, 3)), "copies"),
         ([[[1, 2]], [[3, np.inf]]], "replicate 1, row 0, column 1"),
@@ -118,17 +119,20 @@ def test_refusals(data, message):
         choose_rank(data)
 
 
+@pytest.mark.filterwarnings("ignore:.*was read as data")
 def test_command(counts, tmp_path, capsys):
     np.savetxt(file := tmp_path / "counts.csv", counts, fmt="%d", delimiter=";")
     assert main(["rank", str(file), "--json", "--out", str(tmp_path / "out")]) == 0
-    found = json.loads(capsys.readouterr().out)
+    printed = capsys.readouterr()
+    assert "line 1 was read as data" in printed.err
+    found = json.loads(printed.out)
     assert found["rank"] == max(found["scores"], key=lambda score: score["sbic"])["rank"] == choose_rank(file).rank == 3
     page = (tmp_path / "out" / "rank.html").read_text(encoding="utf-8")
     assert "Rank 3, by the singular BIC" in page
     assert f"{counts.sum():,}, the total count" in page
     assert main(["rank", str(file), "--max-rank", "2"]) == 3
     assert "Rank 2 or more" in capsys.readouterr().out
-    for options in (["--max-rank", "0"], ["--threshold", "bic"], ["--seed", "-1"]):
+    for options in (["--max-rank", "0"], ["--threshold", "bic"], ["--method", "bic"], ["--seed", "-1"]):
         assert main(["rank", str(file), *options]) == 2
 
 

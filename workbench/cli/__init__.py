@@ -21,7 +21,7 @@ COMMANDS = {
     "factorize": "factorize and cluster non-negative data with SMNMF",
     "experiments": "compare SMNMF with other clustering methods, and with its theorems",
     "rlct": "bound or measure the real log canonical threshold of NMF",
-    "rank": "choose the inner dimension of NMF by the singular BIC",
+    "rank": "choose the inner dimension of NMF from the data",
     "explain": "walk through a derivation, with numbers if you give some",
     "worksheet": "write a derivation with blanks in it, and its solutions",
     "mark": "mark students' answers to a worksheet",

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
+from workbench.cli.notes import notes
 from workbench.cli.progress import progress
 
 
@@ -21,7 +22,7 @@ def run(arguments: Namespace) -> int:
     from workbench.nmf.commands import run_experiments
     from workbench.nmf.formats import number, percent
 
-    with progress() as show:
+    with notes(), progress() as show:
         studies, skipped = run_experiments(arguments.folder, seeds=arguments.seeds, out=arguments.out, progress=show)
     for reason in skipped:
         print(f"skipped: {reason}", file=sys.stderr)

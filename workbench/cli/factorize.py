@@ -2,11 +2,11 @@
 
 import json
 import sys
-import warnings
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.cli.notes import notes
 from workbench.cli.progress import progress
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ def run(arguments: Namespace) -> int:
     options = {
         key: given[key] for key in (*ESTIMATOR, "out", "fixed", "scale", "image_shape", "column_major") if key in given
     }
-    with progress() as show:
+    with notes(), progress() as show:
         from workbench.nmf.data import read_data
 
         data = read_data(arguments.data, **reading)  # a mistake in it does not wait for scikit-learn and Numba to load
@@ -98,12 +98,7 @@ def run(arguments: Namespace) -> int:
         from workbench.nmf.commands import factorize
         from workbench.nmf.scaling import looks_like_text
 
-        with warnings.catch_warnings(record=True) as caught:
-            found = factorize(data, arguments.rank, progress=show, random_state=arguments.seed, **options)
-    if data.note:
-        print(f"note: {data.note}", file=sys.stderr)
-    for warning in caught:
-        print(f"warning: {warning.message}", file=sys.stderr)
+        found = factorize(data, arguments.rank, progress=show, random_state=arguments.seed, **options)
     if arguments.scale == "none" and looks_like_text(data.matrix):
         print("note: these look like counts of words, which cluster far better with --scale tfidf", file=sys.stderr)
     if arguments.json:

@@ -32,7 +32,6 @@ class Dataset:
     sample_names: list[str] | None = None
     feature_names: list[str] | None = None
     image_shape: tuple[int, ...] | None = None  # of one sample, if the file held a stack of matrices or images
-    note: str | None = None  # what was assumed in reading it
 
     @property
     def stack(self) -> Array:

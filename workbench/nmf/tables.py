@@ -1,6 +1,7 @@
 """The header, names, labels and numbers of a table. Where it can be read in two ways, the error asks which is meant."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +26,6 @@ class DataTable(NamedTuple):
     labels: Array | None
     sample_names: list[str] | None
     feature_names: list[str] | None
-    note: str | None  # what was assumed
 
 
 class _Column(NamedTuple):
@@ -60,19 +60,17 @@ def read_table(
     _refuse_margins(path, lines, matrix, names, features)
     if truth and "" in truth.cells:
         raise InputError(f"{path}: line {lines[truth.cells.index('')]} has no label")
-    note = None
     if header is None and not headed:
         if _may_be_titles(matrix):
             start = ", ".join(column.cells[0] for column in features[:3])
             question = "may be a header or a sample. Say which with --header or --no-header."
             raise InputError(f"{path}: line {lines[0]} ({start}, …) {question}")
-        note = f"{path}: line {lines[0]} was read as data. If its numbers are titles, give --header."
+        warnings.warn(f"{path}: line {lines[0]} was read as data. If it holds titles, give --header.", stacklevel=4)
     return DataTable(
         matrix,
         truth and np.array(truth.cells),
         next((list(column.cells) for column in names if any(column.cells)), None),
         [str(column.title) for column in features] if headed else None,
-        note,
     )
 
 

@@ -22,19 +22,26 @@ SOURCES = {
     "earlier": "the earlier bound (125)",
     "exact": "the formula of Theorem 4.1, which by our unrefereed reading is λ where the two ranks agree",
 }
-DEFAULT = "gamma"  # the winner of benchmarks/rlct_rank.py
+DEFAULT = "gamma"  # it makes the fewest mistakes in benchmarks/rlct_rank.py
 
 MARGIN = 1.1  # over the gain from noise, which fluctuates
 LEAST_SHAPE = Fraction(1, 4)  # so that the price of a component still grows as log n, and the choice is consistent
 
 
+def noise_gain(M: int, N: int, rank: int) -> float:
+    """The log-likelihood that a component beyond `rank` gains by fitting noise, however large n is.
+
+    It is about half of the largest squared singular value of the standardised noise that the others leave.
+    """
+    return (math.sqrt(M - rank) + math.sqrt(N - rank)) ** 2 / 2
+
+
 def gamma_shapes(M: int, N: int, n: int, rank: int) -> tuple[Fraction, Fraction]:
     """Shapes under which a component beyond `rank` costs a little more than it can gain by fitting noise.
 
-    By (19) it costs min(M φ_U, N φ_V) (log n)/2. It gains about half of the largest squared singular value of the
-    standardised noise that the others leave, (√(M − rank) + √(N − rank))²/2, however large n is.
+    By (19) it costs min(M φ_U, N φ_V) (log n)/2.
     """
-    weight = MARGIN * (math.sqrt(M - rank) + math.sqrt(N - rank)) ** 2 / math.log(n)
+    weight = 2 * MARGIN * noise_gain(M, N, rank) / math.log(n)
     price = max(Fraction(round(10 * weight), 10), LEAST_SHAPE * min(M, N))
     return price / M, price / N
 

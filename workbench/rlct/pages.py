@@ -16,8 +16,8 @@ from workbench.rlct.bounds import Threshold
 from workbench.rlct.standing import numeral
 
 if TYPE_CHECKING:
+    from workbench.rlct.choice import Selection
     from workbench.rlct.measurement import Measurement
-    from workbench.rlct.selection import Selection
 
 TEMPLATES = Path(__file__).parent / "templates"
 MAX_MODELS = 200
@@ -67,14 +67,22 @@ def rlct_report(
 
 
 def rank_report(selection: Selection, out: str | os.PathLike[str]) -> None:
-    """Write `rank.html` and `rank.svg`: both criteria against the rank."""
+    """Write `rank.html` and `rank.svg`: the scores against the rank."""
+    _write(out, "rank", (_criteria if selection.scores else _held_out_errors)(selection), selection=selection)
+
+
+def _held_out_errors(selection: Selection) -> Drawing:
+    series = Series("Held-out entries", [(rank, 100 * error) for rank, error in selection.held_out], True)
+    return chart("The error on held-out entries against the rank", "Rank", "Error, %", [series])
+
+
+def _criteria(selection: Selection) -> Drawing:
     ranks, _, sbic, bic = zip(*selection.scores, strict=True)
     series = [
         Series(name, [(rank, -log10(1 + max(scores) - score)) for rank, score in zip(ranks, scores, strict=True)], True)
         for name, scores in (("Singular BIC", sbic), ("BIC", bic))
     ]
-    drawing = chart("Both criteria against the rank", "Rank", "−log₁₀(1 + distance from the best score)", series)
-    _write(out, "rank", drawing, selection=selection)
+    return chart("Both criteria against the rank", "Rank", "−log₁₀(1 + distance from the best score)", series)
 
 
 def _legend(names: list[str]) -> str:

@@ -1,0 +1,127 @@
+"""The choice of rank for one matrix that is not Poisson counts."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from scipy import sparse, stats
+
+from workbench import InputError, choose_rank
+from workbench.cli import main
+from workbench.rlct import residuals
+from workbench.rlct.fitting import GammaPoisson
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def planted(M, N, rank, seed=0):
+    random = np.random.default_rng(seed)
+    return random.exponential(size=(M, rank)) @ random.exponential(size=(rank, N)), random
+
+
+def overdispersed(mean, shape, random):
+    return random.poisson(random.gamma(shape, mean / shape))
+
+
+def test_the_gamma_poisson_loss_is_the_negative_binomial_likelihood():
+    mean, random = planted(5, 6, 2)
+    Y, X, A = overdispersed(9 * mean, 3, random) + 0.0, random.random((2, 5)), 9 * random.random((2, 6))
+
+    def likelihood(means):
+        return stats.nbinom.logpmf(Y, 3, 3 / (3 + means)).sum()
+
+    loss = GammaPoisson(Y, 3)
+    objective, gathered = loss.evaluate(X, A)
+    assert objective == pytest.approx(likelihood(Y) - likelihood(X.T @ A))
+    assert loss.evaluate(loss.step(X, A, gathered), A)[0] < objective
+
+
+@pytest.mark.parametrize("shape", [5, 20])
+def test_counts_that_scatter_more_than_poissons(shape):
+    mean, random = planted(20, 15, 2, seed=3)
+    counts = overdispersed(100 * mean, shape, random)
+    chosen = choose_rank(counts)
+    assert (chosen.rank, chosen.method) == (2, "singular BIC")
+    assert float(chosen.noise.removeprefix("gamma-Poisson, with shape ")) == pytest.approx(shape, rel=0.3)
+    assert choose_rank(counts, method="poisson").rank > 4
+
+
+@pytest.mark.parametrize(
+    ("noise", "figure", "draw"),
+    [
+        ("Gaussian", 0.3, lambda mean, random: random.normal(mean, 0.3)),  # some entries are negative
+        ("Gaussian", 3e-31, lambda mean, random: 1e-30 * abs(random.normal(mean, 0.3))),
+        ("Gaussian", 12**-0.5, lambda mean, random: np.round(100 * mean)),
+        ("quasi-Poisson", 10, lambda mean, random: 10 * random.poisson(20 * mean)),
+        ("quasi-Poisson", 0.01, lambda mean, random: 0.01 * random.poisson(20 * mean)),
+        ("scaled gamma-Poisson", 0.01, lambda mean, random: mean * random.lognormal(0, 0.1, mean.shape)),
+    ],
+)
+def test_the_noise_is_estimated(noise, figure, draw):
+    chosen = choose_rank(draw(*planted(40, 30, 3)))
+    assert (chosen.rank, chosen.noise.split(",")[0]) == (3, noise)
+    assert float(re.findall(r"\d[-\d.e]*", chosen.noise)[-1]) == pytest.approx(figure, rel=0.2)
+
+
+@pytest.mark.parametrize("method", ["auto", "held-out"])
+def test_data_without_noise(method):
+    assert choose_rank(planted(30, 20, 4)[0], method=method).rank == 4
+
+
+def test_many_components_of_one_strength():
+    random, blocks = np.random.default_rng(0), np.kron(np.eye(12), np.ones((3, 3)))
+    assert choose_rank(random.normal(blocks, 0.1)).rank == 12
+
+
+def test_missing_entries_in_every_form():
+    mean, random = planted(30, 20, 3)
+    Y, hidden = random.poisson(30 * mean), random.random(mean.shape) < 0.2
+    with_nan = np.where(hidden, np.nan, Y)
+    forms = with_nan, np.ma.array(np.where(hidden, -1, Y), mask=hidden), sparse.csr_array(with_nan)
+    for chosen in map(choose_rank, forms):
+        assert (chosen.rank, chosen.method, chosen.reason) == (3, "held-out entries", "Some entries are missing.")
+    with pytest.raises(InputError, match="needs counts"):
+        choose_rank(with_nan, method="poisson")
+
+
+def shares(mean, random):
+    counts = random.poisson(100 * mean)
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize(
+    ("reason", "draw"),
+    [("shares", shares), ("differs among", lambda mean, random: random.normal(mean, np.geomspace(0.02, 0.3, 30)))],
+)
+def test_held_out_entries_serve_where_no_law_does(reason, draw):
+    chosen = choose_rank(draw(*planted(40, 30, 3)))
+    assert (chosen.rank, chosen.method, chosen.scores) == (3, "held-out entries", ())
+    assert reason in chosen.reason
+
+
+def test_a_large_matrix_is_sampled_and_spared_the_dense_fits(monkeypatch):
+    monkeypatch.setattr(residuals, "SIDE", 40)
+    monkeypatch.setattr(residuals, "DENSE", 1000)
+    mean, random = planted(80, 60, 3)
+    poisson, other = choose_rank(random.poisson(20 * mean)), choose_rank(overdispersed(20 * mean, 10, random))
+    assert (poisson.rank, poisson.noise, other.rank) == (3, "Poisson", 3)
+    assert "too large" in other.reason
+
+
+@pytest.mark.parametrize("data", [[[0.5]], [[0.5, 1.5, 2]], [[1.5, 2], [3, 4]]])
+def test_tiny_matrices_of_fractions(data):
+    assert choose_rank(data).rank == 1
+
+
+def test_the_command_says_that_entries_were_held_out(tmp_path, capsys):
+    mean, random = planted(20, 12, 2)
+    cells = np.where(random.random(mean.shape) < 0.1, "", random.normal(mean, 0.1).round(3).astype(str))
+    (file := tmp_path / "holes.csv").write_text("\n".join(map(",".join, ["abcdefghijkl", *cells])))
+    assert main(["rank", str(file), "--out", str(tmp_path)]) == 0
+    conclusion = "Rank 2, by the error on held-out entries."
+    assert conclusion in capsys.readouterr().out
+    assert conclusion in (tmp_path / "rank.html").read_text(encoding="utf-8")
+    assert main(["rank", str(file), "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert min(found["held_out"], key=lambda score: score["error"])["rank"] == found["rank"] == 2
