@@ -102,6 +102,9 @@ def instance(name, random):
             op = random.choice(["sum", "prod", "forall", "exists"])
             body = generator.number if op in ("sum", "prod") else generator.truth
             return [generator.binder(op, lambda: body(2)), random.choice([generator.index(), part()])]
+        case "tangent":
+            op = random.choice(["exp", "log"])
+            return [Term(op, part()), Term(op, part())]
         case "value" | "evaluation":
             term = Generator(random, ["numbers", "binders"]).term(2)
             return [

@@ -17,7 +17,8 @@ from workbench.prover.facts import Deduction, Fact
 MAX_INSTANCES = 60  # on one branch
 PLACES = 10**15  # a constant is known to the search within one part in this
 MAX_SHIFT = 24  # summands or factors taken off one sum or power
-_KNOWN = ("/", "^", "floor", "min", "max", "abs", "if", "gap", "indicator")  # their own laws fix their values
+# Their own laws fix their values, or other tactics relate them.
+_KNOWN = ("/", "^", "floor", "min", "max", "abs", "if", "gap", "indicator", "exp", "log")
 
 
 class Law(NamedTuple):

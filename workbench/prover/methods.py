@@ -12,10 +12,11 @@ from workbench.prover.budget import SECONDS_PER_EFFORT, Budget, Spent
 from workbench.prover.facts import Deduction
 from workbench.prover.induction import inductions
 from workbench.prover.outcome import Evidence, Outcome
+from workbench.prover.refutation import Open, Tactic
 from workbench.prover.sampling import drawn_points, first_failure, small_points
 from workbench.prover.sizes import is_plain
 from workbench.prover.solver import ask
-from workbench.prover.tableau import QUICK, SIGNS, SQUARES, Induction, Open, Tactic, search
+from workbench.prover.tableau import QUICK, SIGNS, SQUARES, Induction, search
 from workbench.prover.witnesses import fails
 
 

@@ -6,7 +6,7 @@ from workbench.kernel import intervals
 from workbench.kernel.derivatives import Slope, negated, over, times
 from workbench.kernel.numbers import Number, Real, Surd, enclosed, inverse, is_rational, multiply, sign
 from workbench.kernel.operators import NUMBER, Operator, declare
-from workbench.kernel.terms import UNIT, Term, all_of, compare, minus, number, when
+from workbench.kernel.terms import TRUE, UNIT, ZERO, Term, all_of, compare, minus, number, when
 
 PI = enclosed("pi", intervals.pi)
 HALF = Fraction(1, 2)
@@ -38,16 +38,15 @@ def _exp(x: Number) -> Number:
     return 1 if x == 0 else _argument_of("log", x) or enclosed("exp", intervals.exp, x)
 
 
+def _above_tangent(x: Term, log_x: Term, y: Term, log_y: Term, relation: str = ">=") -> Term:
+    """exp, at log(x), lies above its tangent at log(y)."""
+    return compare(x, relation, Term("*", y, Term("+", UNIT, minus(log_x, log_y))))
+
+
 def _exp_laws(term: Term) -> Term:
     """exp is positive and convex. So it lies above its tangent at 0, and its tangent at x passes below exp(0)."""
     (x,) = term.args
-    tangent = Term("+", UNIT, x)
-    return all_of(
-        compare(term, ">"),
-        compare(term, ">=", tangent),
-        Term("iff", compare(x, "="), compare(term, "=", tangent)),
-        compare(Term("*", term, minus(UNIT, x)), "<=", UNIT),
-    )
+    return all_of(compare(term, ">"), _above_tangent(term, x, UNIT, ZERO), _above_tangent(UNIT, ZERO, term, x))
 
 
 def _log(x: Number) -> Number | None:
@@ -59,9 +58,40 @@ def _log(x: Number) -> Number | None:
 def _log_laws(term: Term) -> Term:
     """The laws of exp, read backwards."""
     (x,) = term.args
-    tangent = minus(x, UNIT)
-    touches = Term("iff", compare(x, "=", UNIT), compare(term, "=", tangent))
-    return when(compare(x, ">"), compare(term, "<=", tangent), touches, compare(Term("*", x, term), ">=", tangent))
+    return when(compare(x, ">"), _above_tangent(x, term, UNIT, ZERO), _above_tangent(UNIT, ZERO, x, term))
+
+
+def tangent(at_y: Term, at_m: Term) -> Term:
+    """exp(y) lies above the tangent of exp at m, and log(y) below that of log. The latter is multiplied by m."""
+    if at_y.op != at_m.op or at_y.op not in ("exp", "log"):
+        return TRUE
+    (y,), (m,) = at_y.args, at_m.args
+    if at_y.op == "exp":
+        return _above_tangent(at_y, y, at_m, m)
+    return when(all_of(compare(y, ">"), compare(m, ">")), _above_tangent(y, at_y, m, at_m))
+
+
+def _logarithm(x: Term) -> tuple[Term, Term]:
+    """log(x), taken apart as far as x is written with products, quotients and powers; and where that is right."""
+    if x is UNIT or x.op == "exp":
+        return ZERO if x is UNIT else x.args[0], TRUE
+    if x.op == "^":
+        of_base, positive = _logarithm(x.args[0])
+        return Term("*", x.args[1], of_base), positive
+    if x.op in ("*", "/"):
+        parts, conditions = zip(*map(_logarithm, x.args), strict=True)
+        return Term("+", *parts) if x.op == "*" else minus(*parts), all_of(*conditions)
+    return Term("log", x), compare(x, ">")
+
+
+def logarithms(x: Term, y: Term) -> Term:
+    """Positive numbers are in the order of their logarithms; and exp touches each of its tangents only once."""
+    (log_x, x_positive), (log_y, y_positive) = _logarithm(x), _logarithm(y)
+    apart = _above_tangent(x, log_x, y, log_y, ">"), _above_tangent(y, log_y, x, log_x, ">")
+    orders = (
+        all_of(compare(x, order, y), compare(log_x, order, log_y), *(() if order == "=" else apart)) for order in "<>="
+    )
+    return when(all_of(x_positive, y_positive), Term("or", *orders))
 
 
 declare(
@@ -171,3 +201,5 @@ declare(
     Operator("cosh", "n", NUMBER, equals=_cosh),
     Operator("tanh", "n", NUMBER, equals=lambda term: Term("/", Term("sinh", *term.args), Term("cosh", *term.args))),
 )
+
+LAWS = {"tangent": tangent, "logarithms": logarithms}

@@ -1,0 +1,1 @@
+"""Tactics for the elementary functions and their derivatives."""
