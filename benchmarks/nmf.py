@@ -22,6 +22,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from workbench import SMNMF
 from workbench.nmf.clusters import agreement
 from workbench.nmf.experiments import score
+from workbench.nmf.matrices import entries
 from workbench.nmf.results import labelled_sets
 from workbench.nmf.scaling import looks_like_text, rescaled
 
@@ -59,18 +60,22 @@ def hidden(Y, seed):
 
 
 def accuracy(sets):
-    print(f"The default, means of {len(SEEDS)} seeds. Its error is over that of scikit-learn's NMF (target: 1.15)")
+    print(f"The default, means of {len(SEEDS)} seeds. Target for the error: 1.15 of scikit-learn's NMF's, or 5%")
     leads = []
     for name, (Y, truth) in sets.items():
         rank = len(np.unique(truth))
         models = [SMNMF(rank, random_state=seed).fit(Y) for seed in SEEDS]
         ours = mean(agreement(truth, model.labels_)[0] for model in models)
         factors = mean(agreement(truth, model.factor_labels_)[0] for model in models)
-        plain = NMF(rank, random_state=0, init="nndsvd", max_iter=500).fit(Y).reconstruction_err_
-        error = mean(model.reconstruction_err_ for model in models) / plain
+        plain = NMF(rank, random_state=0, init="nndsvd" if rank <= min(Y.shape) else "random", max_iter=500).fit(Y)
+        error = mean(model.reconstruction_err_ for model in models)
+        ratio, share = error / plain.reconstruction_err_, error / np.linalg.norm(entries(Y))
         peer = max((score(method, Y, truth, SEEDS) for method in PEERS), key=lambda one: one.accuracy)
         target = f" (target: at least {ACCURACIES[name]:.0%})" if name in ACCURACIES else ""
-        print(f"  {name:15} {ours:.1%}{target}, factors {factors:.1%}, {peer.method} {peer.accuracy:.1%}; {error:.3f}")
+        print(
+            f"  {name:15} {ours:.1%}{target}, factors {factors:.1%}, {peer.method} {peer.accuracy:.1%}; "
+            f"error {share:.1%}, {ratio:.3f} of NMF's"
+        )
         leads.append(100 * (ours - peer.accuracy))
     print(f"Lead over the better peer: mean {mean(leads):.1f}, least {min(leads):.1f} (targets, unseen: 8 and −3)")
 
@@ -86,17 +91,13 @@ def exact(sets):
             whole, filled = (
                 model.inverse_transform(model.fit_transform(data)) for data in (Y, np.ma.array(Y, mask=mask))
             )
-            errors.append(
-                [
-                    np.linalg.norm(Z - truth) / np.linalg.norm(truth)
-                    for Z, truth in ((whole, Y), (filled[mask], Y[mask]))
-                ]
-            )
-        print(
-            "  {} × {}, rank {}, Gamma({}), {:9} {:.2%} and {:.2%}".format(
-                height, width, rank, shape, loss, *np.mean(errors, 0)
-            )
-        )
+            errors.append((relative_error(whole, Y), relative_error(filled[mask], Y[mask])))
+        seen, unseen = np.mean(errors, axis=0)
+        print(f"  {height} × {width}, rank {rank}, Gamma({shape}), {loss:9} {seen:.2%} and {unseen:.2%}")
+
+
+def relative_error(found, truth):
+    return np.linalg.norm(found - truth) / np.linalg.norm(truth)
 
 
 def race(Y, rank, loss, seed):

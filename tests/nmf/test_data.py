@@ -206,6 +206,11 @@ def test_a_first_row_like_the_others_is_a_sample_and_says_so(tmp_path):
         assert table(tmp_path, text, header=False).matrix.shape == (3, 5)
 
 
+def test_a_title_that_could_be_a_sample_is_not_dropped_in_silence(tmp_path):
+    with pytest.warns(UserWarning, match="line 1 was taken for a title"):
+        assert table(tmp_path, "p,,,7\nq,5,1,2\nr,9,4,3\n", header=False).sample_names == ["q", "r"]
+
+
 def workbook(tmp_path, **sheets):
     book = Workbook()  # its first sheet stays empty
     for name, rows in sheets.items():
@@ -218,7 +223,7 @@ def workbook(tmp_path, **sheets):
 
 def test_a_workbook(tmp_path):
     sales = [["Sales"], [], [None, "Name", 2019, 2020, 2021], [None, "p", 1.125, None, 3], [None, "q", 4, "1,250"]]
-    data = read_data(workbook(tmp_path, sales=sales))
+    data = read_data(workbook(tmp_path, notes=[["Read me"]], sales=sales))
     np.testing.assert_array_equal(data.matrix, [[1.125, np.nan, 3], [4, 1250, np.nan]])
     assert (data.sample_names, data.feature_names) == (["p", "q"], ["2019", "2020", "2021"])
 

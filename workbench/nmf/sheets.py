@@ -45,7 +45,7 @@ def text_rows(path: Path) -> tuple[Rows, str]:
 
 
 def workbook_rows(path: Path, name: str | None, decimal: str) -> Rows:
-    """Of the sheet with this name, or of the only one in use. A formula counts as the value that was saved with it."""
+    """Of the sheet with this name, or of the only one with numbers. A formula counts as the value that was saved with it."""
     from openpyxl import load_workbook
 
     def text(value: object) -> str:
@@ -63,11 +63,17 @@ def workbook_rows(path: Path, name: str | None, decimal: str) -> Rows:
                     sheets[sheet.title] = rows
     except (OSError, ValueError, TypeError, KeyError, SyntaxError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}); save its sheet as 'CSV UTF-8'") from None
+    if name is None:  # a sheet of notes is no rival
+        sheets = {title: rows for title, rows in sheets.items() if _has_numbers(rows)}
     if (name is None and len(sheets) > 1) or (name is not None and name not in sheets):
         raise InputError(f"{path} has data on the sheets {', '.join(map(repr, sheets))}. Choose one with --key.")
     rows = next(iter(sheets.values()), {}) if name is None else sheets[name]
     width = max(map(len, rows.values()), default=0)
     return _rectangle(path, {line: cells + [""] * (width - len(cells)) for line, cells in rows.items()})
+
+
+def _has_numbers(rows: Rows) -> bool:
+    return any(map(is_number, chain.from_iterable(rows.values())))
 
 
 def _filled(rows: Iterable[tuple[int, Iterable[str]]]) -> Iterator[tuple[int, list[str]]]:
@@ -84,7 +90,8 @@ def _rectangle(path: Path, rows: Rows) -> Rows:
         raise InputError(f"{path} holds no numbers")
     fullest = max(sum(map(bool, cells)) for cells in rows.values())
     while len(rows) > 1 and _is_title(rows[top := next(iter(rows))], fullest):
-        del rows[top]
+        if any(map(is_number, rows.pop(top))):  # it could be a sample that lacks most of its values
+            warnings.warn(f"{path}: line {top} was taken for a title, and left out.", stacklevel=6)
     first, *body = rows.values()
     width = Counter(map(len, reversed(rows.values()))).most_common(1)[0][0]
     if len(first) == width - 1 and not any(map(is_number, first)) and any(cells[-1] for cells in body):
