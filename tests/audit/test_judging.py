@@ -40,6 +40,7 @@ BY_SYMPY = [
     r"e^{x}e^{y} = \exp(x+y)",
     r"\sin^2 x + \cos^2 x = 1",
     r"\sec^2 x - \tan^2 x = 1",
+    r"\tanh 2x = \frac{2\tanh x}{1 + \tanh^2 x}",
     r"\sum_{k=0}^{n} \binom{n}{k} = 2^n",
     r"\sin 2x = 2\sin x\cos x",
     r"k\binom{n}{k} = n\binom{n-1}{k-1}",

@@ -57,6 +57,8 @@ class _Groups:
 
     def _unit(self) -> _Unit:
         token = self.pending.pop()
+        if token.text != "{" and token.text not in ARGUMENTS:
+            return _Unit(token.text, [token])
         self.depth += 1
         if self.depth > 2 * MAX_DEPTH:
             raise self._error(TOO_DEEP, token)

@@ -28,25 +28,20 @@ class _Overdue(BaseException):
 @contextmanager
 def _within(seconds: float) -> Iterator[None]:
     """Leaves the block once its time is up. SymPy has no timeout, and signals are for one thread on Unix only."""
-    deadline, earlier = monotonic() + seconds, sys.getprofile()
+    deadline, earlier = monotonic() + seconds, sys.gettrace()
 
-    def watch(frame: FrameType, event: str, _argument: object) -> None:
+    def watch(frame: FrameType, _event: str, _argument: object) -> None:
         # Python would ignore an exception in a generator that is being collected, or in a callback.
-        if (
-            event == "call"
-            and monotonic() > deadline
-            and not frame.f_code.co_flags & CO_GENERATOR
-            and "sympy" in frame.f_code.co_filename
-        ):
+        if monotonic() > deadline and not frame.f_code.co_flags & CO_GENERATOR and "sympy" in frame.f_code.co_filename:
             raise _Overdue
 
     try:
-        sys.setprofile(watch)
+        sys.settrace(watch)
         yield
     except _Overdue:
         pass
     finally:
-        sys.setprofile(earlier if callable(earlier) else None)
+        sys.settrace(earlier)
 
 
 def simplifies_to_zero(equation: Term, constants: Collection[str], timeout: float) -> bool:
@@ -58,7 +53,11 @@ def simplifies_to_zero(equation: Term, constants: Collection[str], timeout: floa
     def exponential(x: Any) -> Any:
         return sympy.cancel(sympy.expand(x.rewrite(sympy.exp)))
 
-    ways = (sympy.expand, sympy.cancel, sympy.combsimp, exponential, sympy.simplify)
+    def simplified(x: Any) -> Any:
+        # On a sum that SymPy could not work out, `simplify` tries again and again until the time is up.
+        return sympy.simplify(x, doit=False) if x.has(sympy.Sum) else sympy.simplify(x)
+
+    ways = (sympy.expand, sympy.cancel, sympy.combsimp, exponential, simplified)
     logarithms = (sympy.log, _split_logarithm) if "log" in operators else (sympy.log,)
     with suppress(Exception), _within(timeout):  # SymPy raises all kinds of errors on what it cannot do
         gap, symbols = to_sympy(with_constants(minus(*equation.args), constants)), _symbols(equation)

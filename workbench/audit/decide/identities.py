@@ -22,6 +22,12 @@ def is_transcendental(link: ChainLink, term: Term) -> bool:
     return any(map(is_special_function, subterms(term))) or any(x.value in link.constants for x in term.free)
 
 
+def _names_a_formula(link: ChainLink, term: Term) -> bool:
+    """Most links are like y = x + 1, which is no identity since only one side has y."""
+    sides = (term.args, term.args[::-1]) if term.op == "=" else ()
+    return any(x.operator.variable and x.value not in link.constants and x not in other.free for x, other in sides)
+
+
 class Confirmer:
     """Every finding that is `confirmed` comes from its method of that name."""
 
@@ -32,6 +38,8 @@ class Confirmer:
 
     def identity(self, link: ChainLink, term: Term) -> Finding | None:
         """None unless it holds at every sample point."""
+        if _names_a_formula(link, term):
+            return None
         fixed = usual_values(link.constants)
         if expands_alike(term) and any(trials(term, fixed, each=1)):
             return self.confirmed(link, term, "both sides expand alike", "expansion")
@@ -47,9 +55,10 @@ class Confirmer:
         is_for_sympy = is_transcendental(link, term)  # the prover knows few of their identities
         if is_for_sympy and (finding := self._by_sympy(link, term, timeout)):
             return finding
-        # What the prover can do with sums and with variable exponents, it does at once.
-        is_hard = is_for_sympy or any(x.operator.unrolled or (x.op == "^" and x.args[1].free) for x in subterms(term))
-        outcome = ask_prover(term, (), link.constants, min(timeout, self.timeout / 10) if is_hard else timeout)
+        # What the prover can do with sums and with variable exponents, it does at once; and with functions, sooner.
+        is_hard = any(x.operator.unrolled or (x.op == "^" and x.args[1].free) for x in subterms(term))
+        share = 1 / 10 if is_for_sympy else 1 / 4 if is_hard else 1
+        outcome = ask_prover(term, (), link.constants, min(timeout, share * self.timeout))
         if outcome.verdict == "proved":
             return self.confirmed(link, term, "proved", outcome.evidence)
         if outcome.verdict != "unknown" and not has_open_constant(link, term):

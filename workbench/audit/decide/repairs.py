@@ -8,7 +8,7 @@ from itertools import accumulate
 from time import monotonic
 from typing import NamedTuple
 
-from workbench.audit.decide.samples import Sample, always, trials, usual_values, value
+from workbench.audit.decide.samples import Sample, Sampling, always, trials, usual_values
 from workbench.audit.interpret.links import ChainLink
 from workbench.audit.interpret.parser import FUNCTION_NAMES
 from workbench.kernel.numbers import is_rational
@@ -56,18 +56,20 @@ class RepairSearch:
         for side in () if points else equation.args:  # one side may have no value anywhere
             points += [trial.point for trial in trials(Term("=", side, side), self.fixed, each=1)]
         self.point = points[-1] if points else None
+        # Edits leave most parts as they are, so one evaluation serves them all.
+        self._at_point = None if self.point is None else Sampling(self.point)
         self._summands = [self._split(side) for side in (0, 1)]
 
     def repair(self, sides: Sequence[int], numerical: bool) -> Repair | None:
         """With `numerical`, only signs and numbers are changed."""
         for way in [self._signs, self._numbers] + [self._powers, self._slips] * (not numerical):
             for edit in (edit for side in sides for edit in way(side)):
-                if self.point is None or monotonic() > self.deadline:
+                if self.point is None or not self._at_point or monotonic() > self.deadline:
                     return None
                 if self._gap(edit):
                     continue
                 mended = self._edited(edit)
-                if mended and value(mended, self.point) and always(mended, self.fixed, each=2):
+                if mended and self._at_point.value_if_any(mended) and always(mended, self.fixed, each=2):
                     return Repair(*self._described(edit), mended, self.point)
         return None
 
@@ -82,9 +84,9 @@ class RepairSearch:
     def _value(self, side: int, tokens: Sequence[Token]) -> Fraction | None:
         """Of some tokens of a side, at the point, if it is rational."""
         with suppress(NotationError):
-            if self.point is not None:
+            if self._at_point:
                 term = self.link.side([*tokens, self.link.tokens[side][-1]], self.link.reading).term
-                return Fraction(x) if is_rational(x := value(self.expand(term), self.point)) else None
+                return Fraction(x) if is_rational(x := self._at_point.value_if_any(self.expand(term))) else None
         return None
 
     def _split(self, side: int) -> list[Summand]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
+from math import prod
 from random import Random
 from typing import Any, NamedTuple, cast
 
@@ -21,10 +23,12 @@ WHOLE, FRACTIONS, POSITIVE, SIGNED = FAMILIES = (
     "values of either sign",
 )
 MAX_SUMMANDS = 2_000  # at one point
-MAX_SMALL_POINTS = 125
+MAX_SMALL_POINTS, MAX_SMALL_COUNT = 125, 25
 
-_BITS = 128
-_NEGLIGIBLE = Fraction(1, 10**25)
+_WITH_CONVENTIONS = ("sum", "prod", "binomial")
+_BITS = numbers.PRECISIONS[0]
+_NEGLIGIBLE = Fraction(1, 10**12)
+_USUAL_VALUES = {name: evaluate(constant, {}) for name, constant in CONSTANTS.items()}
 _SIMPLE = [*map(Fraction, ("1", "2", "3", "4", "5", "1/2", "1/3"))]
 
 
@@ -51,17 +55,7 @@ class Sample(dict[Unknown, Number]):
         self.family, self.count, self.integers = family, count, integers
 
     def __missing__(self, unknown: Unknown) -> Fraction:
-        random = Random(f"{self.family} {self.count} {unknown}")
-        if self.family == WHOLE or unknown in self.integers:  # 0 and 1 make too many formulas agree
-            x = Fraction(random.randint(2, 14 if self.family == WHOLE else 9))
-        else:
-            x = Fraction(random.randint(1, 96), 97)
-            whole_part = random.randrange(3 ** (1 + self.count % 4))  # of several magnitudes
-            if self.family != FRACTIONS:
-                x += whole_part
-            if self.family == SIGNED:
-                x *= random.choice((1, -1))
-        self[unknown] = x
+        x = self[unknown] = _drawn(self.family, self.count, unknown, unknown in self.integers)
         return x
 
     def having(self, values: Mapping[Any, Number]) -> "Sample":
@@ -69,8 +63,19 @@ class Sample(dict[Unknown, Number]):
         return Sample(self.family, self.count, self.integers, values)
 
 
+@lru_cache(maxsize=1 << 14)
+def _drawn(family: str, count: int, unknown: Unknown, is_integer: bool) -> Fraction:
+    random = Random(f"{family} {count} {unknown}")
+    if family == WHOLE or is_integer:  # 0 and 1 make too many formulas agree
+        return Fraction(random.randint(2, 14 if family == WHOLE else 9))
+    x = Fraction(random.randint(1, 96), 97)
+    if family != FRACTIONS:
+        x += random.randrange(3 ** (1 + count % 4))  # of several magnitudes
+    return x * random.choice((1, -1)) if family == SIGNED else x
+
+
 def usual_values(constants: Sequence[str]) -> dict[str, Number]:
-    return {name: evaluate(CONSTANTS[name], {}) for name in constants}
+    return {name: _USUAL_VALUES[name] for name in constants}
 
 
 def sample_at(point: Point, constants: Mapping[str, Number]) -> Sample:
@@ -87,46 +92,59 @@ def sample_at(point: Point, constants: Mapping[str, Number]) -> Sample:
 def _function_value(name: str, arguments: Sequence[Number]) -> FunctionValue:
     if all(map(is_rational, arguments)):
         return FunctionValue(name, tuple(map(approximately, arguments)))
-    return FunctionValue(name, tuple(round(approximately(x), 20) for x in arguments), is_rounded=True)
+    return FunctionValue(name, tuple(round(approximately(x), 12) for x in arguments), is_rounded=True)
 
 
-class _Sampling(Evaluation):
+class Sampling(Evaluation):
     """The kernel's evaluation, with an author's conventions. It guides the audit, and confirms nothing."""
 
-    is_lenient = True
+    def __init__(self, point: Sample, is_lenient: bool = True) -> None:
+        super().__init__(cast(Point, point), self._count)
+        self.is_lenient, self._count_so_far = is_lenient, 0
+
+    def _count(self) -> None:
+        self._count_so_far += 1
+        if self._count_so_far > MAX_SUMMANDS:
+            raise Undecided("too many summands")
+
+    def value_if_any(self, term: Term) -> Any:
+        self._count_so_far = 0
+        try:
+            return self.value(term)
+        except (Undefined, Undecided, OverflowError):
+            return None
 
     def value(self, term: Term) -> Any:
         if term.op == "call":
             return cast(Sample, self.point)[_function_value(term.value.name, self.arguments(term.args))]
         if term.op in RELATIONS:
             return RELATIONS[term.op](_rough_sign(numbers.subtract(*self.arguments(term.args))), 0)
-        if not self._is_meant(term):
+        if term.op in _WITH_CONVENTIONS and not self._is_meant(term):
             raise Undefined(term)
         return super().value(term)
 
     def _is_meant(self, term: Term) -> bool:
         """The kernel gives these a value everywhere. Authors do not mean their formulas to hold that far out."""
-        if term.operator.unrolled:
+        if term.op != "binomial":
             first, last = map(approximately, self.arguments(term.outside))
             return first - 1 <= last
-        if term.op == "binomial" and self.is_lenient:  # beyond n it is 0, and so is many a wrong formula for it
+        if self.is_lenient:  # beyond n it is 0, and so is many a wrong formula for it
             n, k = map(approximately, self.arguments(term.args))
             return -1 <= k <= n
         return True
 
 
 def _rough_sign(x: Number) -> int:
-    """No interval shows two numbers to be equal. For a sample, 25 digits will do."""
+    """No interval shows two numbers to be equal. For a sample, 12 decimal places will do."""
     if not isinstance(x, Real):
         return numbers.sign(x)
-    low, high = numbers.enclosure(x, _BITS)
-    if low <= 0 <= high and high - low > _NEGLIGIBLE:  # large numbers that nearly cancel
-        low, high = numbers.enclosure(x, 4 * _BITS)
-    if low > 0 or high < 0:
-        return 1 if low > 0 else -1
-    if high - low > _NEGLIGIBLE:
-        raise Undecided("an interval that is too wide")
-    return 0
+    for bits in (_BITS, 4 * _BITS, 8 * _BITS):  # more, where large numbers nearly cancel
+        low, high = numbers.enclosure(x, bits)
+        if low > 0 or high < 0:
+            return 1 if low > 0 else -1
+        if high - low < _NEGLIGIBLE:
+            return 0
+    raise Undecided("an interval that is too wide")
 
 
 def approximately(x: Number) -> Fraction:
@@ -137,20 +155,9 @@ def digits(x: Number) -> str:
     return number_text(x) if is_rational(x) else f"≈ {float(approximately(x)):.6g}"
 
 
-def value(term: Term, point: Sample, is_lenient: bool = True) -> Any:
+def value(term: Term, point: Sample) -> Any:
     """None where it has none, or is too hard to evaluate. Of truth values, only False is rigorous."""
-    allowance = iter(range(MAX_SUMMANDS))
-
-    def tick() -> None:
-        if next(allowance, None) is None:
-            raise Undecided("too many summands")
-
-    evaluation = _Sampling(cast(Point, point), tick)
-    evaluation.is_lenient = is_lenient
-    try:
-        return evaluation.value(term)
-    except (Undefined, Undecided, OverflowError):
-        return None
+    return Sampling(point).value_if_any(term)
 
 
 class SampleResult(NamedTuple):
@@ -169,12 +176,26 @@ def trials(
     for family in FAMILIES if varies else FAMILIES[:1]:
         found = 0
         for count in range(3 * each):
-            point = Sample(family, count, integers, fixed)
-            if all(value(h, point) for h in hypotheses) and (truth := value(formula, point)) is not None:
-                yield SampleResult(point, truth)
+            point, truth = _trial(formula, tuple(hypotheses), family, count, integers, tuple(fixed.items()))
+            if truth is not None:
+                yield SampleResult(point.having(point), truth)  # a copy, since a sample grows as it is used
                 found += 1
             if found == each:
                 break
+
+
+@lru_cache(maxsize=1 << 9)  # each rule of thumb asks for the same ones
+def _trial(
+    formula: Term,
+    hypotheses: Sequence[Term],
+    family: str,
+    count: int,
+    integers: frozenset[str],
+    fixed: Sequence[tuple[str, Number]],
+) -> tuple[Sample, bool | None]:
+    point = Sample(family, count, integers, dict(fixed))
+    sampling = Sampling(point)
+    return point, sampling.value_if_any(formula) if all(map(sampling.value_if_any, hypotheses)) else None
 
 
 def _fixed_summands(formula: Term) -> Fraction:
@@ -191,17 +212,17 @@ def always(formula: Term, fixed: Mapping[str, Number], each: int = 4) -> bool:
 def small_counterexample(formula: Term, fixed: Mapping[str, Number]) -> dict[str, int] | None:
     """Small whole numbers at which it fails. Samples avoid those, and they are where a general formula breaks."""
     names, counting = sorted(x.value for x in formula.free if x.value not in fixed), counters(formula)
-    reach = min(25, max(4, round(MAX_SMALL_POINTS ** (1 / max(1, len(names))))))
-    signed = sorted(range(-reach, reach), key=lambda x: (abs(x), -x))[:reach]
-    ranges = [range(reach) if name in counting else signed for name in names]
-    if reach ** len(names) <= 2 * MAX_SMALL_POINTS:
+    # A count may have its exception anywhere, so with few names it runs further.
+    reach = min(MAX_SMALL_COUNT, max(4, round(MAX_SMALL_POINTS ** (1 / max(1, len(names))))))
+    ranges = [range(reach) if name in counting else (0, 1, -1, 2, -2, 3)[:reach] for name in names]
+    if prod(map(len, ranges)) <= 2 * MAX_SMALL_POINTS:
         candidates = list(product(*ranges))
     else:
         random = Random(0)
         candidates = [tuple(map(random.choice, ranges)) for _ in range(MAX_SMALL_POINTS)]
     for values in candidates:
         point = dict(zip(names, values, strict=True))
-        if value(formula, Sample(WHOLE, 0, counting, {**fixed, **point}), is_lenient=False) is False:
+        if Sampling(Sample(WHOLE, 0, counting, {**fixed, **point}), is_lenient=False).value_if_any(formula) is False:
             return point
     return None
 

@@ -172,13 +172,22 @@ class Document:
         try:
             link.tokens = tokens_of("", link.sides[0]), tokens_of("", link.sides[1])
             link.reading = Interpretation(link.place.declarations.numbers)
-            sides = self._sides[link] = [link.side(tokens, link.reading) for tokens in link.tokens]
+            shared = self._shared_side(link)
+            sides = [shared or link.side(link.tokens[0], link.reading), link.side(link.tokens[1], link.reading)]
         except NotationError as error:
             link.fault = error.cause
             return
+        self._sides[link] = sides
         link.written = Term(link.op, *(side.term for side in sides))
         bare.update(*(side.bare for side in sides))
         self.sorts.note_link(link.place.count, link.written)
+
+    def _shared_side(self, link: ChainLink) -> ReadSide | None:
+        """The left side, if the link before has read it as its right one."""
+        before = link.previous
+        if before and before in self._sides and before.place.declarations is link.place.declarations:
+            return self._sides[before][1]
+        return None
 
     def _choose_products(self, link: ChainLink, sides: list[ReadSide], bare_in_chain: set[str]) -> None:
         left, right = sides
