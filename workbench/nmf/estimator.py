@@ -28,10 +28,9 @@ from workbench.nmf.matrices import (
     divided,
     entries,
     transposed,
-    unit_rows,
     unmasked,
 )
-from workbench.nmf.placement import PLACEMENTS
+from workbench.nmf.placement import FittedSpace, SampleSizes, copy_keys
 from workbench.nmf.problem import Problem, error
 
 PAPER_WEIGHT = 0.001  # of both graphs under the paper's rules, which are unstable at larger ones
@@ -165,23 +164,24 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
     def transform(self, X: Any) -> Array:
         """Rows of W for new samples, in proportion to their sizes. A fitted sample keeps its own."""
         Y, holes = self._new(X)
-        return np.asarray(self._place(Y, holes) * self._scale, dtype=Y.dtype)
+        return np.asarray(self._space.place(Y, holes) * self._scale, dtype=Y.dtype)
 
     def predict(self, X: Any) -> Array:
         """The cluster of each new sample."""
         Y, holes = self._new(X)
         if self._consensus is None:
-            return self._clusters.assign(self._place(Y, holes))
-        known = self._recognise(Y, holes)
+            return self._clusters.assign(self._space.place(Y, holes))
+        space = self._space
+        known = space.recognise(Y, holes)
         labels = self.labels_[known]
         if len(new := np.flatnonzero(known < 0)):
-            labels[new] = self._consensus.assign(self._completed(Y[new], None if holes is None else holes[new]))
+            labels[new] = self._consensus.assign(space.completed(Y[new], None if holes is None else holes[new]))
         return np.asarray(labels)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the error with which these samples are rebuilt, measured as `reconstruction_err_` is."""
         Y, holes = self._new(X)
-        return -self._error(Y, holes, self._place(Y, holes), self.components_)
+        return -self._error(Y, holes, self._space.place(Y, holes), self.components_)
 
     def inverse_transform(self, X: Any) -> Array:
         """The samples that these rows of W stand for, with no entry missing."""
@@ -222,7 +222,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "components_" in state and "_consensus" not in state:
-            # A model from version 0.1.0, whose graphs smoothed sizes too, and whose labels came from its factors.
+            # A model from the first release, whose graphs smoothed sizes too, and whose labels came from its factors.
             state = state | {"_consensus": None, "_sizes": None, "_feature_scales": None}
         super().__setstate__(state)
 
@@ -240,11 +240,11 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
 
     def _build_sample_graph(self, problem: Problem, given: Any, names: list[Any] | None) -> None:
         self._neighbours = self._consensus = self.sample_graph_ = None
-        self._sizes = self._observed_sizes = problem.kind.sizes(problem.Y)
+        self._sizes = SampleSizes(problem.kind.sizes(problem.Y), problem.kind.sizes(problem.Y))
         if self.lambda_samples == 0:
             return
-        self._sizes = problem.kind.sizes(problem.complete)
-        keys = _keys(problem.Y, problem.holes)
+        self._sizes = self._sizes._replace(complete=problem.kind.sizes(problem.complete))
+        keys = copy_keys(problem.Y, problem.holes)
         self._neighbours = Neighbourhood(problem.complete, self._neighbour_count(problem), keys)
         if given is None:
             self.sample_graph_ = self._neighbours.graph(problem.seed)
@@ -341,50 +341,15 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         entries(Y)[:] /= self._scale
         return Y, holes
 
-    def _recognise(self, Y: Matrix, holes: Matrix | None) -> Array:
-        if self._neighbours is None:
-            return np.full(Y.shape[0], -1)
-        return self._neighbours.recognise(Y if self._sizes is None else _keys(Y, holes))
-
-    def _completed(self, Y: Matrix, holes: Matrix | None) -> Matrix:
-        """With the holes filled by the loss alone, so that neighbours can be found."""
-        if holes is None:
-            return Y
-        H, no_edges = self.components_.astype(np.float64), sparse.csr_array((Y.shape[0], 0))
-        sizes = LOSSES[self.loss].sizes(Y)
-        W = PLACEMENTS[self.loss](divided(Y, sizes), holes, H, Penalty(), 0.0, no_edges, np.empty((0, len(H))))
-        return missing.filled(Y, holes, W.T * sizes, H)
-
-    def _place(self, Y: Matrix, holes: Matrix | None) -> Array:
-        fitted = self.embedding_.astype(np.float64) / self._scale
-        known = self._recognise(Y, holes)
-        W = fitted[known]
-        if self._sizes is not None:
-            W = divided(W, self._observed_sizes[known]) * LOSSES[self.loss].sizes(Y)[:, np.newaxis]
-        if len(new := np.flatnonzero(known < 0)):
-            W[new] = self._place_unknown(Y[new].astype(np.float64), None if holes is None else holes[new], fitted)
-        return np.asarray(W)
-
-    def _place_unknown(self, Y: Matrix, holes: Matrix | None, fitted: Array) -> Array:
-        """Each sample is placed at size 1, among fitted samples of size 1, and gets its own size back."""
-        complete, sizes = self._completed(Y, holes), np.ones(Y.shape[0])
-        if self._sizes is not None:
-            sizes, fitted = LOSSES[self.loss].sizes(complete), divided(fitted, self._sizes)
-        edges, weight, features = sparse.csr_array((Y.shape[0], len(fitted))), 0.0, Penalty()
+    @property
+    def _space(self) -> FittedSpace:
+        W, H = self.embedding_.astype(np.float64) / self._scale, self.components_.astype(np.float64)
+        features, pull = Penalty(), 0.0
         if self.solver == "monotone":  # the paper does not say how to place a new sample, so the loss alone does
             features = self._feature_penalty()
-            if self._neighbours is not None:
-                edges = self._neighbours.attach(complete)
-                weight = self.lambda_samples_ * mean_degree(self.sample_graph_)
-        H = self.components_.astype(np.float64)
-        W = PLACEMENTS[self.loss](divided(Y, sizes), holes, H, features, weight, edges, fitted)
-        return np.asarray(W * sizes[:, np.newaxis])
+            pull = 0.0 if self._neighbours is None else self.lambda_samples_ * mean_degree(self.sample_graph_)
+        return FittedSpace(self.loss, W, H, features, pull, self._neighbours, self._sizes)
 
 
 def _is_frame(X: Any) -> bool:
     return hasattr(X, "iloc") and X.ndim == 2
-
-
-def _keys(Y: Matrix, holes: Matrix | None) -> Matrix:
-    """Equal for samples that have the same holes and are multiples of one another. No entry of a direction is 2."""
-    return unit_rows(Y) if holes is None else unit_rows(Y) + 2 * holes

@@ -1,13 +1,76 @@
 """Coordinates for new samples: the objective minimised over their rows of X alone, each row by itself."""
 
+from dataclasses import dataclass
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import nnls
 
-from workbench.nmf.losses import FLOOR, KullbackLeibler, Penalty
-from workbench.nmf.matrices import Array, Matrix
+from workbench.nmf.graphs import Neighbourhood
+from workbench.nmf.losses import FLOOR, LOSSES, KullbackLeibler, Penalty
+from workbench.nmf.matrices import Array, Matrix, divided, unit_rows
+from workbench.nmf.missing import filled
 
 KL_STEPS = 300  # a fixed number, so that a row's result does not depend on the rows that come with it
+
+
+class SampleSizes(NamedTuple):
+    observed: Array
+    complete: Array  # with the holes filled in
+
+
+@dataclass(frozen=True)
+class FittedSpace:
+    """What a fit knows that places new samples, in the units of that fit."""
+
+    loss: str
+    W: Array
+    H: Array
+    features: Penalty
+    pull: float  # of a new sample's neighbours together
+    neighbours: Neighbourhood | None
+    sizes: SampleSizes | None  # of the fitted samples; None in a model of the first release, which ignored them
+
+    def place(self, Y: Matrix, holes: Matrix | None) -> Array:
+        """Rows of W. A multiple of a fitted sample gets that multiple of its row."""
+        known = self.recognise(Y, holes)
+        W = self.W[known]
+        if self.sizes is not None:
+            W = divided(W, self.sizes.observed[known]) * LOSSES[self.loss].sizes(Y)[:, np.newaxis]
+        if len(new := np.flatnonzero(known < 0)):
+            W[new] = self._place_unknown(Y[new].astype(np.float64), None if holes is None else holes[new])
+        return np.asarray(W)
+
+    def recognise(self, Y: Matrix, holes: Matrix | None) -> Array:
+        """For each sample, the fitted one that it is a copy of, or −1."""
+        if self.neighbours is None:
+            return np.full(Y.shape[0], -1)
+        return self.neighbours.recognise(Y if self.sizes is None else copy_keys(Y, holes))
+
+    def completed(self, Y: Matrix, holes: Matrix | None) -> Matrix:
+        """With the holes filled by the loss alone, so that neighbours can be found."""
+        if holes is None:
+            return Y
+        sizes, no_edges = LOSSES[self.loss].sizes(Y), sparse.csr_array((Y.shape[0], len(self.W)))
+        W = PLACEMENTS[self.loss](divided(Y, sizes), holes, self.H, Penalty(), 0.0, no_edges, self.W)
+        return filled(Y, holes, W.T * sizes, self.H)
+
+    def _place_unknown(self, Y: Matrix, holes: Matrix | None) -> Array:
+        """Each sample is placed at size 1, among fitted samples of size 1, and gets its own size back."""
+        complete, sizes, fitted = self.completed(Y, holes), np.ones(Y.shape[0]), self.W
+        if self.sizes is not None:
+            sizes, fitted = LOSSES[self.loss].sizes(complete), divided(fitted, self.sizes.complete)
+        edges = sparse.csr_array((Y.shape[0], len(fitted)))
+        if self.neighbours is not None and self.pull:
+            edges = self.neighbours.attach(complete)
+        W = PLACEMENTS[self.loss](divided(Y, sizes), holes, self.H, self.features, self.pull, edges, fitted)
+        return np.asarray(W * sizes[:, np.newaxis])
+
+
+def copy_keys(Y: Matrix, holes: Matrix | None) -> Matrix:
+    """Equal for samples that have the same holes and are multiples of one another. No entry of a direction is 2."""
+    return unit_rows(Y) if holes is None else unit_rows(Y) + 2 * holes
 
 
 def place_euclidean(

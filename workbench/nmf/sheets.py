@@ -45,7 +45,7 @@ def text_rows(path: Path) -> tuple[Rows, str]:
 
 
 def workbook_rows(path: Path, name: str | None, decimal: str) -> Rows:
-    """Of the sheet with this name, or of the only one with numbers. A formula counts as the value that was saved with it."""
+    """Of the sheet with this name, or of the only one with numbers. A formula counts as its saved value."""
     from openpyxl import load_workbook
 
     def text(value: object) -> str:
