@@ -25,6 +25,7 @@ COMMANDS = {
     "explain": "walk through a derivation, with numbers if you give some",
     "worksheet": "write a derivation with blanks in it, and its solutions",
     "mark": "mark students' answers to a worksheet",
+    "serve": "check lines in the browser as they are typed: a scratch pad, and worksheets",
     "new": "start a proof file",
 }
 

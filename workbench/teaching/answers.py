@@ -9,10 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workbench.errors import InputError
-from workbench.kernel.terms import Term
-from workbench.notation import NotationError, Scope, names
-from workbench.notation.spellings import BY_NAME
-from workbench.notation.tokens import tokenise
 
 MAX_BYTES = 200_000
 
@@ -28,7 +24,9 @@ _NUMBERED = re.compile(
 )
 _OPERATOR = r"[-+*/^=<>−–·×≤≥≠]"
 _GOES_ON = re.compile(rf"(?:{_OPERATOR}|\b(?:and|or|iff|implies))$")
-_CARRIES_ON = re.compile(rf"{_OPERATOR}|(?:and|or)\b")
+_CARRIES_ON = re.compile(rf"{_OPERATOR}|[⇔⇒⟺⟹∴]|(?:and|or|iff|so)\b")
+_SAME_STEP = re.compile(r"[+*/^·×]|(?:and|or)\b")
+_VARIANT = re.compile(r"^\W*variant\W*(\d{1,6})\b", re.IGNORECASE | re.MULTILINE)
 _RULE = re.compile(r"[-=_*~`.,;\s\"]*|```\w+")  # a line with nothing to say
 
 
@@ -38,7 +36,7 @@ class Answers:
     notes: list[str] = field(default_factory=list)  # about what was not read
 
 
-def read_answers(path: Path, questions: Collection[int]) -> Answers:
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -51,11 +49,19 @@ def read_answers(path: Path, questions: Collection[int]) -> Answers:
         text = None
     if text is None or "\0" in text or text.startswith(("{\\rtf", "%PDF")):
         raise InputError(f"{path} is not plain text in UTF-8: save it again as that")
-    return parse_answers(text, questions, str(path))
+    return text
 
 
-def parse_answers(text: str, questions: Collection[int], source: str) -> Answers:
-    """What stands above the first answer is a heading. An answer may start on the next line, and run over several."""
+def variant_named(text: str) -> int | None:
+    """From the line `Variant: 7` of a form."""
+    return int(found[1]) if (found := _VARIANT.search(text)) else None
+
+
+def parse_answers(text: str, questions: Collection[int], source: str, derivations: Collection[int] = ()) -> Answers:
+    """What stands above the first answer is a heading. An answer may start on the next line, and run over several.
+
+    In the answer to one of the `derivations`, each line of text is a step.
+    """
     answers, entries = Answers(), list[_Entry]()
     for count, written in enumerate(text.splitlines(), 1):
         line = "".join(c for c in written if unicodedata.category(c) != "Cf").strip()  # such as zero-width spaces
@@ -67,8 +73,12 @@ def parse_answers(text: str, questions: Collection[int], source: str) -> Answers
         line = line.partition("#")[0].strip()
         if not entries or _RULE.fullmatch(line):
             continue
-        if not entries[-1].text or entries[-1].unfinished or _CARRIES_ON.match(line):
-            entries[-1].add(line)
+        entry = entries[-1]
+        is_derivation = entry.number in derivations
+        if not entry.text or entry.unfinished or (_SAME_STEP if is_derivation else _CARRIES_ON).match(line):
+            entry.add(" " + line)
+        elif is_derivation:
+            entry.add("\n" + line)
         else:
             answers.notes.append(f"Line {count} has no number, and was not read.")
     if not entries:
@@ -80,25 +90,6 @@ def parse_answers(text: str, questions: Collection[int], source: str) -> Answers
         elif answer and answer not in answers.given.setdefault(entry.number, []):
             answers.given[entry.number].append(answer)
     return answers
-
-
-def read_formula(text: str, scope: Scope) -> Term:
-    """Students write `2xy` for `2 x y`. The sheet fixes every name, so that has no other meaning."""
-    try:
-        return scope.parse(text)
-    except NotationError:
-        if "\\" in text or "$" in text:  # in LaTeX, each letter is a name already
-            raise
-    known, tokens = {*scope.variables, *scope.definitions}, tokenise(text)
-    for position, token in reversed(list(enumerate(tokens))):
-        word = token.text
-        if token.kind != "name" or word in known or word in BY_NAME or names.is_foreign(word):
-            continue
-        before = next((x.text for x in reversed(tokens[:position]) if x.text not in ("+", "-")), "")
-        factors = (names.other_reading(word, known) or word).split("*")
-        if before not in ("^", "√") and known.issuperset(factors):  # 2^xy and √xy can be read in two ways
-            text = text[: token.start] + " ".join(factors) + text[token.end :]
-    return scope.parse(text)
 
 
 @dataclass
@@ -114,5 +105,5 @@ class _Entry:
         return self.depth > 0 or bool(_GOES_ON.search(self.text[-10:]))
 
     def add(self, line: str) -> None:
-        self.text = f"{self.text} {line}"
+        self.text += line
         self.depth += line.count("(") - line.count(")")

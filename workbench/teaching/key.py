@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -18,8 +19,9 @@ from workbench.notation.format_1 import Migration
 from workbench.notation.overloading import applied
 from workbench.notation.shapes import size_conditions
 from workbench.notation.vocabulary import Vocabulary
+from workbench.teaching.forms import AnswerForm
 
-FORMAT = 2
+FORMAT = 3
 KEY = "teacher/key.json"
 
 _TERMS = ("lines", "names", "conditions", "known")
@@ -36,6 +38,9 @@ class Exercise:
     conditions: tuple[Term, ...]  # the hypotheses, and those of the cases around it
     known: tuple[Term, ...]  # those, and the steps before it
     blanks: Mapping[int, int]  # the number of the question, by the position of its line
+    derivations: tuple[int, ...] = ()  # the questions that ask for any number of lines. Each may stand for several
+    forms: tuple[AnswerForm, ...] = ()  # that the last line has to be in
+    citations: tuple[Claim, ...] = ()  # about opaque functions
 
     @property
     def links(self) -> tuple[Term, ...]:
@@ -57,17 +62,48 @@ def compose(relations: Sequence[str]) -> str | None:
     return next((max(relations, key=chain.index) for chain in _CHAINS if set(relations) <= set(chain)), None)
 
 
-def dump_key(id: str, exercises: Iterable[Exercise]) -> bytes:
+@dataclass(frozen=True)
+class SheetVariant:
+    """What one student is set."""
+
+    exercises: tuple[Exercise, ...]
+    page: str = ""  # the sheet in HTML, with a field for each question. Keys before format 3 have none
+
+    @property
+    def questions(self) -> dict[int, Exercise]:
+        return {number: exercise for exercise in self.exercises for number in exercise.blanks.values()}
+
+
+@dataclass(frozen=True)
+class Key:
+    path: Path
+    title: str
+    variants: tuple[SheetVariant, ...]
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the questions as they were put: answers to one sheet must not be marked as answers to another."""
+        posed = [[(x.lines, x.relations, x.conditions, x.blanks) for x in v.exercises] for v in self.variants]
+        return hashlib.sha256(repr(posed).encode()).hexdigest()
+
+
+def dump_key(title: str, variants: Iterable[SheetVariant]) -> bytes:
     table = Table()
-    stored = [
-        {name: list(map(table.add, getattr(exercise, name))) for name in _TERMS}
-        | {"relations": exercise.relations, "blanks": list(exercise.blanks.items())}
-        for exercise in exercises
-    ]
-    return json.dumps({"format": FORMAT, "result": id, "exercises": stored, "terms": table.rows}).encode() + b"\n"
+
+    def stored(exercise: Exercise) -> dict[str, Any]:
+        return {name: list(map(table.add, getattr(exercise, name))) for name in _TERMS} | {
+            "relations": exercise.relations,
+            "blanks": list(exercise.blanks.items()),
+            "citations": [list(map(table.add, (*claim.hypotheses, claim.goal))) for claim in exercise.citations],
+            "forms": exercise.forms,
+            "derivations": exercise.derivations,
+        }
+
+    sheets = [{"exercises": list(map(stored, variant.exercises)), "page": variant.page} for variant in variants]
+    return json.dumps({"format": FORMAT, "title": title, "variants": sheets, "terms": table.rows}).encode() + b"\n"
 
 
-def load_key(worksheet: Path) -> list[Exercise]:
+def load_key(worksheet: Path) -> Key:
     """From the worksheet's folder, its teacher's folder or the key itself."""
     places = (worksheet / KEY, worksheet / Path(KEY).name, worksheet)
     if (path := next((path for path in places if path.is_file()), None)) is None:
@@ -77,7 +113,9 @@ def load_key(worksheet: Path) -> list[Exercise]:
         if stored["format"] not in range(1, FORMAT + 1):
             raise ValueError(f"format {stored['format']!r} is not known")
         terms = load_terms(stored["terms"])
-        return [_exercise(fields, terms) for fields in stored["exercises"]]
+        title, sheets = (stored["result"], [stored]) if stored["format"] < 3 else (stored["title"], stored["variants"])
+        variants = (SheetVariant(tuple(_exercise(x, terms) for x in v["exercises"]), v.get("page", "")) for v in sheets)
+        return Key(path, title, tuple(variants))
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not the key of a worksheet, which comes before the answers ({error})") from None
 
@@ -86,7 +124,18 @@ def _exercise(fields: dict[str, Any], terms: Sequence[Term]) -> Exercise:
     parts = {name: tuple(terms[row] for row in fields[name]) for name in _TERMS}
     if matrices := fields.get("matrices"):
         parts = _migrated(parts, Migration.of(matrices["shapes"], terms), matrices["at"] or {})
-    return Exercise(**parts, relations=tuple(fields["relations"]), blanks=dict(fields["blanks"]))
+    citations = ([terms[row] for row in rows] for rows in fields.get("citations", ()))
+    return Exercise(
+        lines=parts["lines"],
+        relations=tuple(fields["relations"]),
+        names=parts["names"],
+        conditions=parts["conditions"],
+        known=parts["known"],
+        blanks=dict(fields["blanks"]),
+        derivations=tuple(fields.get("derivations", ())),
+        forms=tuple(AnswerForm(*form) for form in fields.get("forms", ())),
+        citations=tuple(Claim(tuple(hypotheses), goal) for *hypotheses, goal in citations),
+    )
 
 
 def _migrated(

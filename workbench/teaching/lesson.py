@@ -45,6 +45,7 @@ class Choice:
 
     library: Library
     id: str
+    fixed: tuple[Term, ...] = ()  # the variables that a variant has given numbers
 
     def lesson(self, progress: Progress) -> Lesson:
         return Lesson(verify(*self.library.papers, self.id, progress=progress), self.id)
@@ -52,10 +53,16 @@ class Choice:
 
 def choose(targets: Iterable[Target]) -> Choice:
     """The one result that the targets name. They are those of `verify`."""
+    first, *others = choose_all(targets)
+    if others:
+        raise InputError("name one of these results:" + "".join(f"\n  {x.id}" for x in (first, *others)))
+    return first
+
+
+def choose_all(targets: Iterable[Target]) -> list[Choice]:
+    """In the order in which they are named, or else stated."""
     targets = list(targets)
-    library, ids = load(targets)
-    if names := [target for target in targets if isinstance(target, str) and not Path(target).exists()]:
-        ids = list(dict.fromkeys(id for name in names for id in library.find(name)))
-    if len(ids) > 1:
-        raise InputError("name one of these results:" + "".join(f"\n  {id}" for id in library.drafts if id in ids))
-    return Choice(library, ids[0])
+    library, _ = load(targets)
+    names = [target for target in targets if isinstance(target, str) and not Path(target).exists()]
+    ids = dict.fromkeys(id for name in names for id in library.find(name)) or library.drafts
+    return [Choice(library, id) for id in ids]

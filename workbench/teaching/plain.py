@@ -49,9 +49,15 @@ def paragraphs(parts: Iterable[Paragraph]) -> Iterator[str]:
         yield from filter(None, (plain(part) for part in (paragraph.text, paragraph.display or "", *paragraph.items)))
 
 
-def statement(view: ResultView) -> Iterator[str]:
-    yield from filled(view.premise)
-    for i, formula in enumerate(view.formulas):
+def setting(view: ResultView) -> Text:
+    """The sentence about the variables and the hypotheses, without the words that lead on to the statement."""
+    premise = view.premise
+    return (*premise[:-1], ".") if isinstance(premise, tuple) and premise else ()
+
+
+def statement(view: ResultView, whole: bool = True) -> Iterator[str]:
+    yield from filled(view.premise if whole else setting(view))
+    for i, formula in enumerate(view.formulas if whole else ()):
         yield from indented(formula, margin="" if i else view.tag)
     if view.notation:
         yield "where"

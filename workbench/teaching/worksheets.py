@@ -1,8 +1,8 @@
-"""A derivation with blanks in it, for students, and its solutions, for their teacher."""
+"""Derivations with blanks in them, for students, and their solutions, for their teacher."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -14,80 +14,148 @@ from workbench.derivation.findings import Result, flatten
 from workbench.derivation.loading import Target
 from workbench.errors import InputError
 from workbench.files import publish
-from workbench.kernel.terms import TRUE, ZERO, Term
-from workbench.notation import to_text
-from workbench.notation.overloading import applied, written
-from workbench.report.proofs import PrintedBlock, continuation
-from workbench.report.prose import Link, Math, Text, latex
 from workbench.report.typesetting import Typesetter
-from workbench.teaching import plain
-from workbench.teaching.blanks import BlankPlace, Blanks
-from workbench.teaching.key import KEY, dump_key
-from workbench.teaching.lesson import TEMPLATES, Lesson, choose
+from workbench.teaching import sheets
+from workbench.teaching.blanks import Blanks
+from workbench.teaching.copies import tidy
+from workbench.teaching.forms import read_form
+from workbench.teaching.key import KEY, SheetVariant, dump_key
+from workbench.teaching.lesson import TEMPLATES, Choice, choose_all
+from workbench.teaching.sheets import SheetPart
+from workbench.teaching.variants import draws, parameters, with_numbers
 
-_INSTRUCTIONS = """\
-# Write each answer after its number, as a formula such as (x + 1)^2/2 or sqrt(2x y).
-# Any line that fits between its neighbours is correct. A copy of one of them is not.
-"""
-
-
-class SheetQuestion(NamedTuple):
-    number: int
-    start: Text  # what is printed of its line: the relation, after the left side if the line is a fact
-    start_text: str
-    solution: Term | None  # None on the student's sheet
-    hint: Text
+USUAL_VARIANTS = 30
+MAX_VARIANTS = 500
+MOST_REJECTED = 50  # draws in a row that meet the hypotheses, and yet make no sheet
 
 
 @dataclass(frozen=True, repr=False)
 class Worksheet:
-    id: str
+    id: str  # of its results, with commas between
     folder: Path
     lines: tuple[str, ...]  # the numbers of the lines that are blank, such as "(94)"
-    text: str  # the student's sheet
+    text: str  # the student's sheet; of several variants, the first
     notes: tuple[str, ...]  # for the teacher
+    variants: int = 1
 
     def __repr__(self) -> str:
         return self.text
 
 
+class _Recipe(NamedTuple):
+    """What the teacher asks for, of each result by its id."""
+
+    blanks: Mapping[str, Sequence[str]]
+    forms: Mapping[str, Sequence[str]]
+    derive: bool
+    progress: Progress
+
+
 def worksheet(
     *targets: Target,
     blank: str | Iterable[str | int] | None = None,
+    derive: bool = False,
+    form: str | Iterable[str] | None = None,
+    vary: Mapping[str, Sequence[int]] | None = None,
+    variants: int = USUAL_VARIANTS,
+    seed: int = 0,
     hints: bool = False,
     out: str | PathLike[str] = "worksheet",
     progress: Progress = lambda task, done, total: None,
 ) -> Worksheet:
-    """Write a worksheet on the one result that the targets name: `student/` to hand out, and `teacher/` to keep.
+    """Write a worksheet on the results that the targets name: `student/` to hand out, and `teacher/` to keep.
 
-    `blank` gives the lines by their numbers. With `hints`, a blank keeps its author's sentence of explanation.
+    `blank` gives lines by their numbers; a range such as `"2..4"` asks for a derivation of any length in their place,
+    as `derive` does for the inside of every chain. `form` is what a last line has to be, such as `"factored"`. Among
+    several results, each of these starts with the name of its own, as in `"quadratic=1,3"`.
+    `vary` gives parameters the whole numbers that `variants` different sheets draw from, by the `seed`.
+    With `hints`, a blank keeps its author's sentence of explanation.
     """
-    choice = choose(targets)
-    lesson = choice.lesson(progress)
-    result = lesson.result
-    if not _sound(result):
-        raise InputError(f"{result.id} is {result.verdict}, and a worksheet needs a proof whose steps are all proved")
-    blanks = Blanks(choice, lesson, blank)
-    solved = {place.line.anchor: _question(n, place) for n, place in enumerate(blanks.chosen, 1)}
-    asked = {anchor: q._replace(solution=None, hint=q.hint if hints else ()) for anchor, q in solved.items()}
-    text = "\n".join(_text(lesson, asked)) + "\n"
+    choices = choose_all(targets)
+    choices = [x for x in choices if not x.library.drafts[x.id].erratum] or choices
+    recipe = _Recipe(_by_result(blank, choices), _by_result(form, choices), derive, progress)
+    made = list(_variants(choices, recipe, vary, variants, seed)) if vary else [_parts(choices, recipe)]
+    title = made[0][0].lesson.paper.title if choices[1:] else made[0][0].lesson.result.title
+    notes = list(dict.fromkeys(note for parts in made for note in _giveaways(parts)))
+    if vary and len(made) < variants:
+        notes.append(f"Of the {variants} variants that were asked for, these numbers gave {len(made)}.")
 
     typesetter = Typesetter("html", TEMPLATES)
-    page = partial(typesetter.page, "worksheet.html", "", result=lesson.view, sizes=result.sizes, unlinked=_unlinked)
-    files = {
-        "student/worksheet.html": page(questions=asked, solved=False),
-        "student/worksheet.txt": text.encode(),
-        "student/answers.txt": _answers(result.title, asked),
-        "teacher/solutions.html": page(questions=solved, solved=True),
-        "teacher/solutions.txt": _answers(result.title, solved),
-        KEY: dump_key(result.id, blanks.exercises()),
-    }
-    files |= {
-        f"{who}/{name}": content for name, content in typesetter.assets().items() for who in ("student", "teacher")
-    }
-    publish(out, files, job="worksheet")
-    notes = tuple(f"The solution to Q{n} is printed elsewhere on the sheet." for n in blanks.giveaways())
-    return Worksheet(result.id, Path(out), tuple(place.line.tag for place in blanks.chosen), text, notes)
+    files = {f"{who}/{name}": asset for name, asset in typesetter.assets().items() for who in ("student", "teacher")}
+    keys, texts = [], []
+    for count, parts in enumerate(made, 1):
+        variant, suffix = (count, f"-{count}") if made[1:] else (None, "")
+        asked = [part.for_students(hints) for part in parts]
+        page = partial(typesetter.page, title=title, variant=variant, unlinked=sheets.unlinked)
+        texts.append(sheets.text(title, asked, variant))
+        files |= {
+            f"student/worksheet{suffix}.html": page("worksheet.html", "", sheet=asked, mode="blank"),
+            f"student/worksheet{suffix}.txt": texts[-1].encode(),
+            f"student/answers{suffix}.txt": sheets.answers(title, asked, variant).encode(),
+            f"teacher/solutions{suffix}.html": page("worksheet.html", "", sheet=parts, mode="solved"),
+            f"teacher/solutions{suffix}.txt": sheets.answers(title, parts, variant).encode(),
+        }
+        live = page("sheet.html", "", sheet=asked, mode="live").decode()
+        keys.append(SheetVariant(tuple(exercise for part in parts for exercise in part.exercises), live))
+    publish(out, files | {KEY: dump_key(title, keys)}, job="worksheet")
+    tags = tuple(place.line.tag for part in made[0] for place in part.blanks.chosen)
+    return Worksheet(", ".join(x.id for x in choices), Path(out), tags, texts[0], tuple(notes), len(made))
+
+
+def _by_result(given: str | Iterable[str | int] | None, choices: Sequence[Choice]) -> dict[str, list[str]]:
+    found = dict[str, list[str]]()
+    for item in map(str, [given] if isinstance(given, str) else given or ()):
+        name, _, rest = item.partition("=")
+        named = [x.id for x in choices if name.strip() in (x.id, x.id.partition("/")[2])] if rest else []
+        if not named and choices[1:]:
+            example = f"{choices[0].id.partition('/')[2]}={rest or item}"
+            raise InputError(f"say which result '{item}' is for, as in {example}: {', '.join(x.id for x in choices)}")
+        found.setdefault(named[0] if named else choices[0].id, []).append(rest if named else item)
+    return found if found or given is None else {x.id: [] for x in choices}
+
+
+def _parts(choices: Sequence[Choice], recipe: _Recipe) -> list[SheetPart]:
+    parts: list[SheetPart] = []
+    for choice in choices:
+        lesson = choice.lesson(recipe.progress)
+        if not _sound(result := lesson.result):
+            cause = "a worksheet needs a proof whose steps are all proved"
+            raise InputError(f"{result.id} is {result.verdict}, and {cause}")
+        blanks = Blanks(choice, lesson, recipe.blanks.get(choice.id), recipe.derive)
+        forms = read_form("+".join(recipe.forms[choice.id])) if recipe.forms.get(choice.id) else None
+        if forms and not any(place.is_last for place in blanks.chosen):
+            raise InputError(f"a form is asked of a last line, and none of {choice.id} is blank")
+        parts.append(SheetPart.of(lesson, blanks, parts[-1].last_question + 1 if parts else 1, forms))
+    return parts
+
+
+def _variants(
+    choices: Sequence[Choice], recipe: _Recipe, ranges: Mapping[str, Sequence[int]], wanted: int, seed: int
+) -> Iterator[list[SheetPart]]:
+    """Each is proved anew. Numbers that break a hypothesis, or that leave nothing to do in a blank, are passed over."""
+    if not 1 <= wanted <= MAX_VARIANTS:
+        raise InputError(f"the number of variants is from 1 to {MAX_VARIANTS}")
+    if unused := ranges.keys() - {x.value for choice in choices for x in parameters(choice, ranges)}:
+        raise InputError(f"no result on the sheet has a variable {min(unused)}")
+    # The same lines are blank in each, so that a question has one number for the whole class.
+    general = _parts(choices, recipe)
+    recipe = recipe._replace(blanks={part.lesson.result.id: part.blanks.names for part in general})
+    made, rejected, cause = 0, 0, "none of them meets the hypotheses"
+    for values in draws(ranges, seed):
+        try:
+            instances = [x for x in (with_numbers(choice, values) for choice in choices) if x]
+            if len(instances) < len(choices):
+                continue
+            parts = _parts(instances, recipe)
+        except InputError as error:
+            rejected, cause = rejected + 1, f"at {', '.join(f'{x} = {n}' for x, n in values.items())}, {error}"
+        else:
+            made, rejected = made + 1, 0
+            yield parts
+        if made == wanted or rejected == MOST_REJECTED:
+            break
+    if not made:
+        raise InputError(f"these numbers give no variant: {cause}")
 
 
 def _sound(result: Result) -> bool:
@@ -99,47 +167,11 @@ def _sound(result: Result) -> bool:
     return all(step.checks for step in tested)
 
 
-def _question(count: int, place: BlankPlace) -> SheetQuestion:
-    sign, (left, _) = written(place.step.terms[0])
-    stub = TRUE if left.boolean else ZERO
-    if place.step.kind == "link":
-        start, start_text = continuation(applied(sign, left, stub)).latex, sign
-    else:
-        start, start_text = latex(applied(sign, left, stub)), f"{to_text(left)} {sign}"
-    return SheetQuestion(
-        count, Math(start.removesuffix(latex(stub)) + "{}"), start_text, place.solution, place.line.remark
-    )
-
-
-def _unlinked(text: Text) -> Text:
-    """A sheet goes out without the report that its links would lead to."""
-    if isinstance(text, tuple):
-        return tuple(map(_unlinked, text))
-    return text.text if isinstance(text, Link) else text
-
-
-def _answers(title: str, questions: Mapping[str, SheetQuestion]) -> bytes:
-    lines = (f"Q{q.number}: {to_text(q.solution) if q.solution else ''}\n" for q in questions.values())
-    return f"# {title}\n{_INSTRUCTIONS}\n{''.join(lines)}".encode()
-
-
-def _text(lesson: Lesson, questions: Mapping[str, SheetQuestion]) -> Iterator[str]:
-    def block(case: PrintedBlock) -> Iterator[str]:
-        for part in case.parts:
-            if isinstance(part, PrintedBlock):
-                yield from plain.indented((plain.heading(part), " ", part.remark), case.depth)
-                yield from block(part)
-                continue
-            for line in part:
-                question = questions.get(line.anchor)
-                formula = plain.formula(line, lesson.steps.get(line.anchor))
-                if question:
-                    formula = f"{question.start_text} ______ Q{question.number}"
-                yield from plain.opening(line, case.depth)
-                yield from plain.indented(formula, case.depth, "" if question or not line.numbered else line.tag)
-                yield from plain.indented(question.hint if question else line.remark, case.depth, more=4)
-
-    yield from (lesson.result.title, "", *plain.statement(lesson.view))
-    if lesson.result.sizes:
-        yield f"Work at {lesson.result.sizes}."
-    yield from ("", "Proof", *block(lesson.view.proof))
+def _giveaways(parts: Sequence[SheetPart]) -> Iterator[str]:
+    printed = {term for part in parts for term in part.blanks.printed}
+    for part in parts:
+        if part.blanks.hides_statement:
+            yield f"The statement of {part.lesson.result.id} is left off the sheet, since it holds a solution."
+        for place in part.blanks.chosen:
+            if tidy(place.solution) in printed:
+                yield f"The solution to Q{part.questions[place.line.anchor].number} is printed elsewhere on the sheet."
