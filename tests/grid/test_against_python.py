@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 from workbench import enumerate_claim
-from workbench.grid import differences, native, planning, running
+from workbench.grid import differences, native, orders, planning, running
 
 EDGES = [2**7, 2**15, 2**16, 2**31, 2**32, 2**61, 2**63, 2**64, 2**127]
 SHAPES = [(2500,), (3, 700), (300, 9), (70, 70), (2, 5, 260), (1, 40, 1, 66), (3, 3, 3, 3, 3, 8), (2,) * 9]
@@ -120,7 +120,7 @@ def check(seed):
 def test_a_run_agrees_with_python(seed, monkeypatch):
     if seed % 4:
         monkeypatch.setattr(planning, "WORTH_COMPILING", 0)
-        monkeypatch.setattr(planning, "LONG_LOOP", [1, 8, 64][seed % 3])
+        monkeypatch.setattr(orders, "LONG_LOOP", [1, 8, 64][seed % 3])
         monkeypatch.setattr(differences, "MIN_ROUNDS", 2)
     if seed % 5 == 0:
         monkeypatch.setattr(running, "VISIT_SECONDS", 1e-7)

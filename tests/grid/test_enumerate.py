@@ -21,7 +21,17 @@ from workbench.kernel.evaluation import evaluate
 from workbench.notation import read_claim
 
 CHAIN = ["0 <= r <= a", "r <= b", "a + b <= H + r", "H <= M", "H <= N", "H > r"]
-SLOW = ["sqrt(n) != 50", "--range", "n=0..9999", "--by", "mod(n, 3)/2", "--list", "mod(n, 7) = 0", "--extremes", "1/n"]
+SLOW = [
+    "sqrt(n) + sqrt(4n) != 150",
+    "--range",
+    "n=0..9999",
+    "--by",
+    "mod(n, 3)/2",
+    "--list",
+    "mod(n, 7) = 0",
+    "--extremes",
+    "1/n",
+]
 
 
 def answer(capsys, *words):
@@ -58,7 +68,7 @@ def test_no_result_depends_on_how_the_work_is_shared(small_boxes, jobs):
 
 def test_the_kernel_route_runs_in_several_processes(monkeypatch):
     monkeypatch.setattr(running, "WORTH_PROCESSES", 0)
-    result = enumerate_claim("floor(sqrt(n))^2 < n", {"n": range(1, 2001)}, jobs=2)
+    result = enumerate_claim("floor(abs(sqrt(n)))^2 < n", {"n": range(1, 2001)}, jobs=2)
     assert (result.points, result.violations, result.witness) == (2000, 44, {"n": 1})
 
 
@@ -101,7 +111,7 @@ def test_verdicts(capsys, words, verdict, status, points):
 
 
 def test_loops_that_lose_a_point_prove_nothing(monkeypatch):
-    monkeypatch.setattr(planning.Polyhedron, "box", lambda self: ((0, 9),))
+    monkeypatch.setattr(planning.Polyhedron, "box", lambda *_: ((0, 9),))
     assert enumerate_claim("n < 10", assume="0 <= n <= 10").verdict == "tested"
 
 

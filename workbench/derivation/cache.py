@@ -3,24 +3,15 @@
 from __future__ import annotations
 
 import json
-import os
-from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
-from platformdirs import user_cache_path
-
+from workbench import caching
 from workbench.kernel.terms import Claim, Term
 
 _CHECKER = ("kernel", "notation", "grid", "prover", "derivation")
-
-
-def default_folder() -> Path:
-    """The user's own, because its entries are believed: one that came along with a proof file could say anything."""
-    return Path(os.environ.get("WORKBENCH_CACHE") or user_cache_path("proof-workbench", appauthor=False))
 
 
 @cache
@@ -34,32 +25,19 @@ def checker_digest() -> str:
 
 
 class Cache:
-    """An entry is found under a digest of the question and the checker, and is sealed with a digest of that and of its
-    own text. One that is stale, damaged or misplaced therefore reads as missing."""
+    """An entry is found under a digest of the question and the checker, so one that is stale reads as missing."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._digests: dict[Term, str] = {}
 
     def read(self, question: str, claim: Claim) -> Any:
-        if self._folder:
-            with suppress(OSError):
-                key = self.key(question, claim)
-                seal, _, text = (self._folder / key).read_bytes().partition(b"\n")
-                if seal == _seal(key, text):
-                    return json.loads(text)
-        return None
+        text = self._folder and caching.recall(self._folder, self.key(question, claim))
+        return json.loads(text) if text else None
 
     def write(self, question: str, claim: Claim, answer: Any) -> None:
         if self._folder:
-            with suppress(OSError):  # a folder that cannot be written costs time, and nothing else
-                if not self._folder.is_dir():
-                    self._folder.mkdir(parents=True, exist_ok=True)
-                    (self._folder / ".gitignore").write_text("*\n")
-                key, text = self.key(question, claim), json.dumps(answer, separators=(",", ":")).encode()
-                with NamedTemporaryFile(dir=self._folder, delete=False) as file:
-                    file.write(_seal(key, text) + b"\n" + text)
-                os.replace(file.name, self._folder / key)
+            caching.keep(self._folder, self.key(question, claim), json.dumps(answer, separators=(",", ":")).encode())
 
     def key(self, question: str, claim: Claim) -> str:
         return _digest(checker_digest(), question, *map(self._term, (*claim.hypotheses, claim.goal)))
@@ -76,7 +54,3 @@ class Cache:
 
 def _digest(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()
-
-
-def _seal(key: str, text: bytes) -> bytes:
-    return sha256(key.encode() + text).hexdigest().encode()

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from workbench import grid
-from workbench.grid.lowering import COMPILED
+from workbench.grid.lowering import QUICK
 from workbench.kernel.terms import TRUE, Claim, Term, everything, number
 
 REACH = 12  # by default, each variable runs from -12 to 12
 MAX_POINTS = 10_000_000  # a default grid shrinks until a step has no more points than this,
-MAX_SLOW_POINTS = 20_000  # or than this if the kernel's evaluator has to visit each
+MAX_SLOW_POINTS = 20_000  # or than this if a point may need loops, or the kernel's evaluator,
 MAX_ENCLOSED_POINTS = 1_000  # or than this if it may need intervals there
 
 
@@ -50,4 +50,4 @@ def box(variables: tuple[Term, ...], reach: int) -> Iterator[Term]:
 def _is_slow(term: Term) -> bool:
     if term.op == "^":
         return term.args[1].op != "num" or term.args[1].value.denominator != 1
-    return term.op not in COMPILED
+    return term.op not in QUICK

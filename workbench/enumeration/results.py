@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from workbench.enumeration.fitting import FittedFormula
 from workbench.kernel.numbers import Number
 from workbench.kernel.values import Point
 from workbench.notation import number_text
@@ -21,6 +23,13 @@ class CaseRow(NamedTuple):
     points: int
     violations: int
     example: Point | None
+    minimum: Number | None = None  # of the measure in this case, if a formula was asked for
+    maximum: Number | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {"values": [*map(value_text, self.values)], "points": self.points, "violations": self.violations}
+        ends = {name: number_text(x) for name in ("minimum", "maximum") if (x := getattr(self, name)) is not None}
+        return {**fields, "example": dump_point(self.example), **ends}
 
 
 class Extremum(NamedTuple):
@@ -30,7 +39,10 @@ class Extremum(NamedTuple):
 
 @dataclass(frozen=True)
 class Enumeration:
-    """Each point given is the first of its kind, in lexicographic order of `variables`."""
+    """Each point given is the first of its kind, in lexicographic order of `variables`.
+
+    Those include the entries of arrays. In a point, an array is a mapping from tuples of indices to values.
+    """
 
     verdict: Verdict
     variables: tuple[str, ...]
@@ -45,6 +57,15 @@ class Enumeration:
     maximum: Extremum | None
     seconds: float
     notes: tuple[str, ...]
+    counting: bool = False  # the claim is `true`
+    # By column: points, violations, minimum, maximum. None where no formula fits.
+    formulas: Mapping[str, FittedFormula | None] = field(default_factory=dict)
+
+    @property
+    def formula(self) -> str | None:
+        """For the number of points in each row."""
+        fitted = self.formulas.get("points")
+        return fitted.formula if fitted else None
 
     @property
     def evidence(self) -> str | None:
@@ -56,10 +77,12 @@ class Enumeration:
         fields |= {"witness": dump_point(self.witness), "example": dump_point(self.example)}
         if self.columns:
             fields["by"] = self.columns
-            fields["cases"] = [
-                row._asdict() | {"values": [value_text(x) for x in row.values], "example": dump_point(row.example)}
-                for row in self.cases
-            ]
+            fields["cases"] = [row.as_json() for row in self.cases]
+        if self.formulas:
+            fields["formula"] = self.formula
+            fields["formulas"] = {
+                name: fitted and {"verdict": "tested", **fitted._asdict()} for name, fitted in self.formulas.items()
+            }
         for name, extremum in (("minimum", self.minimum), ("maximum", self.maximum)):
             if extremum:
                 fields[name] = {"value": number_text(extremum.value), "at": dump_point(extremum.at)}

@@ -6,15 +6,16 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from workbench.errors import InputError
 from workbench.grid.planning import LoopPlan
-from workbench.grid.question import HUGE, Case, Coordinates, GridFindings, integer_text
-from workbench.grid.reference import examine
+from workbench.grid.question import HUGE, Case, Coordinates, Extreme, GridFindings, Key, integer_text
+from workbench.grid.reference import measure_at
 from workbench.grid.running import Part, Run
+from workbench.kernel.numbers import is_rational
 from workbench.kernel.storage import Table, rational, rational_text
 
 FORMAT = 1
@@ -29,7 +30,9 @@ class Checkpoint:
         table, question = Table(), plan.question
         groups = (question.claim.hypotheses, [question.claim.goal], question.by, [question.measure], [question.listing])
         terms = [[term and table.add(term) for term in group] for group in groups]
-        self._subject = _digest([table.rows, terms, question.names, plan.loops])
+        subject = [table.rows, terms, question.names, *(["by case"] if question.by_case else [])]
+        # The boxes that remain mean the same in any order of loops.
+        self._subjects = [_digest([*subject, loops]) for loops in plan.considered or [plan.loops]]
 
     def resume(self) -> Run:
         if not self._path.exists():
@@ -41,11 +44,11 @@ class Checkpoint:
         found = GridFindings(*state["counts"])
         found.witness, found.example = (None if at is None else tuple(at) for at in state["firsts"])
         for key, points, violations, example in state["cases"]:
-            values = tuple(rational(x) if isinstance(x, str) else x for x in key)
-            found.add_case(values, Case(points, violations, tuple(example)))
-        for at in state["extremes"]:
-            if extreme := examine(self._plan.question, tuple(at)).least:
-                found.add_value(extreme)
+            found.add_case(_loaded(key), Case(points, violations, tuple(example)))
+        for at, value in zip_longest(map(tuple, state["extremes"]), state.get("values", ())):
+            found.add_value(Extreme(measure_at(self._plan.question, at) if value is None else rational(value), at))
+        for key, *values in state.get("case_extremes", ()):
+            found.add_case_values(_loaded(key), *map(rational, values))
         if self._plan.question.listing:
             self._listed_bytes = state["listed_bytes"]
             if not self._listing.exists() or self._listing.stat().st_size < self._listed_bytes:
@@ -61,7 +64,7 @@ class Checkpoint:
             intact = False
         if not intact:
             raise InputError(f"{self._path} is damaged, or is no checkpoint of format {FORMAT}; name another file")
-        if state["subject"] != self._subject:
+        if state["subject"] not in self._subjects:
             raise InputError(f"{self._path} is the checkpoint of another claim, grid or question; name another file")
         return state
 
@@ -81,15 +84,15 @@ class Checkpoint:
 
     def save(self, run: Run) -> None:
         found = run.found
+        extremes = [extreme for extreme in (found.least, found.greatest) if extreme]
         state = {
-            "subject": self._subject,
+            "subject": self._subjects[0],
             "counts": [found.points, found.violations, found.undecided],
             "firsts": [found.witness, found.example],
-            "cases": [
-                [[x if x is None or isinstance(x, bool) else rational_text(x) for x in key], *case]
-                for key, case in found.cases.items()
-            ],
-            "extremes": [extreme.at for extreme in (found.least, found.greatest) if extreme],
+            "cases": [[_dumped(key), *case] for key, case in found.cases.items()],
+            "extremes": [at for _, at in extremes],
+            "values": [rational_text(x) if is_rational(x) else None for x, _ in extremes],  # else evaluated again
+            "case_extremes": [[_dumped(key), *_dumped(values)] for key, values in found.case_extremes.items()],
             "listed_bytes": self._listed_bytes,
             "remaining": run.remaining,
         }
@@ -98,6 +101,14 @@ class Checkpoint:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self._path)
+
+
+def _dumped(key: Key) -> list[Any]:
+    return [x if x is None or isinstance(x, bool) else rational_text(x) for x in key]
+
+
+def _loaded(key: list[Any]) -> Key:
+    return tuple(rational(x) if isinstance(x, str) else x for x in key)
 
 
 def _digest(data: object) -> str:

@@ -14,8 +14,9 @@ from functools import cache
 from itertools import pairwise
 from math import lcm
 
+from workbench.grid.instructions import Value
 from workbench.grid.program import Node
-from workbench.grid.vectors import LlvmFunction, Value
+from workbench.grid.vectors import LlvmFunction
 
 MAX_DEGREE = 6
 MAX_STRIDE = 1 << 14  # fits the narrowest lanes

@@ -69,7 +69,7 @@ def _combine(*parts: tuple[int | Fraction, Form]) -> Form:
     return total
 
 
-def _constant(term: Term) -> Fraction | None:
+def constant(term: Term) -> Fraction | None:
     try:
         value = None if term.free else evaluate(term, {})
     except (Undefined, Undecided):
@@ -79,19 +79,19 @@ def _constant(term: Term) -> Fraction | None:
 
 @lru_cache(maxsize=4096)
 def _form(term: Term) -> Form:
-    if (value := _constant(term)) is not None:
+    if (value := constant(term)) is not None:
         return {ONE: value}
     match term.op:
         case "+":
             return _combine(*((1, _form(arg)) for arg in term.args))
         case "neg":
             return _combine((-1, _form(term.args[0])))
-        case "/" if divisor := _constant(term.args[1]):
+        case "/" if divisor := constant(term.args[1]):
             return _combine((1 / divisor, _form(term.args[0])))
         case "*":
             weight, factors = Fraction(1), []
             for arg in term.args:
-                if (value := _constant(arg)) is None:
+                if (value := constant(arg)) is None:
                     factors.append(arg)
                 else:
                     weight *= value
@@ -131,7 +131,7 @@ def _bounds(term: Term, upper: bool) -> list[Form]:
 
 
 def _is_square(term: Term) -> bool:
-    return term.op == "^" and _constant(term.args[1]) == 2
+    return term.op == "^" and constant(term.args[1]) == 2
 
 
 def _ball(form: Form) -> Iterator[Form]:

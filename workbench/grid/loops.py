@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from math import gcd
@@ -17,6 +17,7 @@ Box = tuple[tuple[int, int], ...]  # each variable's least and greatest value
 
 # Elimination can square the number of rows. A derived row is redundant, so dropping one never loses or adds a point.
 MAX_DERIVED = 60
+MAX_MASKED = 64  # values of a variable, if they are to be the bits of a word
 
 
 class Unbounded(Exception):
@@ -47,13 +48,19 @@ class Polyhedron:
             self._shadows[key] = _eliminate(self.shadow(hidden[:-1]), hidden[-1])
         return self._shadows[key]
 
-    def box(self) -> Box | None:
-        """A box around the polyhedron, or None if it is seen to hold no integer point. Raises Unbounded."""
+    def box(self, ranged: Collection[int] = ()) -> Box | None:
+        """A box around the polyhedron, or None if it is seen to hold no integer point. Raises Unbounded.
+
+        A `ranged` variable has both ends among the rows, and is spared an elimination of all the others.
+        """
         spans, sides = [], {}
         if any(row[-1] < 0 and not any(row[:-1]) for row in self.shadow(())):
             return None
         for v in range(self.dimension):
-            rows = self.shadow([u for u in reversed(range(self.dimension)) if u != v])
+            if v in ranged:
+                rows = [row for row in self.shadow(()) if row[v] and row[:-1].count(0) == self.dimension - 1]
+            else:
+                rows = self.shadow([u for u in reversed(range(self.dimension)) if u != v])
             lows = [-(row[-1] // row[v]) for row in rows if row[v] > 0]
             highs = [row[-1] // -row[v] for row in rows if row[v] < 0]
             if any(row[-1] < 0 and not row[v] for row in rows) or (lows and highs and max(lows) > min(highs)):
@@ -122,11 +129,13 @@ class Layout(NamedTuple):
     """How loops are laid on vectors.
 
     A `long` innermost loop has rounds enough to repay a costly start. A `dealt` one is long and the only inner loop:
-    the lanes share one point of the outer loops, and take its values in turn.
+    the lanes share one point of the outer loops, and take its values in turn. With a `masked` one, no points are
+    queued: the lanes are the values of one variable at a time (see `search`).
     """
 
     outer: int  # the number of loops whose points fill the lanes
-    innermost: Literal["short", "long", "dealt"] = "short"
+    innermost: Literal["short", "long", "dealt", "masked"] = "short"
+    pruned: bool = False  # hypotheses cut the loops short, beyond their linear rows (see `solving`)
 
 
 class Loops(NamedTuple):
@@ -140,8 +149,11 @@ class Loops(NamedTuple):
     def lexicographic(self) -> bool:
         return list(self.order) == sorted(self.order)
 
-    def points(self, box: Box) -> Iterator[Coordinates | None]:
-        """The points within a smaller box, and None at each dead end, so that the caller is never kept waiting."""
+    def points(self, box: Box, hopeless: Callable[[int, Coordinates], bool]) -> Iterator[Coordinates | None]:
+        """The points within a smaller box, and None at each dead end, so that the caller is never kept waiting.
+
+        `hopeless` is asked on entering each loop, with the number of variables that are set.
+        """
         point = [0] * len(box)
 
         def descend(level: int) -> Iterator[Coordinates | None]:
@@ -150,8 +162,9 @@ class Loops(NamedTuple):
                 return
             v = self.order[level]
             low, high = span(v, self.limits[level], point, box)
-            if low > high:
+            if low > high or hopeless(level, tuple(point)):
                 yield None
+                return
             for point[v] in range(low, high + 1):
                 yield from descend(level + 1)
 

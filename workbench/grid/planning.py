@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from ctypes import c_bool
 from math import prod
 from typing import Literal, NamedTuple, Protocol
 
 from workbench.errors import InputError
+from workbench.grid import trees
 from workbench.grid.inequalities import Row, between, separate
-from workbench.grid.loops import Box, Layout, Loops, Polyhedron, span
+from workbench.grid.loops import MAX_MASKED, Box, Estimate, Layout, Loops, Polyhedron
 from workbench.grid.lowering import Lowering
-from workbench.grid.program import Node, Unsupported, needed
+from workbench.grid.orders import best_order, instructions
+from workbench.grid.program import FOLDS, Unsupported, needed
 from workbench.grid.question import GridFindings, Question
 from workbench.grid.reference import Reference
-from workbench.kernel.terms import Claim, Term, number, subterms, variable
+from workbench.grid.solving import solve
+from workbench.grid.unrolling import Unrolling
+from workbench.kernel.terms import Claim, Term, everything, number, subterms, variable
 
 MAX_VARIABLES = 40
 MAX_STEPS = 1 << 61  # counts are 64-bit
 FEW_POINTS = 100  # the kernel has evaluated these before a program could be built
 WORTH_COMPILING = 10**8  # operations that NumPy does while LLVM is loaded and compiles
-LONG_LOOP = 64  # rounds
-LANES = 32  # supposed, in weighing orders
+WORTH_PRUNING = 0.02  # seconds
+SECONDS_PER_CYCLE = 3e-10
 
 Route = Literal["reference", "arrays", "native"]
 _SECONDS_PER_OPERATION = {"reference": 3e-6, "arrays": 5e-10, "native": 5e-12}
@@ -42,11 +46,18 @@ class LoopPlan(NamedTuple):
     route: Route
     steps: int  # estimated
     operations: int  # in one step
+    considered: tuple[Loops, ...] = ()  # orders by which a checkpoint may know the grid; new ones use the first
 
     @property
     def seconds(self) -> float:
         """A guess for one core, good to an order of magnitude."""
         return self.steps * self.operations * _SECONDS_PER_OPERATION[self.route]
+
+    def steps_in(self, box: Box, walks: int) -> int:
+        """An estimate for a part of the grid."""
+        if self.layout.pruned:
+            return trees.sampler(self.question, self.loops).tree(box, 4 * walks).steps
+        return self.loops.estimate(box, walks).steps
 
     def engine(self) -> Engine:
         if self.route == "reference":
@@ -59,14 +70,18 @@ class LoopPlan(NamedTuple):
         from workbench.grid.arrays import Arrays
 
         lowering = Lowering(self.question.names, self.loops)
-        return Arrays(lowering.program, self.loops, [(self.question, lowering.question(self.question))])
+        program, lowered = lowering.program, lowering.question(self.question)
+        lowered = solve(program, self.loops, lowered) if self.layout.pruned else lowered
+        return Arrays(program, self.loops, [(self.question, lowered)])
 
 
 def constrain(question: Question, ranges: Mapping[str, range]) -> tuple[frozenset[Row], Question]:
     """The rows that hypotheses and ranges give, and the question with the hypotheses that are left."""
     names = question.names
-    if len(names) > MAX_VARIABLES:
-        raise InputError(f"a grid has at most {MAX_VARIABLES} variables, and this one has {len(names)}")
+    if (count := len(names) - sum(len(array.entries) for array in question.arrays)) > MAX_VARIABLES:
+        raise InputError(f"a grid has at most {MAX_VARIABLES} variables, and this one has {count}")
+    if question.arrays:
+        question = Unrolling(question).question()
     rows, rest = separate(question.claim.hypotheses, names)
     for index, name in enumerate(names):
         if (values := ranges.get(name)) is not None:
@@ -82,117 +97,84 @@ def plan(question: Question, ranges: Mapping[str, range]) -> LoopPlan | None:
     """None if there is no point to visit. Raises Unbounded unless hypotheses and ranges bound every variable."""
     rows, question = constrain(question, ranges)
     polyhedron = Polyhedron(rows, len(question.names))
-    return None if (box := polyhedron.box()) is None else arrange(question, polyhedron, box)
+    entries = {question.names.index(name) for array in question.arrays for name in array.entries}
+    return None if (box := polyhedron.box(entries)) is None else arrange(question, polyhedron, box)
 
 
 def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> LoopPlan:
     order: Sequence[int] = range(len(box))
     loops = polyhedron.loops(order, box)
     estimate = loops.estimate(box, 32)
-    if estimate.steps > FEW_POINTS * max(estimate.points, 1) and not question.listing:  # mostly dead ends
+    if estimate.steps > FEW_POINTS * max(estimate.points, 1) and not (
+        question.listing or question.arrays
+    ):  # mostly dead ends
         narrow_first = polyhedron.loops(sorted(order, key=lambda v: box[v][1] - box[v][0]), box)
         if (other := narrow_first.estimate(box, 32)).steps < estimate.steps:
             loops, estimate = narrow_first, other
-    if estimate.steps > MAX_STEPS:
-        digits = len(str(min(estimate.steps, 10**1000))) - 1
-        raise InputError(f"the grid has 10^{digits} points or more, which no machine can visit; narrow the ranges")
 
     terms = [*question.claim.hypotheses, question.claim.goal, *question.by, question.measure, question.listing]
-    slow = LoopPlan(
-        question, loops, Layout(len(box)), "reference", estimate.steps, len(list(subterms(*filter(None, terms))))
-    )
-    if not box or prod(high - low + 1 for low, high in box) <= FEW_POINTS:
-        return slow
-    try:
-        nodes = needed(Lowering(question.names, loops).question(question).roots)
-    except Unsupported:
-        return slow
-    fast = slow._replace(route="arrays", operations=sum(max(1, node.bits // 32) ** 2 for node in nodes))
+    size = len(list(subterms(*filter(None, terms))))
+    chosen = LoopPlan(question, loops, Layout(len(box)), "reference", estimate.steps, size, (loops,))
+    if box and prod(high - low + 1 for low, high in box) > (
+        1 if question.patient and _has_loops(terms) else FEW_POINTS
+    ):
+        with suppress(Unsupported):
+            chosen = _lowered(chosen, polyhedron, estimate)
+        # Sampling needs NumPy, and would cost the small grids of `verify` and `prove` more than it could save.
+        if question.patient and chosen.seconds > WORTH_PRUNING:
+            chosen = _pruned(chosen, polyhedron)
+    if chosen.steps > MAX_STEPS:
+        digits = len(str(min(chosen.steps, 10**1000))) - 1
+        raise InputError(f"the grid has 10^{digits} points or more, which no machine can visit; narrow the ranges")
+    return chosen
+
+
+def _has_loops(terms: Sequence[Term | None]) -> bool:
+    return any(term.operator.unrolled for term in everything(*filter(None, terms)))
+
+
+def _lowered(slow: LoopPlan, polyhedron: Polyhedron, estimate: Estimate) -> LoopPlan:
+    question, loops = slow.question, slow.loops
+    nodes = needed(Lowering(question.names, loops).question(question).roots)
+    operations = sum(max(1, node.bits // 32) ** 2 * instructions(node) for node in nodes)
+    fast = slow._replace(route="arrays", operations=operations)
     if fast.steps * fast.operations < WORTH_COMPILING:
         return fast
-    if question.listing or not estimate.samples:  # a listing is streamed in lexicographic order
-        return fast._replace(route="native")
-    orders = _Orders(polyhedron, loops, nodes, estimate.samples)
-    inner = orders.best()
-    order = [*inner.outside, *inner.variables]
-    rounds = orders.free_trips[order[-1]]
-    layout = Layout(len(inner.outside), "long" if inner.variables and rounds >= LONG_LOOP else "short")
-    if not inner.variables and rounds >= LONG_LOOP * LANES:
-        layout = Layout(len(order) - 1, "dealt")
-    return fast._replace(route="native", loops=polyhedron.loops(order, box), layout=layout)
+    fast = fast._replace(route="native")
+    # A listing is streamed in lexicographic order. Beside a fold at every point, queueing them all costs little.
+    folding = any(node.op in FOLDS and node.level == len(loops.box) for node in nodes)
+    if question.listing or question.arrays or folding or not estimate.samples or fast.steps > MAX_STEPS:
+        return fast
+    ordered, layout = best_order(polyhedron, loops, nodes, estimate.samples)
+    return fast._replace(loops=ordered, layout=layout, considered=(loops, ordered))
 
 
-class _Inner(NamedTuple):
-    """A choice of inner loops. Costs are in vector instructions for the whole grid, up to a common factor."""
+def _pruned(whole: LoopPlan, polyhedron: Polyhedron) -> LoopPlan:
+    """The plan that uses the other hypotheses too, if they spare most of the steps."""
+    question = whole.question
+    if not question.arrays and (whole.route == "reference" or not question.claim.hypotheses):
+        return whole
+    options = [tree for loops in _orders(whole, polyhedron) if (tree := trees.grown(question, loops))]
+    if not options:
+        return whole
+    if whole.route == "reference":
+        return whole._replace(layout=whole.layout._replace(pruned=True), steps=options[0].steps)
+    layout, cycles, tree = min(((*tree.best_layout(), tree) for tree in options), key=lambda option: option[1])
+    if not question.arrays and tree.steps > whole.steps / 3:
+        return whole
+    if tree.steps * whole.operations < WORTH_COMPILING / 10:
+        return whole._replace(route="arrays", loops=tree.loops, layout=Layout(0, pruned=True), steps=tree.steps)
+    operations = int(cycles * SECONDS_PER_CYCLE / _SECONDS_PER_OPERATION["native"] / tree.steps) + 1
+    return whole._replace(route="native", loops=tree.loops, layout=layout, steps=tree.steps, operations=operations)
 
-    variables: tuple[int, ...]  # the outermost first
-    outside: tuple[int, ...]
-    weights: list[float]  # of the samples, as points of the outer loops
-    costs: tuple[float, ...]  # of each inner loop, if no lane ever waits
-    total: float
 
-
-class _Orders:
-    """A beam search from the innermost loop outward, over a rough model of the loop nest."""
-
-    def __init__(
-        self, polyhedron: Polyhedron, loops: Loops, nodes: Sequence[Node], samples: Sequence[tuple[Sequence[int], int]]
-    ) -> None:
-        self.polyhedron, self.box, self.order = polyhedron, loops.box, loops.order
-        self.nodes = [node for node in nodes if node.op not in ("const", "input")]
-        samples = sorted(samples, key=lambda sample: -sample[1])[:12]
-        self.points, self.weights = [point for point, _ in samples], [float(weight) for _, weight in samples]
-        self.free_trips = {v: self._mean_trip(self.weights, self._trips(v, ())) for v in self.order}
-
-    def best(self) -> _Inner:
-        beam = [best := self._finish((), self.weights, ())]
-        while len(beam[0].outside) > 1:
-            choices = [self._extend(inner, v) for inner in beam for v in inner.outside]
-            beam = sorted(choices, key=lambda inner: inner.total)[: 3 if len(self.box) < 10 else 1]
-            if beam[0].total > 0.95 * best.total and len(beam[0].variables) > max(2, len(best.variables) + 1):
-                break
-            best = beam[0] if beam[0].total < 0.95 * best.total else best
-        return best
-
-    def _trips(self, v: int, inner: Sequence[int]) -> list[int]:
-        rows = self.polyhedron.limits(v, inner, self.box)
-        return [max(1, high - low + 1) for low, high in (span(v, rows, point, self.box) for point in self.points)]
-
-    @staticmethod
-    def _mean_trip(weights: list[float], trips: list[int]) -> float:
-        return sum(weights) / sum(weight / trip for weight, trip in zip(weights, trips, strict=True))
-
-    def _work(self, variables: Sequence[int], inner: Sequence[int]) -> float:
-        """The instructions that need one of `variables` but none of `inner`."""
-        own, deeper = (sum(1 << self.order.index(v) for v in vs) for vs in (variables, inner))
-        work = 0.0
-        for node in self.nodes:
-            if node.depends & own and not node.depends & deeper:
-                divisor = node.args[1] if node.op in ("div", "mod") else None
-                work += max(1, node.bits / 16) * (1 if not divisor else 80 if divisor.depends & own else 6)
-        return work
-
-    def _extend(self, inner: _Inner, v: int) -> _Inner:
-        cost = sum(inner.weights) * (self._work([v], inner.variables) + 8)
-        weights = [weight / trip for weight, trip in zip(inner.weights, self._trips(v, inner.variables), strict=True)]
-        cost += sum(weights) * 100  # to enter the loop, and to mispredict its end
-        return self._finish((v, *inner.variables), weights, (cost, *inner.costs))
-
-    def _finish(self, inner: tuple[int, ...], weights: list[float], costs: tuple[float, ...]) -> _Inner:
-        limits = [self.polyhedron.limits(v, inner[i + 1 :], self.box) for i, v in enumerate(inner)]
-        steering = {u for rows in limits for row in rows for u in self.order if row[u]}
-        # Neighbours in the queue should agree on the variables that the inner loops' lengths depend on.
-        outside = sorted(set(self.order) - set(inner), key=lambda u: (u not in steering, self.free_trips[u]))
-        alike = prod(self.free_trips[u] for u in outside if u not in steering)
-        spread = min(LANES / alike, self.free_trips[outside[-1]] * 2 if alike == 1 else LANES)
-        total, waiting = 0.0, 1.0
-        for v, rows, cost in zip(inner, limits, costs, strict=True):
-            if any(row[u] for row in rows for u in outside):
-                waiting *= 1 + min(1.5, spread / 2 / self.free_trips[v])
-            total += cost * waiting
-        batch = self._work(outside, inner) + 10 + len(outside)
-        queueing = LANES * (20 + 4 * len(outside)) / min(LANES * 4, self.free_trips[outside[-1]])
-        total += sum(weights) * (batch + queueing)
-        if (room := prod(self.box[u][1] - self.box[u][0] + 1 for u in outside)) < 8 * LANES:
-            total *= 1 + LANES / room  # too few points to fill the lanes
-        return _Inner(inner, tuple(outside), weights, costs, total)
+def _orders(whole: LoopPlan, polyhedron: Polyhedron) -> Iterator[Loops]:
+    """As the variables are named, and with each one that a hypothesis may be solved for put last."""
+    question, box = whole.question, whole.loops.box
+    yield polyhedron.loops(range(len(box)), box)
+    if question.listing or whole.route == "reference":
+        return
+    unknowns = {x.value for hypothesis in question.claim.hypotheses for x in hypothesis.free}
+    for v, name in enumerate(question.names[:-1]):
+        if name in unknowns and box[v][1] - box[v][0] >= MAX_MASKED:
+            yield polyhedron.loops([*range(v), *range(v + 1, len(box)), v], box)

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
-from math import gcd
+from math import gcd, prod
+from typing import Any
 
 from workbench.grid.inequalities import Row
 from workbench.grid.loops import Box
 
 MAX_BITS = 1 << 14  # well below the size at which the kernel gives up
+
+FOLDS = ("sum", "prod", "first")
+CHEAP, COSTLY, LOOPING = range(3)
+_COSTS = dict.fromkeys(("gcd", "prime", "lookup"), COSTLY) | dict.fromkeys(FOLDS, LOOPING)
 
 
 class Unsupported(Exception):
@@ -21,17 +26,21 @@ class Node:
 
     Numbers: const, input, add, sub, mul, min, max, abs, select, and div and mod, which round down and have a positive
     divisor. Truth values, for which `bits` is 1: const, le, eq, not, and, or, xor.
-    `depends` has a bit for each loop whose variable the value needs, the outermost lowest.
+    The rest are in `functions`, which says what their `detail` is.
+    `depends` has a bit for each loop whose variable the value needs, the outermost lowest. The indices of folds come
+    after the variables. `cost` is that of the dearest operation on the way to the value.
     """
 
-    __slots__ = ("args", "bits", "depends", "high", "index", "low", "op")
+    __slots__ = ("args", "bits", "cost", "depends", "detail", "high", "index", "low", "op")
 
     def __init__(self, op: str, args: tuple[Node, ...], low: int, high: int, boolean: bool, index: int) -> None:
         self.op, self.args, self.low, self.high, self.index = op, args, low, high, index
         self.bits = 1 if boolean else max(16, 1 << max(-low, high).bit_length().bit_length())
-        self.depends = 0
+        self.detail: Any = None
+        self.depends, self.cost = 0, _COSTS.get(op, CHEAP)
         for arg in args:
             self.depends |= arg.depends
+            self.cost = max(self.cost, arg.cost)
         if self.bits > MAX_BITS:
             raise Unsupported(f"values of more than {MAX_BITS} bits")
 
@@ -96,15 +105,24 @@ def as_sum(node: Node) -> Sum:
     return Sum(node.low) if node.op == "const" else Sum(0, {node: 1})
 
 
-def needed(roots: Iterable[Node]) -> list[Node]:
-    """The roots and all that they need, operands first."""
-    pending = list(roots)
-    seen = set(pending)
+def needed(roots: Iterable[Node], given: Collection[Node] = ()) -> list[Node]:
+    """The roots and all that they need beyond what is given, operands first. The bodies of folds are not entered."""
+    pending = [root for root in roots if root not in given]
+    seen = {*pending, *given}
     while pending:
         fresh = set(pending.pop().args) - seen
         seen |= fresh
         pending += fresh
-    return sorted(seen, key=lambda node: node.index)
+    return sorted(seen.difference(given), key=lambda node: node.index)
+
+
+def inside(fold: Node) -> list[Node]:
+    """What a fold computes in each round."""
+    return needed([fold.detail.body], fold.args)
+
+
+def with_bodies(nodes: Iterable[Node]) -> list[Node]:
+    return [each for node in nodes for each in (node, *(with_bodies(inside(node)) if node.op in FOLDS else ()))]
 
 
 class Program:
@@ -112,33 +130,37 @@ class Program:
 
     def __init__(self, box: Box, order: Sequence[int]) -> None:
         self._nodes: dict[tuple[object, ...], Node] = {}
-        self.false, self.true = (self._make("const", (), b, b, boolean=True) for b in (0, 1))
+        self.false, self.true = (self.make("const", (), b, b, boolean=True) for b in (0, 1))
         inputs = {v: self.input(*box[v], depends=1 << level) for level, v in enumerate(order)}
         self.variables = [inputs[v] for v in range(len(box))]
+        self.volume = prod(high - low + 1 for low, high in box)
 
     def input(self, low: int, high: int, depends: int = 0) -> Node:
         node = self._nodes["input", len(self._nodes)] = Node("input", (), low, high, False, len(self._nodes))
         node.depends = depends
         return node
 
-    def _make(self, op: str, args: tuple[Node, ...], low: int = 0, high: int = 1, boolean: bool = False) -> Node:
-        key = (op, *args) if low < high else ("const", low, boolean)
+    def make(
+        self, op: str, args: tuple[Node, ...], low: int = 0, high: int = 1, boolean: bool = False, detail: Any = None
+    ) -> Node:
+        key = (op, detail, *args) if low < high else ("const", low, boolean)
         if (node := self._nodes.get(key)) is None:
             op, args = (op, args) if low < high else ("const", ())
             node = self._nodes[key] = Node(op, args, low, high, boolean, len(self._nodes))
+            node.detail = detail
         return node
 
     def node(self, x: Sum) -> Node:
-        total = self._make("const", (), x.constant, x.constant)
+        total = self.make("const", (), x.constant, x.constant)
         for term, c in sorted(x.terms.items(), key=lambda item: (item[0].level, item[1] < 0, item[0].index)):
             if (k := abs(c)) != 1:
-                term = self._make("mul", (term, self._make("const", (), k, k)), term.low * k, term.high * k)
+                term = self.make("mul", (term, self.make("const", (), k, k)), term.low * k, term.high * k)
             if c < 0:
-                total = self._make("sub", (total, term), total.low - term.high, total.high - term.low)
+                total = self.make("sub", (total, term), total.low - term.high, total.high - term.low)
             elif total.low == total.high == 0:
                 total = term
             else:
-                total = self._make("add", (total, term), total.low + term.low, total.high + term.high)
+                total = self.make("add", (total, term), total.low + term.low, total.high + term.high)
         return total
 
     def multiply(self, x: Sum, y: Sum) -> Sum:
@@ -147,7 +169,7 @@ class Program:
         (j, a), (k, b) = self._primitive(x), self._primitive(y)
         corners = [p * q for p in (a.low, a.high) for q in (b.low, b.high)]
         low = max(min(corners), 0) if a is b else min(corners)
-        return as_sum(self._make("mul", _ordered(a, b), low, max(corners))) * (j * k)
+        return as_sum(self.make("mul", _ordered(a, b), low, max(corners))) * (j * k)
 
     def _primitive(self, x: Sum) -> tuple[int, Node]:
         k = x.content if x.terms[min(x.terms, key=lambda node: node.index)] > 0 else -x.content
@@ -161,7 +183,7 @@ class Program:
             return x
         a, b = self.node(x), self.node(y)
         corners = [p // q for p in (a.low, a.high) for q in (b.low, b.high)]
-        return as_sum(self._make("div", (a, b), min(corners), max(corners)))
+        return as_sum(self.make("div", (a, b), min(corners), max(corners)))
 
     def modulo(self, x: Sum, y: Sum) -> Sum:
         """mod(x, y), for y >= 1."""
@@ -172,7 +194,7 @@ class Program:
         if x.low >= 0 and x.high < y.low:
             return x
         a, b = self.node(x), self.node(y)
-        return as_sum(self._make("mod", (a, b), 0, min(a.high, b.high - 1) if a.low >= 0 else b.high - 1))
+        return as_sum(self.make("mod", (a, b), 0, min(a.high, b.high - 1) if a.low >= 0 else b.high - 1))
 
     def _congruent(self, node: Node, modulus: Sum) -> Sum:
         if node.op not in ("add", "sub", "mul") or max(-node.low, node.high) <= modulus.high**2:
@@ -191,7 +213,7 @@ class Program:
                 return x if gap.high <= 0 else y
             k = gcd(x.content, y.content)
             a, b = self.node(x.divided(k)), self.node(y.divided(k))
-            return as_sum(self._make(op, _ordered(a, b), pick(a.low, b.low), pick(a.high, b.high))) * k
+            return as_sum(self.make(op, _ordered(a, b), pick(a.low, b.low), pick(a.high, b.high))) * k
 
         return reduce(pair, sorted(xs, key=lambda x: x.level))
 
@@ -199,7 +221,7 @@ class Program:
         if x.low >= 0 or x.high <= 0:
             return x if x.low >= 0 else -x
         k, a = self._primitive(x)
-        return as_sum(self._make("abs", (a,), 0, max(-a.low, a.high))) * abs(k)
+        return as_sum(self.make("abs", (a,), 0, max(-a.low, a.high))) * abs(k)
 
     def select(self, condition: Node, x: Sum, y: Sum) -> Sum:
         if condition.op == "const":
@@ -209,20 +231,26 @@ class Program:
         k = gcd(x.content, y.content) or 1
         a, b = self.node(x.divided(k)), self.node(y.divided(k))
         return (
-            as_sum(a if a is b else self._make("select", (condition, a, b), min(a.low, b.low), max(a.high, b.high))) * k
+            as_sum(a if a is b else self.make("select", (condition, a, b), min(a.low, b.low), max(a.high, b.high))) * k
         )
+
+    def indicator(self, condition: Node) -> Sum:
+        return self.select(condition, Sum(1), Sum(0))
+
+    def clamped(self, x: Sum, low: int, high: int) -> Sum:
+        return self.extreme("min", [self.extreme("max", [x, Sum(low)]), Sum(high)])
 
     def nonnegative(self, x: Sum) -> Node:
         if x.low >= 0 or x.high < 0:
             return self.true if x.low >= 0 else self.false
-        return self._make("le", self._sides(x.divided(gcd(*x.terms.values()))), boolean=True)
+        return self.make("le", self._sides(x.divided(gcd(*x.terms.values()))), boolean=True)
 
     def zero(self, x: Sum) -> Node:
         if x.low == x.high == 0:
             return self.true
         if x.low > 0 or x.high < 0 or x.constant % (k := gcd(*x.terms.values())):
             return self.false
-        return self._make("eq", _ordered(*self._sides(x.divided(k))), boolean=True)
+        return self.make("eq", _ordered(*self._sides(x.divided(k))), boolean=True)
 
     def _sides(self, x: Sum) -> tuple[Node, Node]:
         """a and b with x = b - a, such that the innermost loop has as little as possible to add up."""
@@ -235,7 +263,7 @@ class Program:
         return self.node(right - x), self.node(right)
 
     def negate(self, p: Node) -> Node:
-        return p.args[0] if p.op == "not" else self._make("not", (p,), 1 - p.high, 1 - p.low, boolean=True)
+        return p.args[0] if p.op == "not" else self.make("not", (p,), 1 - p.high, 1 - p.low, boolean=True)
 
     def every(self, *ps: Node) -> Node:
         return self._connect("and", ps, self.true, self.false)
@@ -247,13 +275,13 @@ class Program:
         parts = sorted(set(ps) - {neutral}, key=lambda node: (node.level, node.index))
         if absorbing in parts or not parts:
             return absorbing if parts else neutral
-        return reduce(lambda p, q: self._make(op, (p, q), boolean=True), parts)
+        return reduce(lambda p, q: self.make(op, (p, q), boolean=True), parts)
 
     def differ(self, p: Node, q: Node) -> Node:
         p, q = _ordered(p, q)
         if p.op == "const":
             return self.negate(q) if p.low else q
-        return self.false if p is q else self._make("xor", (p, q), boolean=True)
+        return self.false if p is q else self.make("xor", (p, q), boolean=True)
 
     def choose(self, condition: Node, p: Node, q: Node) -> Node:
         return p if p is q else self.some(self.every(condition, p), self.every(self.negate(condition), q))

@@ -2,25 +2,38 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from ctypes import c_bool
 from typing import Any
 
 from workbench.errors import InputError, InternalError
 from workbench.grid.loops import Box, Loops
 from workbench.grid.question import Case, Coordinates, Extreme, GridFindings, Key, Question, place_text
-from workbench.kernel.evaluation import Undefined, evaluate, standing
+from workbench.kernel.evaluation import Evaluation, Truth, Undefined, evaluate
 from workbench.kernel.numbers import Undecided, is_rational, sign, subtract
 from workbench.kernel.terms import Term
 from workbench.kernel.values import Point
+
+MAX_CONFIRMED_SUMMANDS = 3_000_000
 
 
 class Reference:
     def __init__(self, question: Question, loops: Loops) -> None:
         self.question, self.loops = question, loops
+        levels = {question.names[v]: level for level, v in enumerate(loops.order, 1)}
+        self._decided: dict[int, list[Term]] = {}  # the hypotheses that so many loops decide
+        for hypothesis in question.claim.hypotheses if question.arrays else ():
+            level = max((levels.get(x.value, len(levels)) for x in hypothesis.free), default=0)
+            self._decided.setdefault(level, []).append(hypothesis)
+
+    def _hopeless(self, level: int, at: Coordinates) -> bool:
+        with suppress(Undecided):
+            return level in self._decided and not all(map(_evaluation(self.question, at).holds, self._decided[level]))
+        return False
 
     def visit(self, box: Box, stop: c_bool) -> GridFindings | None:
         found = GridFindings()
-        for coordinates in self.loops.points(box):
+        for coordinates in self.loops.points(box, self._hopeless):
             if stop:
                 return None
             if coordinates is not None:
@@ -29,10 +42,38 @@ class Reference:
         return found
 
 
+class _Patient(Evaluation):
+    """For the few points that are confirmed, of which each may take a minute."""
+
+    def count_summand(self) -> None:
+        self._root._summands += 1
+        if self._root._summands > MAX_CONFIRMED_SUMMANDS:
+            raise Undecided(f"more than {MAX_CONFIRMED_SUMMANDS:,} summands")
+
+
+def _evaluation(question: Question, at: Coordinates, patient: bool = False) -> Evaluation:
+    point = dict(zip(question.names, at, strict=True)) | question.point(at)
+    return _Patient(point) if patient else Evaluation(point)
+
+
+def standing_at(question: Question, at: Coordinates) -> Truth | None:
+    """None if the kernel gives up."""
+    with suppress(Undecided):
+        return _evaluation(question, at, question.patient).standing(question.claim)
+    return None
+
+
+def measure_at(question: Question, at: Coordinates) -> Any:
+    """None if it is undefined. Raises Undecided."""
+    with suppress(Undefined):
+        return question.measure and _evaluation(question, at, question.patient).value(question.measure)
+    return None
+
+
 def examine(question: Question, at: Coordinates) -> GridFindings:
-    point = dict(zip(question.names, at, strict=True))
+    point = (evaluation := _evaluation(question, at)).point
     try:
-        fate = standing(question.claim, point)
+        fate = evaluation.standing(question.claim)
     except Undecided:
         return GridFindings(undecided=1)
     if fate == "outside":
@@ -42,27 +83,31 @@ def examine(question: Question, at: Coordinates) -> GridFindings:
     if question.by:
         key: Key = tuple(_value(term, point) for term in question.by)
         if not all(x is None or isinstance(x, bool) or is_rational(x) for x in key):
-            raise InputError(f"a table needs rational values, but meets another at {place_text(point)}")
+            raise InputError(f"a table needs rational values, but meets another at {place_text(question.point(at))}")
         found.add_case(key, Case(1, found.violations, at))
     if question.measure and (value := _value(question.measure, point)) is not None:
         found.add_value(Extreme(value, at))
+        if question.by_case:
+            if not is_rational(value):
+                raise InputError(f"--fit needs rational values, but meets another at {place_text(question.point(at))}")
+            found.add_case_values(key, value)
     if question.listing and _value(question.listing, point):
         found.listed.append(at)
     return found
 
 
 def confirm(question: Question, found: GridFindings) -> None:
-    """Evaluate afresh the points that an engine singles out."""
-    bare = Question(question.claim, question.names)
-    if found.witness is not None and not examine(bare, found.witness).violations:
-        raise InternalError(f"the grid finds a violation at {found.witness}, and the kernel does not")
-    if found.example is not None:
-        exact = examine(bare, found.example)
-        if (exact.points, exact.violations) != (1, found.witness == found.example):
-            raise InternalError(f"the grid and the kernel differ on the first point, {found.example}")
+    """Evaluate afresh the points that an engine singles out. Only a patient engine may go where the kernel cannot."""
+    for at in {found.example, found.witness} - {None}:
+        assert at is not None
+        fate, expected = standing_at(question, at), ("false", "undefined") if at == found.witness else ("true",)
+        if fate not in expected and (fate or not question.patient):
+            raise InternalError(f"the grid finds the claim {expected[0]} at {at}, and the kernel does not")
     for value, at in filter(None, (found.least, found.greatest)):
-        if not (again := examine(question, at).least) or sign(subtract(again.value, value)):
-            raise InternalError(f"the grid and the kernel differ on a value at {at}")
+        with suppress(Undecided):
+            again = measure_at(question, at)
+            if again is None or sign(subtract(again, value)) or standing_at(question, at) == "outside":
+                raise InternalError(f"the grid and the kernel differ on a value at {at}")
 
 
 def _value(term: Term, point: Point) -> Any:

@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from ctypes import c_bool
 from functools import lru_cache
 from math import prod
+from random import Random
 from typing import NamedTuple
 
 from workbench import processes
@@ -90,6 +91,7 @@ class Run:
     def __init__(self, plan: LoopPlan, found: GridFindings | None = None, remaining: list[Part] | None = None) -> None:
         self.plan, self.found = plan, found or GridFindings()
         self.steps_done = 0  # estimated, and not counting earlier runs
+        self.seconds = 0.0  # that the workers have spent on those steps
         self._waiting = deque([Part(plan.loops.box, 1.0, plan.steps)] if remaining is None else remaining)
         self._running: dict[Future[tuple[GridFindings | None, float]], Part] = {}
         self._first_target = max(1, int(plan.steps / max(plan.seconds, 1e-9) * VISIT_SECONDS / 4))
@@ -98,6 +100,15 @@ class Run:
     @property
     def remaining(self) -> list[Part]:
         return [*self._running.values(), *self._waiting]
+
+    def draw(self, parts: list[Part], random: Random) -> None:
+        """For a trial: add a box from among the parts, each step being as likely to be in it as any other."""
+        while True:
+            (part,) = random.choices(parts, [part.share for part in parts])
+            if part.steps <= self._target or all(low == high for low, high in part.box):
+                self._waiting.append(part)
+                return
+            parts = self._halves(part)
 
     def proceed(self, workers: Workers) -> Generator[list[Coordinates], None, None]:
         """Runs to the end, yielding several times a second the points newly listed. Closing it stops the workers."""
@@ -120,7 +131,6 @@ class Run:
             stop.value = True
             for future in self._running:
                 future.cancel()
-        confirm(self.plan.question, self.found)
 
     def _collect(self, future: Future[tuple[GridFindings | None, float]]) -> None:
         found, seconds = future.result()
@@ -134,6 +144,7 @@ class Run:
             return
         self.found.absorb(found)
         self.steps_done += part.steps
+        self.seconds += seconds
         # A visit costs something however small its box, so time alone never shrinks the boxes without limit.
         allowed = VISIT_SECONDS + len(found.cases) * SECONDS_PER_CASE
         if part.steps * 4 >= self._target or seconds > allowed:
@@ -149,14 +160,18 @@ class Run:
         return self._waiting.popleft()
 
     def _halves(self, part: Part) -> list[Part]:
-        box, loops, (outer, innermost) = part.box, self.plan.loops, self.plan.layout
+        box, loops, (outer, innermost, pruned) = part.box, self.plan.loops, self.plan.layout
         order = loops.order
-        if innermost != "dealt" and prod(box[v][1] - box[v][0] + 1 for v in order[:outer]) < 2 * FULL_LANES:
+        if (
+            innermost != "dealt"
+            and not pruned
+            and prod(box[v][1] - box[v][0] + 1 for v in order[:outer]) < 2 * FULL_LANES
+        ):
             order = order[outer:] + order[:outer]
         v = next(v for v in order if box[v][0] < box[v][1])
         middle = sum(box[v]) // 2
         halves = [(*box[:v], span, *box[v + 1 :]) for span in ((box[v][0], middle), (middle + 1, box[v][1]))]
-        steps = [loops.estimate(half, 64 if part.steps > 50 * self._target else 12).steps for half in halves]
+        steps = [self.plan.steps_in(half, 64 if part.steps > 50 * self._target else 12) for half in halves]
         return [Part(half, part.share * n / sum(steps), n) for half, n in zip(halves, steps, strict=True)]
 
 
@@ -167,4 +182,5 @@ def complete(plan: LoopPlan, deadline: float | None = None) -> GridFindings | No
         for _ in ticks:
             if deadline is not None and time.monotonic() > deadline and run.remaining:
                 return None
+    confirm(plan.question, run.found)
     return run.found

@@ -6,6 +6,7 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import closing
+from random import Random
 from time import monotonic
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from workbench.grid.running import Run, Workers
 HOUR, DAY, YEAR = 3600, 86_400, 31_557_600
 SAVE_SECONDS = 1.0
 TRIAL_SECONDS = 1.0
+MAX_TRIAL_ROUNDS = 12
 
 
 class Progress(NamedTuple):
@@ -45,7 +47,7 @@ def supervise(
     for listed in checkpoint.listed() if checkpoint else ():
         on_listed(listed)
     if plan.seconds * _left(run) / workers.size > HOUR / 4:
-        _forecast(Run(plan, remaining=run.remaining), workers)
+        _warn(run, workers)
 
     start, at_start, due = monotonic(), _left(run), 0.0
     with closing(run.proceed(workers)) as ticks:
@@ -67,16 +69,24 @@ def _left(run: Run) -> float:
     return sum(part.share for part in run.remaining)
 
 
-def _forecast(trial: Run, workers: Workers) -> None:
-    """Time a sample of the work, and warn if the whole would take hours or more."""
-    steps, start = trial.plan.steps * _left(trial), monotonic()
-    with closing(trial.proceed(workers)) as ticks:
-        for _ in ticks:
-            if trial.steps_done and monotonic() - start > TRIAL_SECONDS:
-                break
-    if (seconds := (monotonic() - start) * steps / trial.steps_done) > 2 * HOUR:
+def forecast(run: Run, workers: Workers) -> float:
+    """The seconds that the rest of a run will take, from boxes drawn at random from all of it."""
+    trial, random, rounds = Run(run.plan, remaining=[]), Random(0), 0
+    while trial.seconds < TRIAL_SECONDS * workers.size and rounds < MAX_TRIAL_ROUNDS:
+        for _ in range(2 * workers.size):
+            trial.draw(run.remaining, random)
+        with closing(trial.proceed(workers)) as ticks:
+            for _ in ticks:
+                if trial.seconds > 3 * TRIAL_SECONDS * workers.size:
+                    break
+        rounds += 1
+    return trial.seconds / trial.steps_done * sum(part.steps for part in run.remaining) / workers.size
+
+
+def _warn(run: Run, workers: Workers) -> None:
+    if (seconds := forecast(run, workers)) > 2 * HOUR:
         logging.getLogger(__name__).warning(
-            "This grid has about %.0e points and will take about %s. With a checkpoint, it can be resumed.",
-            steps,
+            "This grid has about %.0e points to try, and will take about %s. With a checkpoint, it can be resumed.",
+            sum(part.steps for part in run.remaining),
             duration(seconds),
         )

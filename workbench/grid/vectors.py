@@ -2,87 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count
-from typing import NamedTuple, Protocol
 
-from workbench.grid.program import Node
-
-# Processors divide one lane at a time. Up to this many bits of quotient, long division on all lanes is faster.
-MAX_LONG_DIVISION = 40
+from workbench.grid import division, routines
+from workbench.grid.functions import LookupTable
+from workbench.grid.instructions import Instructions, Value
+from workbench.grid.program import CHEAP, FOLDS, Node
 
 
-class Value(NamedTuple):
-    type: str
-    name: str
-
-    def __str__(self) -> str:
-        return f"{self.type} {self.name}"
-
-
-class _Scope(NamedTuple):
-    level: int
-    lines: list[str]
-    values: dict[tuple[object, ...], Value]
-
-
-class Stepping(Protocol):
-    """What a loop asks of `differences`."""
-
-    def suits(self, node: Node) -> bool: ...
-
-    def table(self, bits: int, node: Node, minus: Node | None = None) -> list[Value]: ...
-
-    def residues(self, bits: int, node: Node, modulus: int) -> list[Value]: ...
-
-
-class Loop(NamedTuple):
-    """What a loop carries from one round to the next."""
-
-    label: str
-    depth: int  # of the scope that is its body
-    head: list[str]
-    latch: list[str]
-    differences: Stepping | None
-
-
-class LlvmFunction:
-    """The body of a function in LLVM's text form.
-
-    Lanes that are switched off hold arbitrary values, so no instruction here may trap or yield poison.
-
-    A single lane is a plain integer, and only a single lane may be wider than 64 bits. LLVM has no such registers for
-    vectors, and its way around that is not to be trusted: version 22 miscompiles `icmp sle` on `<1 x i128>`.
-    """
-
-    def __init__(self, lanes: int) -> None:
-        self.lanes = lanes
-        self.declarations: set[str] = set()
-        self._numbers = count()
-        self._scopes = [_Scope(0, [], {})]
-        self._loop: Loop | None = None
-
-    def text(self) -> str:
-        return "\n".join(self._scopes[0].lines)
-
-    def fresh(self) -> str:
-        return f"v{next(self._numbers)}"
-
-    def line(self, text: str) -> None:
-        self._scopes[-1].lines.append(text)
-
-    def emit(self, type: str, text: str) -> Value:
-        self.line(f"%{(name := self.fresh())} = {text}")
-        return Value(type, f"%{name}")
-
-    @contextmanager
-    def scope(self, level: int | None = None) -> Iterator[None]:
-        """Code that may be skipped or repeated. What is hoisted out of it lands just before it."""
-        self._scopes.append(_Scope(self._scopes[-1].level if level is None else level, [], {}))
-        yield
-        lines = self._scopes.pop().lines
-        self._scopes[-1].lines.extend(lines)
+class LlvmFunction(Instructions):
+    def __init__(self, lanes: int, tables: Iterable[LookupTable]) -> None:
+        """The function will be given the addresses of the tables, in this order."""
+        super().__init__(lanes)
+        self._tables = list(tables)
 
     def _level(self, node: Node) -> int:
         return min(scope.level for scope in self._scopes if scope.level >= node.level)
@@ -93,123 +26,6 @@ class LlvmFunction:
         self._scopes = [scope for scope in scopes if scope.level <= self._level(node)]
         yield
         self._scopes = scopes
-
-    @contextmanager
-    def when(self, condition: Value) -> Iterator[None]:
-        label = self.fresh()
-        with self.scope():
-            self.line(f"br {condition}, label %{label}.then, label %{label}.end\n{label}.then:")
-            yield
-            self.line(f"br label %{label}.end\n{label}.end:")
-
-    @contextmanager
-    def loop(self, level: int, differences: Stepping | None = None) -> Iterator[Loop]:
-        """Repeats its body until `proceed_if` fails."""
-        label, enclosing = self.fresh(), self._loop
-        with self.scope(level):
-            self._loop = loop = Loop(label, len(self._scopes), [], [], differences)
-            yield loop
-            self._loop = enclosing
-            self._scopes[-1].lines[:0] = [f"br label %{label}.in\n{label}.in:\nbr label %{label}\n{label}:", *loop.head]
-            self.line(f"br label %{label}.again\n{label}.again:")
-            self.line("\n".join([*loop.latch, f"br label %{label}\n{label}.out:"]))
-
-    def proceed_if(self, loop: Loop, condition: Value) -> None:
-        self.line(f"br {condition}, label %{loop.label}.body, label %{loop.label}.out\n{loop.label}.body:")
-
-    def counter(self, loop: Loop, first: Value, step: Value | int, modulus: int | None = None) -> Value:
-        """A value that starts at `first` and grows by `step` after each round. Both are below the modulus, if any."""
-        x, scopes = Value(first.type, f"%{self.fresh()}"), self._scopes
-        self._scopes = [_Scope(0, loop.latch, {})]
-        grown = self.binary("add", x, step)
-        if modulus:
-            grown = self.intrinsic("umin", x.type, grown, self.binary("sub", grown, modulus))
-        self._scopes = scopes
-        loop.head.append(
-            f"{x.name} = phi {x.type} [{first.name}, %{loop.label}.in], [{grown.name}, %{loop.label}.again]"
-        )
-        return x
-
-    def vector(self, bits: int) -> str:
-        return f"i{bits}" if self.lanes == 1 else f"<{self.lanes} x i{bits}>"
-
-    def constant(self, k: int, bits: int) -> Value:
-        return self._like(Value(self.vector(bits), "poison"), k)
-
-    def binary(self, op: str, x: Value, y: Value | int) -> Value:
-        y = self._like(x, y)
-        return self.emit(x.type, f"{op} {x}, {y.name}")
-
-    def compare(self, relation: str, x: Value, y: Value | int) -> Value:
-        return self.emit(_retyped(x.type, 1), f"icmp {relation} {x}, {self._like(x, y).name}")
-
-    def select(self, condition: Value, x: Value, y: Value | int) -> Value:
-        return self.emit(x.type, f"select {condition}, {x}, {self._like(x, y)}")
-
-    def _like(self, x: Value, y: Value | int) -> Value:
-        if isinstance(y, Value):
-            return y
-        return Value(x.type, f"splat (i{_bits(x)} {y})" if x.type.startswith("<") else str(y))
-
-    def resize(self, x: Value, bits: int, extension: str = "sext") -> Value:
-        type = _retyped(x.type, bits)
-        return x if _bits(x) == bits else self.emit(type, f"{extension if bits > _bits(x) else 'trunc'} {x} to {type}")
-
-    def splat(self, x: Value, lanes: int) -> Value:
-        """A plain integer in each of `lanes` lanes."""
-        if lanes == 1:
-            return x
-        type = f"<{lanes} x {x.type}>"
-        x = self.emit(type, f"insertelement {type} poison, {x}, i32 0")
-        return self.emit(type, f"shufflevector {x}, {x}, <{lanes} x i32> zeroinitializer")
-
-    def first_lane(self, x: Value) -> Value:
-        return x if self.lanes == 1 else self.emit(f"i{_bits(x)}", f"extractelement {x}, i32 0")
-
-    def reduce(self, op: str, x: Value) -> Value:
-        """The `add` or `smax` of all lanes, in 64 bits."""
-        x = self.resize(x, 64)
-        return x if self.lanes == 1 else self.intrinsic(f"vector.reduce.{op}", "i64", x)
-
-    def intrinsic(self, name: str, type: str, *xs: Value) -> Value:
-        name += "." + xs[0].type.replace("<", "v").replace(" x ", "").rstrip(">")
-        self.declarations.add(f"declare {type} @llvm.{name}({', '.join(x.type for x in xs)})")
-        return self.emit(type, f"call {type} @llvm.{name}({', '.join(map(str, xs))})")
-
-    def _packed(self, mask: Value) -> Value:
-        return mask if self.lanes == 1 else self.emit(f"i{self.lanes}", f"bitcast {mask} to i{self.lanes}")
-
-    def any(self, mask: Value) -> Value:
-        return self.compare("ne", self._packed(mask), 0)
-
-    def population(self, mask: Value) -> Value:
-        return self.intrinsic("ctpop", "i64", self.resize(self._packed(mask), 64, "zext"))
-
-    def address(self, base: Value, type: str, offset: Value | int) -> Value:
-        index = offset if isinstance(offset, Value) else f"i64 {offset}"
-        return self.emit("ptr", f"getelementptr {type}, {base}, {index}")
-
-    def local(self, initial: Value) -> Value:
-        """The address of a new variable, which LLVM will keep in a register."""
-        address = Value("ptr", f"%{self.fresh()}")
-        self._scopes[0].lines.insert(0, f"{address.name} = alloca {initial.type}")
-        self.store(initial, address)
-        return address
-
-    def load(self, type: str, address: Value) -> Value:
-        return self.emit(type, f"load {type}, {address}, align 1")
-
-    def store(self, x: Value, address: Value) -> None:
-        self.line(f"store {x}, {address}, align 1")
-
-    def compress(self, x: Value, address: Value, mask: Value) -> None:
-        """Store the chosen lanes next to one another. At least one is chosen."""
-        if self.lanes == 1:
-            self.store(x, address)
-            return
-        name = f"@llvm.masked.compressstore.v{self.lanes}i{_bits(x)}"
-        self.declarations.add(f"declare void {name}({x.type}, ptr, {mask.type})")
-        self.line(f"call void {name}({x}, {address}, {mask})")
 
     def bind(self, node: Node, value: Value) -> None:
         self._scopes[-1].values[node, node.bits] = value
@@ -266,6 +82,10 @@ class LlvmFunction:
             return self.compare(relation, self.value(a, bits), self.value(b, bits))
         if node.op in ("div", "mod"):
             return self.divide(node, self.value(node.args[0], bits))
+        if node.op in FOLDS:
+            return self._fold(node)
+        if node.op in ("and", "or", "select") and any(map(self._is_worth_skipping, node.args)):
+            return self._lazily(node, bits)
         xs = [self.value(arg, 1 if arg.bits == 1 else bits) for arg in node.args]
         match node.op:
             case "min" | "max":
@@ -276,11 +96,70 @@ class LlvmFunction:
                 return self.select(*xs)
             case "not":
                 return self.binary("xor", xs[0], 1)
+            case "gcd":
+                return routines.gcd(self, xs[0], xs[1], max(arg.high for arg in node.args))
+            case "sqrt":
+                return division.square_root(self, xs[0])
+            case "prime":
+                return routines.is_prime(self, xs[0], node.args[0].high)
+            case "lookup":
+                return routines.look_up(self, self._tables.index(node.detail), node, xs[0])
         return self.binary(node.op, *xs)
+
+    def _is_worth_skipping(self, node: Node) -> bool:
+        """Whether costly work is left to do for the node, in the loop that is now open."""
+        pending, seen = [node], set()
+        while pending:
+            x = pending.pop()
+            if x.cost and x not in seen and not self._known(x, x.bits) and self._level(x) == self._scopes[-1].level:
+                if x.op in (*FOLDS, "gcd", "prime", "lookup"):
+                    return True
+                seen.add(x)
+                pending += x.args
+        return False
+
+    def _lazily(self, node: Node, bits: int) -> Value:
+        """An and, or or select that computes an operand only in the lanes that need it."""
+        if node.op == "select":
+            test = self.value(node.args[0])
+            then, otherwise = self._where(test, node.args[1], bits), self.binary("xor", test, 1)
+            return self.select(test, then, self._where(otherwise, node.args[2], bits))
+        cheaper, dearer = sorted(node.args, key=lambda arg: arg.cost if self._is_worth_skipping(arg) else CHEAP)
+        first = self.value(cheaper)
+        unsettled = first if node.op == "and" else self.binary("xor", first, 1)
+        return self.binary(node.op, first, self._where(unsettled, dearer, 1))
+
+    def _where(self, lanes: Value, node: Node, bits: int) -> Value:
+        if not self._is_worth_skipping(node):
+            return self.value(node, bits)
+        result, enclosing = self.local(self.constant(0, bits)), self._loop
+        self._loop = None  # what some rounds skip cannot be stepped
+        with self.only(self.binary("and", self.active, lanes)):
+            self.store(self.value(node, bits), result)
+        self._loop = enclosing
+        return self.load(self.vector(bits), result)
+
+    def _fold(self, node: Node) -> Value:
+        """All lanes go through their ranges in step, until the last of them is done."""
+        (start, count, *_), (index, body) = node.args, node.detail
+        neutral = self.constant(int(node.op == "prod"), node.bits)
+        first, rounds = self.resize(self.value(start), index.bits), self.select(self.active, self.value(count), 0)
+        result = self.local(neutral)
+        with self.loop(index.level) as loop:
+            self.bind(index, self.counter(loop, first, 1))
+            so_far, running = self.load(neutral.type, result), self.compare("sgt", self.counter(loop, rounds, -1), 0)
+            if node.op == "first":
+                running = self.binary("and", running, self.compare("eq", so_far, 0))
+            self.proceed_if(loop, self.any(running))
+            self.confine(running)
+            self.obey_stop()
+            term = self.resize(self.select(running, self.value(body), int(node.op == "prod")), node.bits)
+            self.store(self.binary("mul" if node.op == "prod" else "add", so_far, term), result)
+        return self.load(neutral.type, result)
 
     def divide(self, node: Node, n: Value) -> Value:
         """A div or mod node, where its dividend has the value n."""
-        (dividend, divisor), bits = node.args, _bits(n)
+        (dividend, divisor), bits = node.args, n.bits
         d = self.value(divisor, bits)
         if divisor.op == "const" and divisor.low.bit_count() == 1:
             shift = divisor.low.bit_length() - 1
@@ -293,28 +172,21 @@ class LlvmFunction:
 
     def _divide_unsigned(self, node: Node, n: Value, d: Value) -> tuple[Value, Value]:
         """Quotient and remainder. LLVM drops the one that is not used."""
-        (dividend, divisor), bits = node.args, _bits(n)
+        (dividend, divisor), bits = node.args, n.bits
         largest = max(-dividend.low, dividend.high)
         steps = (largest // divisor.low).bit_length()
         if divisor.op == "const" and bits < 64:
             # LLVM multiplies by a reciprocal, a shorter one if n is seen to be small.
             n = self.binary("and", n, (1 << largest.bit_length()) - 1)
             return self.binary("udiv", n, d), self.binary("urem", n, d)
-        if divisor.op == "const" or self._level(divisor) < self._level(node):
+        steady = divisor.op == "const" or self._level(divisor) < self._level(node)
+        if steady and (bits != 64 or self.lanes == 1 or max(largest, divisor.high) >= division.DOUBLE_LIMIT):
             # Barrett: with n below 2^(bits-1), the estimate is the quotient or one less.
-            q = self._high_product(n, self._reciprocal(divisor, bits))
+            q = division.high_product(self, n, self._reciprocal(divisor, bits))
             r = self.binary("sub", n, self.binary("mul", q, d))
             short = self.compare("uge", r, d)
             return self.select(short, self.binary("add", q, 1), q), self.select(short, self.binary("sub", r, d), r)
-        if steps > MAX_LONG_DIVISION or self.lanes == 1:
-            q = self._lane_quotient(n, d)
-            return q, self.binary("sub", n, self.binary("mul", q, d))
-        q, r = self.constant(0, bits), n
-        for step in reversed(range(steps)):
-            fits = self.compare("uge", self.binary("lshr", r, step), d)
-            q = self.select(fits, self.binary("or", q, 1 << step), q)
-            r = self.select(fits, self.binary("sub", r, self.binary("shl", d, step)), r)
-        return q, r
+        return division.divide(self, n, d, max(largest, divisor.high), steps)
 
     def _reciprocal(self, divisor: Node, bits: int) -> Value:
         """floor((2^bits - 1) / divisor)."""
@@ -322,33 +194,6 @@ class LlvmFunction:
             return self.constant(((1 << bits) - 1) // divisor.low, bits)
         if (value := self._known(divisor, bits, "reciprocal")) is None:
             with self._hoisted(divisor):
-                value = self._lane_quotient(self.constant(-1, bits), self.value(divisor, bits))
+                value = division.lane_quotient(self, self.constant(-1, bits), self.value(divisor, bits))
                 self._scopes[-1].values[divisor, bits, "reciprocal"] = value
         return value
-
-    def _lane_quotient(self, n: Value, d: Value) -> Value:
-        d = self.intrinsic("umax", d.type, d, self._like(d, 1))
-        if _bits(n) != 128:
-            return self.binary("udiv", n, d)
-        # At 128 bits LLVM would call a C runtime that may be absent; above that it writes the loop itself.
-        return self.resize(self.binary("udiv", *(self.resize(x, 129, "zext") for x in (n, d))), 128)
-
-    def _high_product(self, x: Value, y: Value) -> Value:
-        bits = _bits(x)
-        if bits != 64 or self.lanes == 1:
-            product = self.binary("mul", *(self.resize(z, 2 * bits, "zext") for z in (x, y)))
-            return self.resize(self.binary("lshr", product, bits), bits)
-        half = (1 << 32) - 1  # vector units have no 128-bit product, so build it from four halves
-        (a, b), (c, d) = ((self.binary("lshr", z, 32), self.binary("and", z, half)) for z in (x, y))
-        t = self.binary("add", self.binary("mul", a, d), self.binary("lshr", self.binary("mul", b, d), 32))
-        u = self.binary("add", self.binary("mul", b, c), self.binary("and", t, half))
-        carries = self.binary("add", self.binary("lshr", t, 32), self.binary("lshr", u, 32))
-        return self.binary("add", self.binary("mul", a, c), carries)
-
-
-def _bits(x: Value) -> int:
-    return int(x.type.rpartition("i")[2].rstrip(">"))
-
-
-def _retyped(type: str, bits: int) -> str:
-    return f"{type.rpartition('i')[0]}i{bits}{'>' * type.endswith('>')}"

@@ -7,8 +7,9 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from workbench.caching import default_folder
 from workbench.derivation import manifest
-from workbench.derivation.cache import Cache, default_folder
+from workbench.derivation.cache import Cache
 from workbench.derivation.checker import Checker, Progress
 from workbench.derivation.findings import Findings
 from workbench.derivation.loading import Target, load

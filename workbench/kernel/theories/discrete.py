@@ -74,7 +74,7 @@ def _lcm_laws(term: Term) -> Term:
     return when(whole_arguments(term), Term("if", zero, compare(term, "="), multiple))
 
 
-def _is_prime(n: int) -> bool:
+def is_prime(n: int) -> bool:
     if n < 2 or any(n % base == 0 for base in BASES):
         return n in BASES
     if n.bit_length() <= MAX_PRIME_BITS and not all(_passes_miller(n, base) for base in BASES):
@@ -110,7 +110,7 @@ declare(
         "isprime",
         "n",
         TRUTH,
-        value=_of_integers(_is_prime),
+        value=_of_integers(is_prime),
         domain=whole_arguments,
         laws=lambda term: when(term, compare(term.args[0], ">", UNIT)),  # by definition
     ),
