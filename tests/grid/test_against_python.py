@@ -152,7 +152,7 @@ def test_floors_stepped_in_one_long_loop_agree_with_python(seed, monkeypatch):
 def test_wide_values_are_compared_with_constants_exactly(seed, monkeypatch):
     monkeypatch.setattr(planning, "WORTH_COMPILING", 0)
     random, build, programs = Random(seed), native.build, []
-    monkeypatch.setattr(native, "build", lambda nest, cpu: programs.append(nest.text()) or build(nest, cpu))
+    monkeypatch.setattr(native, "build", lambda text, machine: programs.append(text) or build(text, machine))
     edge = random.choice([1, -1]) * 2 ** random.choice([15, 31, 32, 63, 64, 65, 127, 192]) + random.randint(-12, 12)
     relation, holds = random.choice(
         [("<", operator.lt), ("<=", operator.le), (">", operator.gt), (">=", operator.ge), ("!=", operator.ne)]
