@@ -21,7 +21,7 @@ SMOOTHING = 1000.0  # λ in the relaxed problem, at mean degree 1
 STARTS = 10  # of k-means
 
 
-class Consensus:
+class ViewConsensus:
     """Labels for the rows of a neighbourhood, computed on first use. A `given` graph serves in every view."""
 
     def __init__(self, neighbours: Neighbourhood, graph: Matrix, given: bool, count: int, seed: int) -> None:

@@ -16,7 +16,7 @@ from workbench.errors import InputError
 from workbench.nmf import literal, missing
 from workbench.nmf.arguments import check_parameters, given_components, given_start
 from workbench.nmf.clusters import Clusters
-from workbench.nmf.consensus import Consensus
+from workbench.nmf.consensus import ViewConsensus
 from workbench.nmf.descent import Iterate, descend, has_settled, until_settled
 from workbench.nmf.graphs import Neighbourhood, given_graph, laplacian, mean_degree
 from workbench.nmf.losses import LOSSES, Penalty
@@ -31,7 +31,7 @@ from workbench.nmf.matrices import (
     unmasked,
 )
 from workbench.nmf.placement import FittedSpace, SampleSizes, copy_keys
-from workbench.nmf.problem import Problem, error
+from workbench.nmf.problem import FactorizationProblem, error
 
 PAPER_WEIGHT = 0.001  # of both graphs under the paper's rules, which are unstable at larger ones
 
@@ -129,7 +129,9 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         # All the work is done on data whose largest entry is 1, so that no constant depends on their scale.
         self._scale = float(entries(Y).max(initial=0)) or 1.0
         entries(Y)[:] /= self._scale
-        problem = Problem(Y, holes, LOSSES[self.loss], self.n_components, divided(fixed, fixed.max(axis=1)), seed)
+        problem = FactorizationProblem(
+            Y, holes, LOSSES[self.loss], self.n_components, divided(fixed, fixed.max(axis=1)), seed
+        )
 
         report("Building the sample graph", 0, 1)
         self._build_sample_graph(problem, sample_graph, samples)
@@ -235,10 +237,10 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         check_entries(Y, "data", *names)
         return Y, None if holes is None else missing.without_blanks(holes, columns_too=reset)
 
-    def _neighbour_count(self, problem: Problem) -> int:
+    def _neighbour_count(self, problem: FactorizationProblem) -> int:
         return self.n_neighbors or max(5, ceil(log(problem.Y.shape[0] / (self.n_clusters or self.n_components))))
 
-    def _build_sample_graph(self, problem: Problem, given: Any, names: list[Any] | None) -> None:
+    def _build_sample_graph(self, problem: FactorizationProblem, given: Any, names: list[Any] | None) -> None:
         self._neighbours = self._consensus = self.sample_graph_ = None
         self._sizes = SampleSizes(problem.kind.sizes(problem.Y), problem.kind.sizes(problem.Y))
         if self.lambda_samples == 0:
@@ -252,9 +254,11 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
             self.sample_graph_ = given_graph(given, problem.Y.shape[0], names, "sample_graph")
         if self.solver != "paper":
             count = self.n_clusters or self.n_components
-            self._consensus = Consensus(self._neighbours, self.sample_graph_, given is not None, count, problem.seed)
+            self._consensus = ViewConsensus(
+                self._neighbours, self.sample_graph_, given is not None, count, problem.seed
+            )
 
-    def _build_feature_graph(self, problem: Problem, given: Any, names: list[Any] | None) -> None:
+    def _build_feature_graph(self, problem: FactorizationProblem, given: Any, names: list[Any] | None) -> None:
         self.feature_graph_ = self._feature_scales = None
         nothing_to_smooth = self.lambda_features is None and len(problem.fixed) == problem.rank
         if self.lambda_features == 0 or nothing_to_smooth:
@@ -271,7 +275,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
             return float(given or 0)
         return PAPER_WEIGHT / mean_degree(graph) if self.solver == "paper" else choose(graph)
 
-    def _start(self, problem: Problem, given: tuple[Array, Array] | None) -> tuple[Array, Array]:
+    def _start(self, problem: FactorizationProblem, given: tuple[Array, Array] | None) -> tuple[Array, Array]:
         if given is not None:
             W, H = given
             peaks = np.where(H.any(axis=1), H.max(axis=1), 1)[:, np.newaxis]
@@ -285,7 +289,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
             return problem.start("svd")
         return problem.plain.X, problem.plain.A
 
-    def _monotone(self, problem: Problem, X: Array, A: Array, tol: float) -> Iterator[Iterate]:
+    def _monotone(self, problem: FactorizationProblem, X: Array, A: Array, tol: float) -> Iterator[Iterate]:
         samples = Penalty()
         if self.sample_graph_ is not None:
             samples = Penalty(self.lambda_samples_, self.sample_graph_, problem.sample_scales)
@@ -296,7 +300,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
     def _feature_penalty(self) -> Penalty:
         return Penalty(self.lambda_features_, self.feature_graph_, self._feature_scales)
 
-    def _paper(self, problem: Problem, X: Array, A: Array, tol: float) -> Iterator[Iterate]:
+    def _paper(self, problem: FactorizationProblem, X: Array, A: Array, tol: float) -> Iterator[Iterate]:
         # These rules do depend on the scale, and get the data as they came.
         L, M = (
             sparse.csr_array((size, size)) if graph is None else weight * laplacian(graph)
@@ -310,7 +314,7 @@ class SMNMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  
         for current in literal.settle(iterates, self.max_iter, tol):
             yield current._replace(X=current.X / self._scale)
 
-    def _keep(self, problem: Problem, fixed: Array, first: Iterate, last: Iterate) -> None:
+    def _keep(self, problem: FactorizationProblem, fixed: Array, first: Iterate, last: Iterate) -> None:
         def normalised(iterate: Iterate) -> tuple[Array, Array]:
             sizes = problem.kind.sizes(iterate.A)
             sizes[: len(fixed)] = 1 / fixed.max(axis=1)

@@ -25,7 +25,7 @@ START_SMOOTHING = 200.0  # λ in the relaxed problem that gives the spectral sta
 
 
 @dataclass(frozen=True)
-class Problem:
+class FactorizationProblem:
     Y: Matrix
     holes: Matrix | None
     kind: type[Loss]

@@ -50,7 +50,7 @@ class GammaPoisson(KullbackLeibler):
         return np.asarray(A @ (self.Y * weights / means).T / (A @ weights.T))
 
 
-class Likelihood:
+class LikelihoodFitter:
     """Fits of XᵀA to Y, whose objective is the log-likelihood of a perfect fit less their own."""
 
     def __init__(self, Y: Matrix, law: NoiseLaw, seed: int) -> None:

@@ -68,7 +68,7 @@ class NoiseLaw:
 POISSON = NoiseLaw(linear=1.0)
 
 
-class Support(NamedTuple):
+class DataSupport(NamedTuple):
     """The values that the data take, which rule out some laws."""
 
     whole: bool
@@ -76,7 +76,7 @@ class Support(NamedTuple):
     grain: float  # around a mean below this, an entry is mostly 0, and its square says little of its variance
 
     @classmethod
-    def of(cls, values: Array, size: int) -> "Support":
+    def of(cls, values: Array, size: int) -> "DataSupport":
         """Of `size` entries, of which all that are not 0 are among the `values`."""
         signed, positive = bool(values.min() < 0), values[values > 0]
         whole = not signed and not (values % 1).any() and bool(values.sum() <= MAX_TOTAL_COUNT)
@@ -85,13 +85,13 @@ class Support(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scatter:
+class NoiseScatter:
     """Squared deviations from estimated means. Each is expected to be its variance times its `freedom`."""
 
     means: Array
     squares: Array
     freedom: Array
-    support: Support
+    support: DataSupport
 
     @cached_property
     def weights(self) -> Array:

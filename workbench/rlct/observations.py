@@ -13,7 +13,7 @@ from workbench.errors import InputError
 from workbench.nmf.data import read_data
 from workbench.nmf.matrices import Array, Matrix, canonical, check_entries, entries, unmasked
 from workbench.nmf.missing import take_out
-from workbench.rlct.noise import POISSON, PRECISION, NoiseLaw, Scatter, Support
+from workbench.rlct.noise import POISSON, PRECISION, DataSupport, NoiseLaw, NoiseScatter
 
 MIN_REPLICATES = 8  # below e², log n is less than 2, and BIC charges less for a parameter than noise pays for it
 MAX_ENTRY = 1e100
@@ -29,8 +29,8 @@ class Observations:
     replicate_noise: NoiseLaw | None = None  # of one replicate, from the scatter among them
 
     @property
-    def support(self) -> Support:
-        return Support.of(entries(self.Y), self.Y.shape[0] * self.Y.shape[1])
+    def support(self) -> DataSupport:
+        return DataSupport.of(entries(self.Y), self.Y.shape[0] * self.Y.shape[1])
 
     def sample_size(self, noise: NoiseLaw) -> tuple[int, str]:
         """n, and what it counts."""
@@ -92,7 +92,7 @@ def _replicates(stack: Array) -> Observations:
         raise InputError(f"the replicates' mean is not a non-negative matrix with noise: it reaches {means.min():g}")
     freedom = np.full(means.shape, n - 1.0)
     squares += (PRECISION * abs(means).mean()) ** 2 * freedom
-    scatter = Scatter(means, squares, freedom, Support.of(stack.ravel(), stack.size))
+    scatter = NoiseScatter(means, squares, freedom, DataSupport.of(stack.ravel(), stack.size))
     return Observations(stack.sum(axis=0), None, n, scatter.best_law())
 
 

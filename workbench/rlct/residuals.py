@@ -14,8 +14,8 @@ from sklearn.utils.extmath import randomized_svd
 from workbench.nmf.descent import Iterate
 from workbench.nmf.matrices import Array, Matrix, check_entries, dense, entries
 from workbench.rlct.criteria import MARGIN, noise_gain
-from workbench.rlct.fitting import Likelihood, lifted, standardised
-from workbench.rlct.noise import POISSON, PRECISION, NoiseLaw, NoLawError, Scatter, Support
+from workbench.rlct.fitting import LikelihoodFitter, lifted, standardised
+from workbench.rlct.noise import POISSON, PRECISION, DataSupport, NoiseLaw, NoiseScatter, NoLawError
 
 CONFIDENCE = 0.99  # of the upper limit on the noise, against which a component is measured
 LEAST_FREEDOM = 4  # degrees that a rank has to leave to the residuals
@@ -29,7 +29,7 @@ UNEVEN = 0.25  # the most spread in the log variances of rows or columns that a 
 class NoiseEstimate(NamedTuple):
     law: NoiseLaw
     fit: Iterate  # whose residuals gave it
-    scatter: Scatter
+    scatter: NoiseScatter
 
     @property
     def excess(self) -> float:
@@ -47,7 +47,7 @@ def estimate_noise(Y: Matrix, most: int, seed: int, progress: Callable[[str, int
     if gap > most:
         raise NoLawError(f"There seem to be {gap} components, too many to fit before the noise is estimated.")
     leader = residuals.at_rank_one()
-    fit, likelihood = leader.fit, Likelihood(Y, leader.law, seed)
+    fit, likelihood = leader.fit, LikelihoodFitter(Y, leader.law, seed)
     for H in range(2, highest + 1):
         if max(len(leader.fit.X) + PATIENCE, gap) < H:
             break
@@ -55,7 +55,7 @@ def estimate_noise(Y: Matrix, most: int, seed: int, progress: Callable[[str, int
         last, fit = fit, likelihood.grown(fit)
         if _stands_out(last, fit, likelihood.law, residuals.scatter(fit, likelihood.law)):
             leader = residuals.estimate(fit, likelihood.law)
-            fit, likelihood = leader.fit, Likelihood(Y, leader.law, seed)
+            fit, likelihood = leader.fit, LikelihoodFitter(Y, leader.law, seed)
     if residuals.support.signed:  # such as −99 for "unknown"
         check_entries(Y * (-10 * leader.law.unit > Y), "the data, beyond what their noise explains")
     if residuals.large and leader.scatter.best_law().quadratic:
@@ -73,7 +73,7 @@ def _mean_deviance(fit: Iterate) -> float:
     return 2 * fit.objective / _freedom(fit.X.shape[1], fit.A.shape[1], len(fit.X))
 
 
-def _stands_out(last: Iterate, fit: Iterate, law: NoiseLaw, scatter: Scatter) -> bool:
+def _stands_out(last: Iterate, fit: Iterate, law: NoiseLaw, scatter: NoiseScatter) -> bool:
     """Whether the new component gains more than one would that fitted noise."""
     gain = (last.objective - fit.objective) / noise_gain(fit.X.shape[1], fit.A.shape[1], len(last.X))
     dispersion = max(scatter.dispersion(law), _mean_deviance(fit) if law.quadratic else 0)
@@ -88,7 +88,7 @@ def _uncertainty(degrees: float) -> float:
     return float(degrees / stats.chi2.ppf(1 - CONFIDENCE, max(degrees, 1)))
 
 
-def _last_gap(Y: Matrix, most: int, support: Support, seed: int) -> int:
+def _last_gap(Y: Matrix, most: int, support: DataSupport, seed: int) -> int:
     """The last singular value that stands out from those after it.
 
     Among many components of one strength, none stands out before the last. This quick look says how far to go. The
@@ -114,7 +114,7 @@ class _Residuals:
 
     def __init__(self, Y: Matrix, seed: int) -> None:
         (M, N), random = Y.shape, np.random.default_rng(seed)
-        self.Y, self.seed, self.support = Y, seed, Support.of(entries(Y), M * N)
+        self.Y, self.seed, self.support = Y, seed, DataSupport.of(entries(Y), M * N)
         self.rows = random.permutation(M)[: SIDE**2 // min(N, SIDE)]
         self.columns = random.permutation(N)[: SIDE**2 // min(M, SIDE)]
         self.sample = dense(Y[self.rows][:, self.columns])
@@ -122,7 +122,7 @@ class _Residuals:
 
     def at_rank_one(self) -> NoiseEstimate:
         wide = NoiseLaw(constant=self.size**2) if self.support.signed else POISSON.times(self.size)
-        return self.estimate(Likelihood(self.Y, wide, self.seed).afresh(1), wide)
+        return self.estimate(LikelihoodFitter(self.Y, wide, self.seed).afresh(1), wide)
 
     def estimate(self, fit: Iterate, law: NoiseLaw) -> NoiseEstimate:
         """The law and the fit in turn, until they agree."""
@@ -133,12 +133,12 @@ class _Residuals:
                 law = POISSON.times(scatter.dispersion(POISSON))
             if last.constant and not law.constant:
                 X, A = lifted(X), lifted(A)
-            fit = Likelihood(self.Y, law, self.seed).refitted(X, A)
+            fit = LikelihoodFitter(self.Y, law, self.seed).refitted(X, A)
             if law.name == last.name and abs(scatter.dispersion(last) - 1) < 0.1:
                 break
         return NoiseEstimate(law, fit, scatter)
 
-    def scatter(self, fit: Iterate, law: NoiseLaw) -> Scatter:
+    def scatter(self, fit: Iterate, law: NoiseLaw) -> NoiseScatter:
         (M, N), X, A = self.Y.shape, fit.X[:, self.rows], fit.A[:, self.columns]
         means = X.T @ A
         precisions = 1 / law.variance(np.maximum(means, 1e-3 * self.size))
@@ -148,7 +148,7 @@ class _Residuals:
         freedom = np.maximum((1 - in_rows) * (1 - in_columns), 1e-6)
         freedom *= _freedom(M, N, len(X)) / (M * N) / freedom.mean()
         squares = (self.sample - means) ** 2 + (PRECISION * self.size) ** 2 * freedom
-        return Scatter(means, squares, freedom, self.support)
+        return NoiseScatter(means, squares, freedom, self.support)
 
 
 def _leverages(A: Array, precisions: Array) -> Array:

@@ -12,7 +12,7 @@ from workbench.nmf.matrices import check_entries
 from workbench.rlct.bounds import whole
 from workbench.rlct.choice import HELD_OUT, SINGULAR_BIC, HeldOutScore, RankScore, Selection
 from workbench.rlct.criteria import DEFAULT, SOURCES, Criterion
-from workbench.rlct.fitting import Likelihood
+from workbench.rlct.fitting import LikelihoodFitter
 from workbench.rlct.held_out import held_out_errors, least_sufficient
 from workbench.rlct.noise import POISSON, NoiseLaw, NoLawError
 from workbench.rlct.observations import Observations, observe, read_matrices
@@ -98,7 +98,7 @@ class _Search:
         Y, (M, N), replicates = self.observed.Y, self.observed.Y.shape, self.observed.replicates
         n, meaning = self.observed.sample_size(noise)
         sbic, bic = (Criterion(name, M, N, n) for name in (self.threshold, "bic"))
-        fits, likelihoods = Likelihood(Y, noise.of_sum(replicates), self.seed).fits(), []
+        fits, likelihoods = LikelihoodFitter(Y, noise.of_sum(replicates), self.seed).fits(), []
         for H in range(1, self.limit + 1):
             likelihoods.append(-next(fits).objective / excess)
             sbic.add(likelihoods[-1])
