@@ -21,18 +21,16 @@ CLAIMS = {
 }
 
 # Of these kinds, what is true may be left open.
-SUMS_UNPROVED = ("indexed", "inner-product", "matrix", "expectation")
-
 FUNCTIONS_UNPROVED = ("elementary", "calculus", "combinatorial")
 
-OUT_OF_REACH = {"root-slope"}
+OUT_OF_REACH = {"root-slope", "adagrad", "geometric-bound", "inverse-antitone", "kl-gauss-multi", "rank-one-boundary"}
 
 
 @pytest.mark.parametrize("name", CLAIMS)
 def test_verdict(name):
     claim, line = CLAIMS[name]
     truth = VERDICTS[line["truth"]]
-    unproved = truth in ("proved", "vacuous") and line["kind"] in (*SUMS_UNPROVED, *FUNCTIONS_UNPROVED)
+    unproved = truth in ("proved", "vacuous") and line["kind"] in FUNCTIONS_UNPROVED
     may_be_open = unproved or name in OUT_OF_REACH
     outcome = decide(claim, timeout=0.2 if may_be_open else None)
     assert outcome.verdict == truth or (may_be_open and outcome.verdict == "unknown")

@@ -132,8 +132,9 @@ def _answer(claim: Claim, example: bool) -> dict[str, Any]:
     certificate, equations = None, []
     if outcome.verdict == "proved" and outcome.replay:
         certificate = restrict(claim, outcome)[1].certificate
-        # Those of matrices are checked too, but are in entries that no author wrote.
-        equations = identities(outcome.replay, outcome.certificate, shown=not claim.has_matrices)
+        # Those in entries or at witnesses are checked too, but are in letters that no author wrote.
+        is_as_written = not claim.has_matrices and not (certificate or {}).get("in indices")
+        equations = identities(outcome.replay, outcome.certificate, shown=is_as_written)
     return {
         "verdict": outcome.verdict,
         "evidence": outcome.evidence,

@@ -1,5 +1,6 @@
 """What a verdict rests on. Standard library only. Importing the kernel fills its table of operators."""
 
+from workbench.kernel import index_laws
 from workbench.kernel.theories import (
     arithmetic,
     calculus,
@@ -17,6 +18,7 @@ __all__ = [
     "calculus",
     "discrete",
     "elementary",
+    "index_laws",
     "indexed",
     "linear_algebra",
     "logic",

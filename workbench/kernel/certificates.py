@@ -1,7 +1,8 @@
 """Checking a certificate: a list of lines that derives a contradiction from a supposed counterexample.
 
 A certificate is {"format", "terms", "atoms", "lines"} and, perhaps, "induction". With "written out", it is a proof of
-the claim in the entries of its matrices, at the sizes that its hypotheses fix. A line is a rule's name and its
+the claim in the entries of its matrices, at the sizes that its hypotheses fix. With "in indices", its sums and
+matrices are in the normal form of `sums`, and it has the laws of `index_laws`. A line is a rule's name and its
 arguments. It refers to earlier lines and to terms by position, and writes a polynomial as a list of
 [coefficient, position in "atoms", ...].
 """
@@ -9,13 +10,14 @@ arguments. It refers to earlier lines and to terms by position, and writes a pol
 from functools import reduce
 from typing import Any, NamedTuple
 
-from workbench.kernel import format_1
+from workbench.kernel import format_1, index_laws
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.cofactors import consequence
 from workbench.kernel.entries import sizes_of, written_out
 from workbench.kernel.laws import LAWS, induction
 from workbench.kernel.polynomials import NEVER, ONE, Constraint, Formula, Junction, Poly, constant, join, total
 from workbench.kernel.storage import load_terms, rational
+from workbench.kernel.sums import IndexAlgebra
 from workbench.kernel.terms import Claim, Term, holds
 
 FORMAT = 2
@@ -49,6 +51,8 @@ class Replay:
             if certificate["format"] not in LAWS_BY_FORMAT:
                 raise ValueError(f"format {certificate['format']!r} is not known")
             self._laws = LAWS_BY_FORMAT[certificate["format"]]
+            if certificate.get("in indices"):
+                self.algebra, self._laws = IndexAlgebra(), index_laws.LAWS
             if certificate.get("written out"):
                 sizes = sizes_of(claim)
                 self.claim = written_out(claim, frozenset(sizes.values()))

@@ -44,13 +44,17 @@ NO_EXAMPLE = "No point that meets the hypotheses was found."
 CASES = Attempt("cases and products", methods.cases, 0.5, 5_000)
 POINTS = Attempt("small points", methods.points, 0.3, 200)
 Z3 = Attempt("Z3", methods.solver, 0.15, 500)
+INDICES = Attempt("sums in normal form", methods.indices, 0.3, 3_000)
 DRAWS = Attempt("random points", methods.draws, 0.3, 1_000)
 SIZES = Attempt("small sizes", _small_sizes, 0.4, 5 * SIZE_EFFORT)
 GLANCE = (POINTS, CASES, Z3, DRAWS)  # enough, as a rule, to find a point where there are many
 PLAN = (
     CASES,
+    INDICES,
     POINTS,
     DRAWS,
+    INDICES._replace(fraction=0.6, effort=40_000),
+    Attempt("induction on sums", methods.induction_in_indices, 0.6, 40_000),
     Attempt("induction", methods.induction, 0.5, 30_000),
     Attempt("enumeration", methods.enumeration, 0.6, 100_000),
     Z3,

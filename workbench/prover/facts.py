@@ -88,6 +88,8 @@ def scaled(fact: Fact, weight: Rational) -> Product | Multiple:
 class Deduction(Algebra):
     """The kernel's rules, run forwards."""
 
+    laws = LAWS
+
     def __init__(self, budget: Budget) -> None:
         super().__init__()
         self.budget = budget
@@ -113,7 +115,7 @@ class Deduction(Algebra):
         return x * y
 
     def law(self, name: str, *terms: Term, urgent: bool = True) -> Fact:
-        return Fact(self.formula(LAWS[name](*terms)), "law", name, terms, urgent=urgent)
+        return Fact(self.formula(self.laws[name](*terms)), "law", name, terms, urgent=urgent)
 
     def split(self, poly: Poly, relation: str) -> Fact:
         test = self.constraint(poly, relation)

@@ -5,6 +5,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from workbench.errors import InternalError
+from workbench.kernel.algebra import Algebra
 from workbench.kernel.certificates import Replay
 from workbench.kernel.polynomials import NEVER, ONE, Poly, total
 from workbench.kernel.storage import rational
@@ -108,7 +109,7 @@ class _Expansion:
 
     def _expand(self, term: Term) -> Any:
         args = term.args
-        match term.op:
+        match term.op if type(self.algebra) is Algebra else None:  # another multiplies by rules of its own
             case "num":
                 return self.ring(self.number(term.value))
             case "+":

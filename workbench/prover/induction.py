@@ -16,7 +16,7 @@ def inductions(claim: Claim, algebra: Algebra) -> Iterator[Induction]:
     formulas = [algebra.formula(term) for term in (*claim.hypotheses, claim.goal)]
     atoms = list(algebra.atoms)
     tops = [(t.args[2], t.args[1]) for t in atoms if t.op in ("sum", "prod")]
-    tops += [(t.args[1], number(0)) for t in atoms if is_exponential(t)]
+    tops += [(t.args[1], number(0)) for t in atoms if is_exponential(t) or t.op == "member"]
     parts = [p for f in formulas[:-1] for p in (f.parts if isinstance(f, Junction) and f.kind == "and" else [f])]
     periodic = any(t.op == "floor" for t in atoms) and any(map(is_exponential, atoms))
     candidates: dict[Induction, None] = {}

@@ -1,5 +1,6 @@
 """The ways to settle a claim. Each returns None if it cannot, or raises Spent or Undecided at a limit."""
 
+from itertools import islice
 from time import monotonic
 from typing import Any
 
@@ -16,6 +17,7 @@ from workbench.prover.refutation import Open, Tactic
 from workbench.prover.sampling import drawn_points, first_failure, small_points
 from workbench.prover.sizes import is_plain
 from workbench.prover.solver import ask
+from workbench.prover.sums import search as sums
 from workbench.prover.tableau import QUICK, SIGNS, SQUARES, Induction, search
 from workbench.prover.witnesses import fails
 
@@ -27,11 +29,31 @@ def cases(
         certificate = search(claim, budget, tactics, descent)
     except Open as case:
         return _broken(case.witness)
+    return _checked(claim, certificate)
+
+
+def _checked(claim: Claim, certificate: dict[str, Any]) -> Outcome:
     try:
         replay = Replay(claim, certificate)
     except Rejected as error:
         raise InternalError(f"the kernel rejects a certificate from the search: {error}") from error
     return Outcome("proved", "certificate", certificate=certificate, used=tuple(sorted(replay.used)), replay=replay)
+
+
+def indices(claim: Claim, budget: Budget, descent: Induction | None = None) -> Outcome | None:
+    if not sums.has_indices(claim):
+        return None
+    try:
+        return _checked(claim, sums.search(claim, budget, descent))
+    except Open:
+        return None
+
+
+def induction_in_indices(claim: Claim, budget: Budget) -> Outcome | None:
+    if is_plain(claim) or claim.has_matrices:
+        return None
+    descents = islice(inductions(claim, Deduction(budget)), 3)
+    return next(filter(None, (indices(claim, budget, descent) for descent in descents)), None)
 
 
 def certify(claim: Claim) -> dict[str, Any] | None:
@@ -52,6 +74,8 @@ def squares(claim: Claim, budget: Budget) -> Outcome | None:
 
 
 def induction(claim: Claim, budget: Budget) -> Outcome | None:
+    if not is_plain(claim):
+        return None
     outcomes = (cases(claim, budget, QUICK, descent) for descent in inductions(claim, Deduction(budget)))
     return next(filter(None, outcomes), None)
 

@@ -8,6 +8,7 @@ from workbench.kernel.terms import COMPARISONS, Term, subterms, unfold
 from workbench.prover.identities import Identity
 from workbench.prover.writing import sum_of
 from workbench.report.differences import difference
+from workbench.report.index_reasons import in_indices
 from workbench.report.parts import Paragraph
 from workbench.report.prose import Text, clauses, glyphs, latex, series
 
@@ -17,6 +18,8 @@ LONGEST = 120  # symbols in an identity that is still worth reading
 
 def argument(checks: Sequence[Check], formula: Term) -> list[Paragraph]:
     """Why a step's formula holds, from the identities that SymPy confirmed."""
+    if last := next((x for x in reversed(checks) if x.certificate and x.certificate.get("in indices")), None):
+        return [in_indices(last.certificate or {}, last.claim.has_matrices)]
     found = {identity: check.claim for check in checks for identity in check.identities}
     closings = [identity for identity in found if identity.facts]
     names = _Names([term for check in checks for term in (*check.claim.hypotheses, check.claim.goal)])

@@ -1,0 +1,136 @@
+"""The search for a certificate in indices: which tactics are tried, and in what order."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from workbench.kernel import laws
+from workbench.kernel.domains import definedness
+from workbench.kernel.polynomials import ALWAYS
+from workbench.kernel.terms import Claim, Term, conjuncts, everything, holds, minus, number, unfold
+from workbench.prover.branch import Closed
+from workbench.prover.budget import Budget
+from workbench.prover.facts import Fact
+from workbench.prover.refutation import Open
+from workbench.prover.sums import inverses, multiples, pointwise, squares, universals
+from workbench.prover.sums.lemmas import IndexTableau, detach, learn, propagate, prove
+from workbench.prover.sums.numbers import close_by_few_squares, close_by_numbers, close_by_squares
+from workbench.prover.sums.ranges import align_ranges
+from workbench.prover.sums.signs import close_by_signs
+from workbench.prover.sums.state import IndexBranch, IndexDeduction
+from workbench.prover.sums.tangents import add_up_tangents
+from workbench.prover.tableau import Induction
+
+# What needs no choice comes first. After any tactic that adds something, the list is gone through again.
+_AT_ONCE = (
+    universals.take_exceptions,
+    inverses.use_definiteness,
+    universals.substitute_indices,
+    universals.instantiate,
+    close_by_signs,
+)
+SIGNS = (*_AT_ONCE, pointwise.find_inner_signs, close_by_numbers, pointwise.find_signs, universals.instantiate_further)
+TERMS = (
+    *_AT_ONCE,
+    multiples.shorten,
+    squares.quadratic_forms,
+    pointwise.find_inner_signs,
+    close_by_numbers,
+    squares.square_vectors,
+    pointwise.find_signs,
+    multiples.rearrange,
+    universals.instantiate_further,
+    pointwise.single_out_terms,
+    pointwise.compare_term_by_term,
+    close_by_few_squares,
+)
+GOAL = (
+    *_AT_ONCE,
+    multiples.shorten,
+    align_ranges,
+    inverses.equate_determinants,
+    squares.quadratic_forms,
+    pointwise.find_inner_signs,
+    close_by_numbers,
+    inverses.cancel_inverses,
+    squares.square_vectors,
+    pointwise.compare_term_by_term,
+    pointwise.find_signs,
+    multiples.rearrange,
+    universals.instantiate_further,
+    add_up_tangents,
+    multiples.add_up_inequalities,
+    pointwise.single_out_terms,
+    pointwise.multiply_hypotheses,
+    squares.square_differences,
+    squares.project,
+    squares.cauchy_schwarz,
+    squares.mixed_forms,
+    close_by_squares,
+)
+LEVELS = (GOAL, TERMS, SIGNS, (*_AT_ONCE, close_by_numbers))
+
+
+def has_indices(claim: Claim) -> bool:
+    """Whether it has sums, quantifiers, matrices or expectations."""
+    parts = everything(*claim.hypotheses, claim.goal)
+    return claim.has_matrices or any(part.operator.unrolled or part.op == "outcome" for part in parts)
+
+
+def _parts(*formulas: Term) -> list[Term]:
+    """Their conjuncts, with definitions opened."""
+    found = []
+    for part in conjuncts(*formulas):
+        longer = unfold(part, part.value.body) if part.op == "call" else None
+        longer = definedness(part.args[0]) if part.op == "defined" else longer
+        found += _parts(longer) if longer and longer is not part else [part]
+    return list(dict.fromkeys(found))
+
+
+def search(claim: Claim, budget: Budget, induction: Induction | None = None) -> Any:
+    """A certificate that nobody has checked yet. Raises Open, Spent or Undecided."""
+    deduction = IndexDeduction(budget, (*claim.hypotheses, claim.goal))
+    branch = IndexBranch(deduction, LEVELS)
+    given = [Fact(deduction.formula(holds(h)), "given", i) for i, h in enumerate(claim.hypotheses)]
+    if not induction:
+        return deduction.certificate(_refuted(claim, branch, given))
+    # The claim at the value before holds if its hypotheses do, and those are lemmas like any other.
+    earlier = laws.induction(claim, *induction)
+    is_later = Term(">=", minus(induction[0], number(induction[2])), induction[1])
+    either = deduction.law("either", is_later, urgent=False)
+    if either.formula == ALWAYS:
+        raise Open
+    later = deduction.formula(is_later)
+    cases = (either.case(k) for k in range(len(either.parts)))
+    ends = [
+        _refuted(claim, branch.copy(), [*given, case], earlier if case.formula == later else None) for case in cases
+    ]
+    return deduction.certificate(either.by_cases(ends), induction)
+
+
+def _refuted(claim: Claim, branch: IndexBranch, facts: Sequence[Fact], earlier: Term | None = None) -> Fact:
+    deduction = branch.deduction
+    try:
+        for fact in facts:
+            branch.assume(fact)
+        propagate(branch)
+        inverses.prepare_matrices(branch, (*claim.hypotheses, claim.goal))
+        if earlier:
+            for part in _parts(earlier.args[0]):
+                _show(branch, part)
+            detach(branch, Fact(deduction.formula(earlier), "induction"), earlier.args[0])
+        # Each part is a lemma for the next, and that the goal is defined is one for all of them.
+        if not all(_show(branch, part) for part in _parts(definedness(claim.goal), claim.goal)):
+            raise Open
+        denial = Fact(deduction.formula(Term("not", holds(claim.goal))), "denial", urgent=True)
+        return IndexTableau().refute(branch, iter([denial]), 0)
+    except Closed as closed:
+        return closed.contradiction
+
+
+def _show(branch: IndexBranch, statement: Term) -> bool:
+    deduction = branch.deduction
+    shown = deduction.formula(statement) == ALWAYS or learn(
+        branch, prove(branch, statement, LEVELS, deduction.budget.effort)
+    )
+    propagate(branch)
+    return shown
