@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.kernel import laws
 from workbench.kernel.domains import definedness
-from workbench.kernel.polynomials import ALWAYS
+from workbench.kernel.polynomials import ALWAYS, NEVER
 from workbench.kernel.terms import Claim, Term, conjuncts, everything, holds, minus, number, unfold
 from workbench.prover.branch import Closed
 from workbench.prover.budget import Budget
@@ -90,7 +90,8 @@ def search(claim: Claim, budget: Budget, induction: Induction | None = None) -> 
     """A certificate that nobody has checked yet. Raises Open, Spent or Undecided."""
     deduction = IndexDeduction(budget, (*claim.hypotheses, claim.goal))
     branch = IndexBranch(deduction, LEVELS)
-    given = [Fact(deduction.formula(holds(h)), "given", i) for i, h in enumerate(claim.hypotheses)]
+    is_clash = deduction.formula(claim.goal) == NEVER  # then the hypotheses themselves are what there is to refute
+    given = [Fact(deduction.formula(holds(h)), "given", i, urgent=is_clash) for i, h in enumerate(claim.hypotheses)]
     if not induction:
         return deduction.certificate(_refuted(claim, branch, given))
     # The claim at the value before holds if its hypotheses do, and those are lemmas like any other.
@@ -118,6 +119,8 @@ def _refuted(claim: Claim, branch: IndexBranch, facts: Sequence[Fact], earlier: 
             for part in _parts(earlier.args[0]):
                 _show(branch, part)
             detach(branch, Fact(deduction.formula(earlier), "induction"), earlier.args[0])
+        if deduction.formula(claim.goal) == NEVER:
+            return IndexTableau().refute(branch, iter(()), 0)
         # Each part is a lemma for the next, and that the goal is defined is one for all of them.
         if not all(_show(branch, part) for part in _parts(definedness(claim.goal), claim.goal)):
             raise Open
