@@ -105,7 +105,13 @@ class Solvable(Formulas):
         return Term(pick([*COMPARISONS, "=", "="]), left, number(met))
 
     def claim(self):
-        return Claim(tuple(self.bound() for _ in range(self.random.randint(1, 2))), self.truth(1))
+        random, (x, y) = self.random, (self.random.choice(self.variables) for _ in range(2))
+        hypotheses = [self.bound() for _ in range(random.randint(1, 2))]
+        offset = number(random.choice(self.ranges[x.value]) - random.choice(self.ranges[y.value]))
+        hypotheses += [Term("<=", x, Term("+", y, offset))] * (random.random() < 0.6)  # for the outer loops to foresee
+        gap = minus(*hypotheses[0].args)  # a divisor whose sign that hypothesis may settle
+        divided = Term("<", Term(random.choice(["mod", "/"]), x, random.choice([gap, Term("neg", gap)])), y)
+        return Claim(tuple(hypotheses), random.choice([TRUE, self.truth(1), divided]))
 
 
 class OfArrays(Formulas):
@@ -169,7 +175,7 @@ def check(kind, seed, route):
 
 TRIALS = [
     (Discrete, "arrays", 120), (Discrete, "native", 90), (Discrete, "masked", 40),
-    (Solvable, "arrays", 200), (Solvable, "native", 30),
+    (Solvable, "arrays", 200), (Solvable, "native", 30), (Solvable, "masked", 15),
     (OfArrays, "reference", 6), (OfArrays, "arrays", 15), (OfArrays, "native", 12), (OfArrays, "masked", 20),
 ]  # fmt: skip
 

@@ -17,20 +17,25 @@ def divide(f: Instructions, n: Value, d: Value, largest: int, steps: int) -> tup
         q = lane_quotient(f, n, d)
     elif largest >= DOUBLE_LIMIT or steps <= SHORT_QUOTIENT:
         return _long_division(f, n, d, steps)
-    elif n.bits == 64 and largest >= SINGLE_LIMIT:
+    elif largest >= 1 << 31:
         return _divide_doubles(f, n, d)
     else:
         # n/d is an integer, or else a factor 1 - 1/(n + d) or more below the next one: too far to be rounded up to it.
-        real = f"<{f.lanes} x {'float' if largest < SINGLE_LIMIT else 'double'}>"
-        x, y = (f.emit(real, f"sitofp {f.resize(z, 32)} to {real}") for z in (n, d))
+        x, y = (_as_real(f, z, largest) for z in (n, d))
         q = f.resize(_truncated(f, f.binary("fdiv", x, y)), n.bits)
     return q, f.binary("sub", n, f.binary("mul", q, d))
 
 
-def square_root(f: Instructions, n: Value) -> Value:
-    """Rounded down. Below DOUBLE_LIMIT, the root of k^2 - 1 is further from k than rounding reaches."""
-    x = _as_double(f, f.resize(n, 64))
+def square_root(f: Instructions, n: Value, largest: int) -> Value:
+    """Rounded down. Within each limit, the root of k^2 - 1 is further from k than rounding reaches."""
+    x = _as_real(f, n, largest) if largest < 1 << 31 else _as_double(f, n)
     return f.resize(_truncated(f, f.intrinsic("sqrt", x.type, x)), n.bits)
+
+
+def _as_real(f: Instructions, n: Value, largest: int) -> Value:
+    """For a number below 2^31."""
+    real = f.vector(32).replace("i32", "float" if largest < SINGLE_LIMIT else "double")
+    return f.emit(real, f"sitofp {f.resize(n, 32)} to {real}")
 
 
 def _truncated(f: Instructions, x: Value) -> Value:

@@ -147,7 +147,7 @@ def root(p: Program, x: Sum, k: int) -> Sum:
         return n
     if k == 2 and n.high < DOUBLE_LIMIT:
         return as_sum(p.make("sqrt", (p.node(n),), math.isqrt(n.low), math.isqrt(n.high)))
-    greatest, result = _integer_root(n.high, k), Sum(0)
+    greatest, result = integer_root(n.high, k), Sum(0)
     for bit in reversed(range(greatest.bit_length())):
         trial = p.extreme("min", [result + (1 << bit), Sum(greatest)])
         result = p.select(p.nonnegative(n - power(p, trial, k)), trial, result)
@@ -156,10 +156,11 @@ def root(p: Program, x: Sum, k: int) -> Sum:
 
 def root_above(p: Program, x: Sum, k: int) -> Sum:
     """The k-th root, rounded up, and 0 for a negative x."""
-    return p.select(p.nonnegative(x - 1), root(p, x - 1, k) + 1, Sum(0))
+    below = root(p, x, k)
+    return below + p.indicator(p.nonnegative(x - power(p, below, k) - 1))
 
 
-def _integer_root(n: int, k: int) -> int:
+def integer_root(n: int, k: int) -> int:
     result = 0
     for bit in reversed(range(n.bit_length() // k + 1)):
         if (result + (1 << bit)) ** k <= n:

@@ -20,7 +20,7 @@ ONE = number(1)
 MAX_RELAXATIONS = 256  # steps spent on one inequality; each abs, min or max doubles them
 MAX_WEIGHT = 1 << 256  # of a variable in a row; elimination multiplies weights together
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "!=": "=", "=": "!="}
-_DIRECTIONS = {"<": (-1,), "<=": (-1,), ">": (1,), ">=": (1,), "=": (1, -1)}
+DIRECTIONS = {"<": (-1,), "<=": (-1,), ">": (1,), ">=": (1,), "=": (1, -1)}
 
 
 def separate(hypotheses: Iterable[Term], names: Sequence[str]) -> tuple[frozenset[Row], tuple[Term, ...]]:
@@ -49,9 +49,9 @@ def _implied(condition: Term, names: tuple[str, ...]) -> tuple[tuple[Row, ...], 
         return tuple(separate(parts, names)[0]), False
     if op == "not" and args[0].op in OPPOSITES:
         op, args = OPPOSITES[args[0].op], args[0].args
-    if op not in _DIRECTIONS:
+    if op not in DIRECTIONS:
         return (), False
-    differences = [_combine((s, _form(args[0])), (-s, _form(args[1]))) for s in _DIRECTIONS[op]]
+    differences = [_combine((s, _form(args[0])), (-s, _form(args[1]))) for s in DIRECTIONS[op]]
     rows = [_row(form, op in ("<", ">"), names) for each in differences for form in _relax(each)]
     kept = tuple(row for row in rows if all(abs(c) <= MAX_WEIGHT for c in row[:-1]))
     return kept, len(kept) == len(rows) and all(map(_is_linear, differences[0]))

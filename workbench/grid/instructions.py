@@ -189,13 +189,15 @@ class Instructions:
     def first_lane(self, x: Value) -> Value:
         return x if self.lanes == 1 else self.emit(f"i{x.bits}", f"extractelement {x}, i32 0")
 
-    def reduce(self, op: str, x: Value) -> Value:
-        """The `add` or `smax` of all lanes, in 64 bits."""
-        x = self.resize(x, 64)
-        return x if self.lanes == 1 else self.intrinsic(f"vector.reduce.{op}", "i64", x)
+    def reduce(self, op: str, x: Value, largest: int) -> Value:
+        """The `add` or `smax` of lanes from 0 to `largest`, in 64 bits."""
+        x = self.resize(x, x.bits if largest * self.lanes < 1 << x.bits - 1 else 64)
+        return self.resize(x if self.lanes == 1 else self.intrinsic(f"vector.reduce.{op}", f"i{x.bits}", x), 64)
 
     def intrinsic(self, name: str, type: str, *xs: Value) -> Value:
-        name += "." + xs[0].type.replace("<", "v").replace(" x ", "").replace("double", "f64").rstrip(">")
+        name += "." + xs[0].type.replace("<", "v").replace(" x ", "").replace("double", "f64").replace(
+            "float", "f32"
+        ).rstrip(">")
         self.declarations.add(f"declare {type} @llvm.{name}({', '.join(x.type for x in xs)})")
         return self.emit(type, f"call {type} @llvm.{name}({', '.join(map(str, xs))})")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product
-from math import gcd
+from math import gcd, inf
 from operator import mul
 from random import Random
 from typing import Literal, NamedTuple
@@ -21,10 +21,11 @@ MAX_MASKED = 64  # values of a variable, if they are to be the bits of a word
 
 
 class Unbounded(Exception):
-    def __init__(self, polyhedron: Polyhedron, sides: dict[int, str]) -> None:
+    def __init__(self, polyhedron: Polyhedron, sides: dict[int, str], spans: Sequence[tuple[float, float]]) -> None:
         super().__init__(sides)
         self.polyhedron = polyhedron
         self.sides = sides  # for each such variable, the bound that it lacks
+        self.spans = spans  # of all variables: integers, or infinite
 
     def culprits(self) -> list[int]:
         """Variables whose ranges would bound all the others."""
@@ -65,13 +66,12 @@ class Polyhedron:
             highs = [row[-1] // -row[v] for row in rows if row[v] < 0]
             if any(row[-1] < 0 and not row[v] for row in rows) or (lows and highs and max(lows) > min(highs)):
                 return None
-            if lows and highs:
-                spans.append((max(lows), min(highs)))
-            else:
+            spans.append((max(lows, default=-inf), min(highs, default=inf)))
+            if not (lows and highs):
                 sides[v] = "upper bound" if lows else "lower bound" if highs else "bounds"
         if sides:
-            raise Unbounded(self, sides)
-        return tuple(spans)
+            raise Unbounded(self, sides, spans)
+        return tuple((int(low), int(high)) for low, high in spans)
 
     def limits(self, v: int, inner: Sequence[int], box: Box) -> tuple[Row, ...]:
         """The rows that confine v further than the box does, in a loop around the loops of `inner`."""

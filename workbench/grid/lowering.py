@@ -44,6 +44,10 @@ class Lowered(NamedTuple):
     ends: tuple[tuple[Sum, Sum], ...] = ()  # each variable's first and last value, if conditions were solved for them
 
     @property
+    def only_counts(self) -> bool:
+        return not (self.violation.high or self.by or self.measure or self.listing)
+
+    @property
     def roots(self) -> list[Node]:
         quantities = (*self.by, self.measure or ())
         return [*self.conditions, self.violation, *(n for q in quantities for n in q), *filter(None, [self.listing])]
@@ -59,7 +63,10 @@ def key_value(term: Term, numerator: int, denominator: int, defined: int) -> int
 class Lowering:
     """Lowers terms into one program, in which they share what they have in common. Raises Unsupported."""
 
-    def __init__(self, names: Sequence[str], loops: Loops) -> None:
+    def __init__(self, names: Sequence[str], loops: Loops, assuming: bool = False) -> None:
+        """`assuming`, for a single question, lets each hypothesis simplify what comes after it."""
+        self._assuming = assuming
+        self._gaps: dict[Term, Sum] = {}  # of inequalities: not negative where they hold
         self.program = Program(loops.box, loops.order)
         self.ratios = Ratios(self.program)
         self.binders = binders.Binders(self)
@@ -83,7 +90,11 @@ class Lowering:
     def conditions(self, question: Question) -> tuple[Node, ...]:
         self.patient, self._arrays = question.patient, {array.name: array for array in question.arrays}
         self.binders.summands = 0
-        nodes = dict.fromkeys(map(self.holds, question.claim.hypotheses))
+        nodes: dict[Node, None] = {}
+        for hypothesis in question.claim.hypotheses:
+            nodes[self.holds(hypothesis)] = None
+            if self._assuming and hypothesis in self._gaps:
+                self.ratios.facts.append(self._gaps[hypothesis])
         return tuple(node for node in nodes if node is not self.program.true)
 
     def standing_for(self, node: Node) -> Term:
@@ -168,7 +179,8 @@ class Lowering:
         (x, y), _ = self.ratios.common([self.number(arg)[0] for arg in args])
         if op in ("=", "!="):
             return p.zero(x - y) if op == "=" else p.negate(p.zero(x - y)), defined
-        return p.nonnegative((x - y if op in (">", ">=") else y - x) - (op in ("<", ">"))), defined
+        self._gaps[term] = (x - y if op in (">", ">=") else y - x) - (op in ("<", ">"))
+        return p.nonnegative(self._gaps[term]), defined
 
     def _call(self, term: Term) -> tuple[Term, Node]:
         if term.value.body is None:

@@ -18,6 +18,7 @@ from workbench.grid.lowering import Lowering
 from workbench.grid.nest import Nest
 from workbench.grid.program import Node
 from workbench.grid.question import GridFindings, Question
+from workbench.grid.rewriting import rewritten
 from workbench.grid.search import Search
 from workbench.grid.solving import solve, split
 from workbench.grid.tallying import Tallying
@@ -73,11 +74,15 @@ def _machine_code(text: str, processor: Processor, machine: llvm.TargetMachine) 
 
 
 def _loops(question: Question, loops: Loops, layout: Layout, register: int) -> Tallying:
-    lowering = Lowering(question.names, loops)
+    lowering = Lowering(question.names, loops, assuming=True)
     program, lowered = lowering.program, lowering.question(question)
     if layout.innermost == "masked":
-        return Search(program, loops, split(program, lowered))
-    return Nest(program, loops, layout, solve(program, loops, lowered) if layout.pruned else lowered, register)
+        return Search(program, loops, split(program, loops, lowered))
+    if layout.pruned:
+        lowered = solve(program, loops, lowered)
+    if layout.innermost == "short":  # a longer loop steps its polynomials by differences
+        lowered = rewritten(program, lowered)
+    return Nest(program, loops, layout, lowered, register)
 
 
 class Native:

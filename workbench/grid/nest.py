@@ -20,7 +20,7 @@ from workbench.grid.solving import spans
 from workbench.grid.tallying import MEMORY, PARAMETERS, BestPoint, Memory, Tallying, at, digits, increase, read_lane
 from workbench.grid.vectors import LlvmFunction
 
-QUEUE = 2048  # points of the outer loops
+QUEUE = 2016  # points of the outer loops. With a power of 2, the queues would compete for a few lines of the cache.
 MAX_LANES = 32
 MAX_BITS = 256
 MAX_NODES = 5000  # beyond this, compiling takes longer than it is likely to save
@@ -36,6 +36,8 @@ class Nest(Tallying):
         self.box = self._region(64, 2 * len(loops.box))
         self.queues = [self._region(node.bits, QUEUE) for node in self.variables[: self.outer]]
         self.example, self.witness = self._record(), self._record()
+        if loops.lexicographic and layout.innermost != "dealt":  # then the first point that a lane meets is its least
+            self.example, self.witness = (_first_met(program, record) for record in (self.example, self.witness))
         self.records += [self.example, self.witness]
         self.rank = self._radix(program.variables)  # a point's place in the box
         if (lowered.by or lowered.listing) and self.rank.bits > 64:
@@ -45,7 +47,8 @@ class Nest(Tallying):
         bookkeeping += [node for record in self.records for node in (record.hopeful, record.better)]
         bookkeeping += [self.cell, self.rank] if lowered.by else [self.rank] if lowered.listing else []
         ends = needed(program.node(end) for pair in lowered.ends for end in pair)
-        self.lanes = _lanes(with_bodies([*self.nodes, *ends]), needed(bookkeeping), register)
+        self.lanes = _lanes(with_bodies([*self.nodes, *ends]), needed(bookkeeping), len(loops.box), register)
+        self.mask_bits = 1 if register == 512 else min(64, 2 * register // self.lanes)
         self.spilled_ranks = self._region(64, self.lanes)
 
     def _write_box(self, memory: Memory, box: Box) -> None:
@@ -78,7 +81,7 @@ class Nest(Tallying):
         return [condition for condition in conditions if looping and condition.cost < LOOPING]
 
     def _start(self, lanes: int) -> LlvmFunction:
-        f = LlvmFunction(lanes, self.tables)
+        f = LlvmFunction(lanes, self.tables, self.mask_bits if lanes > 1 else 1)
         for i, node in enumerate(node for pair in self.bounds for node in pair):
             f.bind(node, f.splat(f.resize(f.load("i64", at(f, self.box, i)), node.bits), lanes))
         return f
@@ -115,7 +118,6 @@ class Nest(Tallying):
     def _inner_loops(self) -> LlvmFunction:
         f = self._start(self.lanes)
         totals = [f.local(f.load("i64", at(f, self.totals, i))) for i in range(self.totals.length)]
-        points, violations, listed = totals
         with f.loop(self.outer) as batches, ExitStack() as stack:
             begin = f.counter(batches, Value("i64", "0"), self.lanes)
             left = f.binary("sub", Value("i64", "%queued"), begin)
@@ -124,33 +126,44 @@ class Nest(Tallying):
                 f.bind(node, f.load(f.vector(node.bits), at(f, queue, begin)))
             active = f.compare("slt", f.literal(range(self.lanes), 16), f.splat(f.resize(left, 16), self.lanes))
             f.confine(active)
-            last = len(self.variables)
-            long = self.layout.innermost != "short"
-            unconditional = self.outer < last and not self._conditions(last)  # the innermost loop skips no point
-            for level in range(self.outer, last + 1):
-                if level == last:
-                    note_violations = stack.enter_context(self._notes(f, violations, self.witness))
-                    if unconditional:
-                        self._credit(f, points, self.example, *self._whole_loop(f, active))
-                    else:
-                        note_points = stack.enter_context(self._notes(f, points, self.example))
-                if long and level == last:
-                    active = stack.enter_context(self._long_loop(f, active))
-                elif level > self.outer:
-                    active, _ = stack.enter_context(self._loop(f, level, active, 1))
-                for condition in self._conditions(level) if level > self.outer or level == last else ():
-                    active = f.binary("and", active, f.value(condition))
-                    stack.enter_context(f.only(active))
-            if not unconditional:
+            for level in range(self.outer + 1, len(self.variables)):
+                active, _ = stack.enter_context(self._loop(f, level, active, 1))
+                active = self._test(f, level, active, stack)
+            self._innermost(f, active, totals)
+        for i, total in enumerate(totals):
+            f.store(f.load("i64", total), at(f, self.totals, i))
+        return f
+
+    def _test(self, f: LlvmFunction, level: int, active: Value, stack: ExitStack) -> Value:
+        """Goes on with the lanes that meet this loop's conditions."""
+        for condition in self._conditions(level):
+            active = f.binary("and", active, f.value(condition))
+            stack.enter_context(f.only(active))
+        return active
+
+    def _innermost(self, f: LlvmFunction, active: Value, totals: list[Value]) -> None:
+        (points, violations, listed), last = totals, len(self.variables)
+        long = self.layout.innermost != "short"
+        unconditional = self.outer < last and not self._conditions(last)  # the loop skips no point
+        if unconditional:
+            self._credit(f, points, self.example, *self._whole_loop(f, active))
+            if self.lowered.only_counts:
+                return
+        with ExitStack() as stack:
+            note_violations = stack.enter_context(self._notes(f, violations, self.witness))
+            note_points = None if unconditional else stack.enter_context(self._notes(f, points, self.example))
+            if long:
+                active = stack.enter_context(self._long_loop(f, active))
+            elif last > self.outer:
+                active, _ = stack.enter_context(self._loop(f, last, active, 1))
+            active = self._test(f, last, active, stack)
+            if note_points:
                 note_points(active)
             self._observe(f, active, listed)
             suspect = f.value(self.lowered.violation)
             # A long loop may be a few additions and no more, so that even masking is worth a branch around it.
             with f.when(f.any(suspect)) if long and unconditional else nullcontext():
                 note_violations(f.binary("and", active, suspect))
-        for i, total in enumerate(totals):
-            f.store(f.load("i64", total), at(f, self.totals, i))
-        return f
 
     @contextmanager
     def _loop(self, f: LlvmFunction, level: int, active: Value, stride: int) -> Iterator[tuple[Value, Value]]:
@@ -182,7 +195,7 @@ class Nest(Tallying):
                 whole, rest = (f.splat(f.binary(op, length, stride), self.lanes) for op in ("udiv", "urem"))
                 extra = f.compare("slt", f.resize(offsets, count.bits), rest)
                 rounds = f.select(extra, f.binary("add", whole, 1), whole)
-            most = f.reduce("smax", rounds)
+            most = f.reduce("smax", rounds, count.high)
             with f.loop(len(self.variables), Differences(f, self.nodes, variable, first, stride)) as loop:
                 f.proceed_if(loop, f.compare("sgt", f.counter(loop, most, -1), 0))
                 f.bind(variable, f.counter(loop, first, stride))
@@ -223,7 +236,7 @@ class Nest(Tallying):
         """Add each lane's count to the total, and offer the record the point at which the last variable is `least`."""
         lanes = f.compare("sgt", counts, 0)
         with f.when(f.any(lanes)), f.scope(len(self.variables)):
-            increase(f, total, f.reduce("add", counts))
+            increase(f, total, f.reduce("add", counts, self.spans[-1][1].high))
             f.bind(self.variables[-1], least)
             self._keep(f, record, lanes)
 
@@ -249,12 +262,17 @@ class Nest(Tallying):
                 f.store(complement, least)
 
 
-def _lanes(nodes: Sequence[Node], bookkeeping: Sequence[Node], register: int) -> int:
-    """Enough for two registers of the commonest width: independent instructions keep more of the processor busy."""
+def _first_met(program: Program, record: BestPoint) -> BestPoint:
+    empty = program.zero(as_sum(record.slots[-1].held) - record.slots[-1].initial)
+    return record._replace(hopeful=empty, better=empty)
+
+
+def _lanes(nodes: Sequence[Node], bookkeeping: Sequence[Node], depth: int, register: int) -> int:
+    """Enough for two registers of the innermost loop's commonest width, which keep more of the processor busy."""
     widest = max(node.bits for node in nodes)
     if widest > MAX_BITS or len(nodes) > MAX_NODES or any(n.op == "input" and max(-n.low, n.high) >> 61 for n in nodes):
         raise Unsupported("too large to compile")
     if max([widest, *(node.bits for node in bookkeeping)]) > 64:
         return 1
-    widths = sorted(node.bits for node in nodes if node.bits > 1 and node.op != "const")
+    widths = sorted(node.bits for node in nodes if node.bits > 1 and node.level >= depth)
     return min(MAX_LANES, 2 * register // widths[len(widths) * 3 // 4])

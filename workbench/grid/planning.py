@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple, Protocol
 
 from workbench.errors import InputError
 from workbench.grid import trees
+from workbench.grid.confining import further_rows
 from workbench.grid.inequalities import Row, between, separate
-from workbench.grid.loops import MAX_MASKED, Box, Estimate, Layout, Loops, Polyhedron
+from workbench.grid.loops import MAX_MASKED, Box, Estimate, Layout, Loops, Polyhedron, Unbounded
 from workbench.grid.lowering import Lowering
 from workbench.grid.orders import best_order, instructions
 from workbench.grid.program import FOLDS, Unsupported, needed
@@ -25,7 +26,7 @@ MAX_VARIABLES = 40
 MAX_STEPS = 1 << 61  # counts are 64-bit
 FEW_POINTS = 100  # the kernel has evaluated these before a program could be built
 WORTH_COMPILING = 10**8  # operations that NumPy does while LLVM is loaded and compiles
-WORTH_PRUNING = 0.02  # seconds
+WORTH_PRUNING = 10**9  # operations that compiled code does while NumPy is loaded and samples
 SECONDS_PER_CYCLE = 3e-10
 
 Route = Literal["reference", "arrays", "native"]
@@ -96,9 +97,17 @@ def constrain(question: Question, ranges: Mapping[str, range]) -> tuple[frozense
 def plan(question: Question, ranges: Mapping[str, range]) -> LoopPlan | None:
     """None if there is no point to visit. Raises Unbounded unless hypotheses and ranges bound every variable."""
     rows, question = constrain(question, ranges)
-    polyhedron = Polyhedron(rows, len(question.names))
     entries = {question.names.index(name) for array in question.arrays for name in array.entries}
-    return None if (box := polyhedron.box(entries)) is None else arrange(question, polyhedron, box)
+    while True:  # each round gives some variable another end
+        polyhedron = Polyhedron(rows, len(question.names))
+        try:
+            box = polyhedron.box(entries)
+        except Unbounded as unbounded:
+            further = further_rows(question.claim.hypotheses, question.names, unbounded)
+            if not question.patient or rows == (rows := rows.union(further)):
+                raise
+        else:
+            return None if box is None else arrange(question, polyhedron, box)
 
 
 def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> LoopPlan:
@@ -121,7 +130,7 @@ def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> LoopPlan:
         with suppress(Unsupported):
             chosen = _lowered(chosen, polyhedron, estimate)
         # Sampling needs NumPy, and would cost the small grids of `verify` and `prove` more than it could save.
-        if question.patient and chosen.seconds > WORTH_PRUNING:
+        if question.patient and (question.arrays or chosen.steps * chosen.operations > WORTH_PRUNING):
             chosen = _pruned(chosen, polyhedron)
     if chosen.steps > MAX_STEPS:
         digits = len(str(min(chosen.steps, 10**1000))) - 1

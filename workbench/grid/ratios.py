@@ -41,6 +41,12 @@ class Ratios:
 
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.facts: list[Sum] = []  # wherever one of these is negative, no value matters
+
+    def _divisor(self, y: Sum) -> Sum:
+        """The same where it matters. One that is seen to be positive spares the cases of its sign."""
+        positive = y.low < 1 and any((y - fact).low >= 1 for fact in self.facts)
+        return self.program.extreme("max", [y, ONE]) if positive else y
 
     def whole(self, x: Ratio) -> tuple[Sum, Node]:
         """The integer that x is, and whether it is one."""
@@ -75,7 +81,7 @@ class Ratios:
                 return self.power(*xs)
         tops, bottom = self.common(xs)
         if op == "mod":
-            x, y = tops
+            x, y = tops[0], self._divisor(tops[1])
             rest = p.modulo(self._signed(x, y), self.magnitude(y))
             return Ratio(self._signed(rest, y), bottom), p.negate(p.zero(y))
         return Ratio(sum(tops, Sum(0)) if op == "+" else p.extreme(op, tops), bottom), p.true
@@ -89,6 +95,7 @@ class Ratios:
         return self.program.extreme("max", [self.program.absolute(y), ONE])
 
     def inverse(self, x: Ratio) -> tuple[Ratio, Node]:
+        x = x._replace(numerator=self._divisor(x.numerator))
         nonzero = self.program.negate(self.program.zero(x.numerator))
         return Ratio(self._signed(x.denominator, x.numerator), self.magnitude(x.numerator)), nonzero
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import product
+from itertools import islice, product
 
 from workbench.grid import functions
 from workbench.grid.loops import Loops
@@ -12,15 +12,64 @@ from workbench.grid.lowering import Lowered
 from workbench.grid.program import LOOPING, Node, Program, Sum, Unsupported, as_sum, needed
 
 MAX_DEGREE = 8
+MAX_FORESEEN = 24  # comparisons whose consequences for the outer loops are drawn
 
 Polynomial = dict[int, Sum]  # the coefficient of each power of one variable
 Ends = tuple[Sum, Sum]
 
 
-def split(p: Program, lowered: Lowered) -> Lowered:
-    """Each condition can then be tested as soon as its own variables are set. Cheap ones come first."""
+def split(p: Program, loops: Loops, lowered: Lowered) -> Lowered:
+    """Each condition can then be tested as soon as its own variables are set, and some foreseen. Cheap ones lead."""
     parts = dict.fromkeys(part for condition in lowered.conditions for part in _conjuncts(p, condition))
-    return lowered._replace(conditions=tuple(sorted(parts, key=lambda node: node.cost)))
+    for gap in list(islice((gap for part in parts for gap in _gaps(p, part)), MAX_FORESEEN)):
+        with suppress(Unsupported):
+            parts |= dict.fromkeys(_foreseen(p, loops, gap))
+    return lowered._replace(conditions=tuple(sorted(parts.keys() - {p.true}, key=lambda node: (node.cost, node.index))))
+
+
+def _gaps(p: Program, condition: Node) -> list[Sum]:
+    """What a comparison keeps from being negative: one number, or for an equation two."""
+    negated = condition.op == "not" and condition.args[0].op == "le"
+    comparison = condition.args[0] if negated else condition
+    if comparison.op not in ("le", "eq") or comparison.cost == LOOPING:
+        return []
+    left, right = map(_opened, comparison.args)
+    return [left - right - 1] if negated else [right - left] if comparison.op == "le" else [right - left, left - right]
+
+
+def _opened(node: Node) -> Sum:
+    """The Sum that `Program.node` added up."""
+    total = Sum(0)
+    while node.op in ("add", "sub"):
+        total += as_sum(node.args[1]) * (1 if node.op == "add" else -1)
+        node = node.args[0]
+    return total + as_sum(node)
+
+
+def _foreseen(p: Program, loops: Loops, gap: Sum) -> Iterator[Node]:
+    """Conditions on the outer loops that follow from gap >= 0: a b c <= n and a <= b <= c give a b^2 <= n, a^3 <= n."""
+    widest = max(64, *(node.bits for node in needed([p.node(gap)])))
+    while gap.level > 1:
+        gap = _at_best(p, loops, gap)
+        condition = p.nonnegative(gap)
+        if condition is p.true or any(node.bits > widest for node in needed([condition])):
+            return
+        yield condition
+
+
+def _at_best(p: Program, loops: Loops, gap: Sum) -> Sum:
+    """A number that is no less than the gap, at any value that its innermost variable takes."""
+    v, rows = loops.order[gap.level - 1], loops.limits[gap.level - 1]
+    x, moving = p.variables[v], Sum(0, {node: c for node, c in gap.terms.items() if node.level == gap.level})
+    steady, polynomial = gap - moving, _polynomial(p, p.node(moving), x)
+    slopes = [c for k, c in (polynomial or {}).items() if k]
+    side = 1 if all(c.high <= 0 for c in slopes) else -1 if all(c.low >= 0 for c in slopes) else 0  # 1: x is best low
+    if not polynomial or not side or (x.low < 0 and max(polynomial) > 1):
+        return steady + moving.high
+    ends = (as_sum(x) - p.row(row) * side for row in rows if row[v] == side)
+    plain = Sum(x.low if side > 0 else x.high)
+    end = max((end for end in ends if end.low >= 0 or max(polynomial) == 1), key=lambda end: end.level, default=plain)
+    return sum((p.multiply(c, functions.power(p, end, k)) for k, c in polynomial.items()), steady)
 
 
 def _conjuncts(p: Program, condition: Node) -> Iterator[Node]:
@@ -40,7 +89,7 @@ def _conjuncts(p: Program, condition: Node) -> Iterator[Node]:
 
 def solve(p: Program, loops: Loops, lowered: Lowered) -> Lowered:
     """The same question, with ends of loops in the place of the conditions that they ensure."""
-    lowered, left = split(p, lowered), []
+    lowered, left = split(p, loops, lowered), []
     lows, highs = ([[Sum(span[side])] for span in loops.box] for side in (0, 1))
     for condition in lowered.conditions:
         v, exact = loops.order[max(condition.level - 1, 0)], False
@@ -57,15 +106,11 @@ def solve(p: Program, loops: Loops, lowered: Lowered) -> Lowered:
 
 def _solution(p: Program, condition: Node, x: Node) -> tuple[Ends, bool] | None:
     """Ends between which x lies wherever the condition holds, and whether it holds everywhere between them."""
-    negated = condition.op == "not" and condition.args[0].op == "le"
-    comparison = condition.args[0] if negated else condition
-    if comparison.op not in ("le", "eq") or comparison.level != x.level or comparison.cost == LOOPING:
-        return None
-    left, right = map(as_sum, comparison.args)
-    gap = _polynomial(p, p.node(left - right - 1 if negated else right - left), x)  # >= 0, or = 0
+    gaps = _gaps(p, condition)
+    gap = _polynomial(p, p.node(gaps[0]), x) if gaps and gaps[0].level == x.level else None
     if not gap or not (k := max(gap)):
         return None
-    equation, rest = comparison.op == "eq", gap.get(0, Sum(0))
+    equation, rest = condition.op == "eq", gap.get(0, Sum(0))
     if k == 1:
         return _linear(p, gap[1], rest, equation, (x.low, x.high)), True
     if gap.keys() <= {0, k}:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 POPULATION = 2000
 LANES = 16  # supposed
 RAGGED = 1.5  # how much longer than the mean the longest loop among the lanes is
+MAX_INNER = 6  # loops within the lanes: in more, they drift too far apart for the model
 BRANCH = 12  # cycles to enter a loop, and to mispredict its end
 
 
@@ -90,11 +91,14 @@ class _Costs:
         whole = lowering.question(self.question)
         lowered = solve(lowering.program, self.loops, whole)
         nodes = needed([*lowered.roots, *(lowering.program.node(end) for pair in lowered.ends for end in pair)])
-        self.work = [2.0 * len(rows) for rows in (*self.loops.limits, ())]
+        self.work = [0.0] * (self.depth + 1)
+        self.ends = [sum(3 if abs(row[v]) == 1 else 9 for row in rows) for v, rows in zip(*self.loops[:2], strict=True)]
+        self.rows = [2 * len(rows) for rows in self.loops.limits]  # the same, tested as conditions
         for node in nodes:
             self.work[node.level] += 6 if node.op in ("div", "mod") else instructions(node) * (node.op != "const")
         self.tabulating = 2 * bool(whole.by)  # cycles for a lane
         self.tested = {node.level for node in lowered.conditions}
+        self.skips_last = lowered.only_counts and self.depth not in self.tested  # its length is all that matters
         self.longest = max(high - low + 1 for low, high in self.loops.box)
         self.narrow = all(node.bits <= 64 for node in with_bodies(needed(whole.roots)))
 
@@ -105,9 +109,9 @@ class _Costs:
             yield Layout(last, "masked", pruned=True), self._masked()
         if self.question.listing:
             return
-        for outer in range(1, last):
+        for outer in range(max(1, last - MAX_INNER), last):
             yield Layout(outer, "long" if long else "short", pruned=True), self._outer(outer) + self._inner(outer)
-        if long:
+        if long and not self.skips_last:
             setting_out = 5 * BRANCH + 2 * sum(self.work)
             rounds = self.kept[-2] * setting_out + self.tried[-1] / LANES * (
                 3 + self.work[-1] + LANES * self.tabulating
@@ -120,7 +124,7 @@ class _Costs:
     def _outer(self, outer: int) -> float:
         cycles = 0.0
         for level in range(1, outer + 1):
-            cycles += self.kept[level - 1] * BRANCH
+            cycles += self.kept[level - 1] * (BRANCH + self.ends[level - 1] / 2)
             if level < outer or (level in self.tested and level < self.depth):
                 cycles += self.tried[level] * (2 + self.work[level] / 2 + BRANCH / 4 * (level in self.tested))
                 cycles += self.kept[level] * outer * (level == outer)
@@ -133,7 +137,9 @@ class _Costs:
         cycles = rounds * (outer + sum(self.work[: outer + 1]))
         for level in range(outer + 1, self.depth + 1):
             low, high = self.loops.box[self.loops.order[level - 1]]
-            cycles += rounds * BRANCH
+            cycles += rounds * (2 * BRANCH + self.ends[level - 1])
+            if level == self.depth and self.skips_last:
+                break
             rounds = min(rounds * min(high - low + 1, max(1, RAGGED * self._length(level))), self.tried[level])
             cycles += rounds * (4 + self.work[level])
             rounds = min(rounds, self.kept[level])
@@ -142,5 +148,6 @@ class _Costs:
     def _masked(self) -> float:
         """A loop's conditions are tested once for all of its values, before it is entered."""
         vectors = max(1, self.longest / LANES)
-        tests = (self.kept[level] * (BRANCH + vectors * self.work[level + 1] / 2) for level in range(self.depth))
+        work = (rows + others for rows, others in zip(self.rows, self.work[1:], strict=True))
+        tests = (kept * (BRANCH / 2 + vectors * each / 2) for kept, each in zip(self.kept, work, strict=False))
         return sum(tests) + self.kept[-1] * 2 * self.tabulating

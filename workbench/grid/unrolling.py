@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import prod
 
 from workbench.errors import InputError
 from workbench.grid.binders import MAX_WRITTEN, MAX_WRITTEN_RANGE
@@ -11,7 +12,23 @@ from workbench.grid.question import Question, entry_name
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.operators import MATRIX
-from workbench.kernel.terms import TRUE, ZERO, Claim, Term, body_at, conjuncts, number, variable
+from workbench.kernel.terms import (
+    TRUE,
+    ZERO,
+    Claim,
+    Term,
+    all_of,
+    body_at,
+    compare,
+    conjuncts,
+    holds,
+    is_integer,
+    number,
+    subterms,
+    variable,
+)
+
+MAX_PICKS, MAX_HYPOTHESES = 1000, 3000  # that varying indices give: in one hypothesis, and in all
 
 
 class Unrolling:
@@ -25,10 +42,36 @@ class Unrolling:
 
     def question(self) -> Question:
         asked = self._question
-        hypotheses = dict.fromkeys(conjuncts(*map(self._term, asked.claim.hypotheses)))
+        whole = dict.fromkeys(conjuncts(*map(self._term, asked.claim.hypotheses)))
+        hypotheses = [case for hypothesis in whole for case in self._by_index(hypothesis)]
+        if len(hypotheses) > MAX_HYPOTHESES:
+            hypotheses = list(whole)
         measure, listing = (term and self._term(term) for term in (asked.measure, asked.listing))
         claim, by = Claim(tuple(hypotheses), self._term(asked.claim.goal)), tuple(map(self._term, asked.by))
         return asked._replace(claim=claim, by=by, measure=measure, listing=listing)
+
+    def _by_index(self, hypothesis: Term) -> list[Term]:
+        """Hypotheses that together say the same, one for each entry that a varying index may pick.
+
+        p(p(1)) = 1 waits for all of p, but "p(1) = 5 implies p(5) = 1" prunes once those two are set.
+        """
+        if any(term.operator.binds for term in subterms(hypothesis)):
+            return [hypothesis]
+        members = [term for term in subterms(hypothesis) if term.op == "member"]  # the inner ones first
+        arrays = [next(a for a in self._question.arrays if a.name == member.args[0].value) for member in members]
+        if not members or prod(len(array.entries) for array in arrays) > MAX_PICKS:
+            return [hypothesis]
+        member, array, cases = members[0], arrays[0], []
+        subscripts = member.args[1:]
+        for name, at in array.entries.items():
+            picked = all_of(*(compare(index, "=", number(k)) for index, k in zip(subscripts, at, strict=True)))
+            parts = self._by_index(_replaced(hypothesis, member, variable(name, integer=True)))
+            cases += [Term("implies", holds(picked), part) for part in parts]
+        ends = zip(subscripts, array.indices, strict=True)
+        within = (
+            all_of(is_integer(i), compare(i, ">=", number(r[0])), compare(i, "<=", number(r[-1]))) for i, r in ends
+        )
+        return [*cases, Term("or", holds(all_of(*within)), hypothesis)]
 
     def _term(self, term: Term) -> Term:
         if not any(x.op == "sequence" for x in term.free) or term.op == "sequence":
@@ -56,6 +99,10 @@ class Unrolling:
         if self._written > MAX_WRITTEN:
             raise InputError(f"the sums and quantifiers over arrays have more than {MAX_WRITTEN:,} terms in all")
         return (self._term(body_at(binder, number(k))) for k in indices)
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    return new if term is old else Term(term.op, *(_replaced(arg, old, new) for arg in term.args), value=term.value)
 
 
 def _integers(terms: tuple[Term, ...]) -> list[int] | None:

@@ -10,12 +10,18 @@ from workbench.grid.functions import LookupTable
 from workbench.grid.instructions import Instructions, Value
 from workbench.grid.program import CHEAP, FOLDS, Node
 
+_CONNECTIVES = ("not", "and", "or", "xor")
+
 
 class LlvmFunction(Instructions):
-    def __init__(self, lanes: int, tables: Iterable[LookupTable]) -> None:
-        """The function will be given the addresses of the tables, in this order."""
+    def __init__(self, lanes: int, tables: Iterable[LookupTable], mask_bits: int = 1) -> None:
+        """The function will be given the addresses of the tables, in this order.
+
+        Truth values are combined in lanes of `mask_bits`. On a processor without registers for single bits, LLVM
+        would otherwise pack them into bytes, and unpack them again, in every round.
+        """
         super().__init__(lanes)
-        self._tables = list(tables)
+        self._tables, self._mask_bits = list(tables), mask_bits
 
     def _level(self, node: Node) -> int:
         return min(scope.level for scope in self._scopes if scope.level >= node.level)
@@ -38,6 +44,8 @@ class LlvmFunction(Instructions):
         bits = bits or node.bits
         if node.op == "const":
             return self.constant(node.low, bits)
+        if bits == 1 < self._mask_bits and not node.cost and (node.op in _CONNECTIVES or self._is_hoisted(node)):
+            return self.compare("slt", self._mask(node), 0)
         if (value := self._known(node, bits)) is None:
             with self._hoisted(node):
                 if stepped := self._stepped(bits, node):
@@ -50,6 +58,22 @@ class LlvmFunction(Instructions):
                     value = self.resize(self.value(node), bits, "zext" if node.low >= 0 else "sext")
                 self._scopes[-1].values[node, bits] = value
         return value
+
+    def _is_hoisted(self, node: Node) -> bool:
+        return self._level(node) < self._scopes[-1].level
+
+    def _mask(self, node: Node) -> Value:
+        """A truth value as -1 or 0."""
+        if (mask := self._known(node, "mask")) is None:
+            with self._hoisted(node):
+                if node.op == "not":
+                    mask = self.binary("xor", self._mask(node.args[0]), -1)
+                elif node.op in _CONNECTIVES:
+                    mask = self.binary(node.op, *map(self._mask, node.args))
+                else:
+                    mask = self.resize(self.value(node), self._mask_bits)
+                self._scopes[-1].values[node, "mask"] = mask
+        return mask
 
     def _stepped(self, bits: int, node: Node, minus: Node | None = None) -> Value | None:
         """node - minus by forward differences, if every round needs it and it is a polynomial or the residue of one."""
@@ -99,7 +123,7 @@ class LlvmFunction(Instructions):
             case "gcd":
                 return routines.gcd(self, xs[0], xs[1], max(arg.high for arg in node.args))
             case "sqrt":
-                return division.square_root(self, xs[0])
+                return division.square_root(self, xs[0], node.args[0].high)
             case "prime":
                 return routines.is_prime(self, xs[0], node.args[0].high)
             case "lookup":
@@ -111,7 +135,7 @@ class LlvmFunction(Instructions):
         pending, seen = [node], set()
         while pending:
             x = pending.pop()
-            if x.cost and x not in seen and not self._known(x, x.bits) and self._level(x) == self._scopes[-1].level:
+            if x.cost and x not in seen and not self._known(x, x.bits) and not self._is_hoisted(x):
                 if x.op in (*FOLDS, "gcd", "prime", "lookup"):
                     return True
                 seen.add(x)
