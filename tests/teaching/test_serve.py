@@ -33,7 +33,10 @@ def server(tmp_path_factory, cache):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WORKBENCH_CACHE", str(cache))
         sheet = write_sheet(folder)
-    with Server(folder, sheet) as running:
+        paper = Paper("p", reals="a, x")
+        paper.lemma("1", "x + a = 0 iff x = -a").chain("x + a = 0", step("iff x = -a", "1"))
+        worksheet(paper, vary={"a": [17, 19]}, out=folder / "varied")
+    with Server(folder, sheet, folder / "varied") as running:
         yield running
 
 
@@ -47,6 +50,14 @@ def test_each_answer_is_typeset_and_graded(server):
     assert found["grade"] == "correct" and "<math>" in found["html"]
     assert ada.type("Q2", "x = 0, x = 4321")["grade"] == "correct"
     assert ada.type("Q2", "x = 1/2x")["grade"] == "unreadable"
+
+
+def test_each_student_is_marked_on_their_own_variant(server):
+    students = [Visitor(server, "varied") for _ in range(2)]
+    numbers = [re.search(r"x\+(\d+)=0", words(student.page))[1] for student in students]
+    assert sorted(numbers) == ["17", "19"]
+    assert [student.type("Q1", f"x = -{numbers[0]}")["grade"] for student in students] == ["correct", "wrong"]
+    assert students[0].call("POST", "feedback", {"thorough": True})["Q1"]["grade"] == "correct"
 
 
 def test_no_reply_gives_a_solution_away(server):

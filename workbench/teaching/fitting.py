@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from workbench.derivation.opaque import opaque_calls
 from workbench.kernel.ledger import Unjustified, contribution, instance
-from workbench.kernel.terms import Claim, Term, all_of, holds, renamed, substitute, variable
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import Claim, Term, all_of, holds, renamed, substitute, subterms, variable
 from workbench.kernel.values import Point
 from workbench.notation import number_term
-from workbench.prover import Outcome
-from workbench.prover.budget import Budget
+from workbench.prover import Outcome, methods
+from workbench.prover.budget import Budget, Spent
 from workbench.prover.decision import decide_within
 from workbench.prover.witnesses import is_number
 from workbench.report import values
+from workbench.teaching.copies import tidy
 
 GLANCE = 0.05  # of the usual effort: enough for nearly every line of a first course
+GLANCE_EFFORT = 1_000
 
 
 class Grounds(NamedTuple):
@@ -53,16 +56,35 @@ def fit(step: Term, grounds: Grounds, effort: float) -> Fit:
     return Fit()
 
 
+@lru_cache(maxsize=1 << 12)
 def glance(step: Term, conditions: tuple[Term, ...]) -> bool:
-    """Whether it is proved at once."""
-    return _decide(conditions, step, GLANCE).verdict == "proved"
+    """Whether the first of the prover's methods proves it at once."""
+    with suppress(Spent, Undecided):
+        outcome = methods.cases(_claim(conditions, step), Budget(effort=GLANCE_EFFORT))
+        return outcome is not None and outcome.verdict == "proved"
+    return False
+
+
+def most_like(line: Term, others: Sequence[Term]) -> Term:
+    """Of lines that all say the same, the quickest to compare it with: one with its operators, and then its parts."""
+    parts = set(subterms(tidy(line)))
+
+    def distance(other: Term) -> tuple[int, int]:
+        theirs = set(subterms(tidy(other)))
+        hard = ({x.op for x in side if x.operator.binds or x.op == "sqrt"} for side in (parts, theirs))
+        return len(set.symmetric_difference(*hard)), len(parts ^ theirs)
+
+    return min(others, key=distance)
 
 
 @lru_cache(maxsize=1 << 12)
 def _decide(hypotheses: tuple[Term, ...], goal: Term, patience: float) -> Outcome:
-    claim = Claim(tuple(map(_standard_indices, hypotheses)), _standard_indices(goal))
-    outcome = decide_within(claim, Budget(patience=patience))
+    outcome = decide_within(_claim(hypotheses, goal), Budget(patience=patience))
     return Outcome(outcome.verdict, witness=outcome.witness)
+
+
+def _claim(hypotheses: tuple[Term, ...], goal: Term) -> Claim:
+    return Claim(tuple(map(_standard_indices, hypotheses)), _standard_indices(goal))
 
 
 @lru_cache(maxsize=1 << 12)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from workbench.errors import InputError
@@ -79,17 +80,21 @@ def forms_reached(lines: Sequence[Term], exact: bool) -> tuple[AnswerForm, ...]:
     def reached(form: AnswerForm) -> bool:
         return form.is_met_by(last) and not all(map(form.is_met_by, earlier))
 
-    shape = next(filter(reached, _shapes(last, exact)), None)
-    return (*filter(reached, (AnswerForm("without", op) for op in _TO_BE_WORKED_OUT)), *([shape] if shape else ()))
+    worked_out = filter(reached, (AnswerForm("without", op) for op in _TO_BE_WORKED_OUT))
+    solved = list(filter(reached, (AnswerForm("solved", name) for name in _unknowns(last))))
+    return (*worked_out, *(solved or islice(filter(reached, _shapes(last) if exact else ()), 1)))
 
 
-def _shapes(last: Term, exact: bool) -> Iterator[AnswerForm]:
+def _unknowns(line: Term) -> list[str]:
+    """The variables that stand alone on the left of a comparison; failing those, on the right."""
+    comparisons = [x for x in subterms(line) if line.boolean and x.op in COMPARISONS]
+    left, right = ([x.args[i].value for x in comparisons if x.args[i] in line.free] for i in (0, 1))
+    return list(dict.fromkeys(left or right))
+
+
+def _shapes(last: Term) -> Iterator[AnswerForm]:
     """Those that the line may have been written for, the most telling first."""
     names = [x.value for x in subterms(last) if x in last.free and x.op in ("int", "real")]
-    if last.boolean:
-        yield from (AnswerForm("solved", name) for name in names)
-    if not exact:
-        return
     sides = last.args if last.op in COMPARISONS else [last]
     above, below = _factors(sides[0])
     has_brackets = any(x.op == "+" and x.free for x in map(_base, above))

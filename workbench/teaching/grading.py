@@ -17,7 +17,7 @@ from workbench.prover import advice
 from workbench.report import values
 from workbench.report.prose import Text
 from workbench.teaching.copies import is_copy, says_nothing, tidy
-from workbench.teaching.fitting import Grounds, fit, glance
+from workbench.teaching.fitting import Grounds, fit, glance, most_like
 from workbench.teaching.key import Exercise, compose
 from workbench.teaching.mistakes import ADVICE, name_mistake
 from workbench.teaching.plain import plain
@@ -109,7 +109,7 @@ class Grader:
             yield InputError(f"An answer has at most {MAX_LINES} lines.")
         for row in rows:
             try:
-                typed = read_lines(row, self._exercise.scope)
+                typed = read_lines(row, self._exercise.scope, expression=not boolean)
             except InputError as error:
                 yield error
                 continue
@@ -150,30 +150,24 @@ class Grader:
                 lines.append(replace(found, relation=""))
             else:
                 before = before._replace(relation=compose([*skipped, found.relation]) or "")
-                lines.append(self._following(found, before, last if is_sound else None))
+                lines.append(self._following(found, before, is_sound))
                 is_sound &= lines[-1].grade == "correct" and before.relation in _EXACT
                 before, skipped = _Neighbour("your line before", line.formula, ""), ()
         return lines
 
-    def _following(self, found: GradedLine, before: _Neighbour, position: int | None) -> GradedLine:
-        """`position` is that of the blank, if the line before is known to be as good as the sheet's."""
-        assert found.formula
-        if position and before.relation in _EXACT and self._is_the_authors(found.formula, position):
+    def _following(self, found: GradedLine, before: _Neighbour, is_sound: bool) -> GradedLine:
+        """If the line before `is_sound` and the chain is one of equals, any of the author's lines can stand for it."""
+        exercise, line = self._exercise, found.formula
+        assert line
+        is_exact = is_sound and {before.relation, *exercise.relations} <= _EXACT and not line.has_matrices
+        equals = exercise.lines if is_exact else ()
+        if equals and glance(applied(before.relation, most_like(line, equals), line), exercise.conditions):
             return found
-        graded = self._fitted(found, before, (before.line, found.formula))
+        graded = self._fitted(found, before, (before.line, line))
         if graded.witness is None:
             return graded
-        name = name_mistake(before.line, before.relation, found.formula, self._exercise.conditions, graded.witness)
+        name = name_mistake(before.line, before.relation, line, exercise.conditions, graded.witness, equals)
         return replace(graded, comment=(ADVICE[name], " ", graded.comment), mistake=name) if name else graded
-
-    def _is_the_authors(self, line: Term, position: int) -> bool:
-        """In a chain of equals any line will do to compare with, and the one that is most like it is the quickest."""
-        lines, relations = self._exercise.lines, self._exercise.relations
-        if not set(relations) <= _EXACT or line.has_matrices:
-            return False
-        operators = [{x.op for x in subterms(term)} ^ {x.op for x in subterms(line)} for term in lines]
-        nearest = min(range(len(lines)), key=lambda i: (len(operators[i]), abs(i - position)))
-        return glance(applied(relations[0], lines[nearest], line), self._exercise.conditions)
 
     def _leading_on(self, found: GradedLine, after: _Neighbour, relations: set[str], last: int) -> GradedLine:
         """`relations` are those of the answer's steps. Where all are exact, the author's links do the rest."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -79,15 +79,10 @@ class Key:
     path: Path
     title: str
     variants: tuple[SheetVariant, ...]
-
-    @cached_property
-    def digest(self) -> str:
-        """Of the questions as they were put: answers to one sheet must not be marked as answers to another."""
-        posed = [[(x.lines, x.relations, x.conditions, x.blanks) for x in v.exercises] for v in self.variants]
-        return hashlib.sha256(repr(posed).encode()).hexdigest()
+    digest: str  # of the questions: answers to one sheet must not be marked as answers to another
 
 
-def dump_key(title: str, variants: Iterable[SheetVariant]) -> bytes:
+def dump_key(title: str, variants: Sequence[SheetVariant]) -> bytes:
     table = Table()
 
     def stored(exercise: Exercise) -> dict[str, Any]:
@@ -100,7 +95,9 @@ def dump_key(title: str, variants: Iterable[SheetVariant]) -> bytes:
         }
 
     sheets = [{"exercises": list(map(stored, variant.exercises)), "page": variant.page} for variant in variants]
-    return json.dumps({"format": FORMAT, "title": title, "variants": sheets, "terms": table.rows}).encode() + b"\n"
+    posed = [[(x.lines, x.relations, x.conditions, x.blanks) for x in variant.exercises] for variant in variants]
+    about = {"format": FORMAT, "title": title, "digest": hashlib.sha256(repr(posed).encode()).hexdigest()}
+    return json.dumps(about | {"variants": sheets, "terms": table.rows}).encode() + b"\n"
 
 
 def load_key(worksheet: Path) -> Key:
@@ -115,7 +112,7 @@ def load_key(worksheet: Path) -> Key:
         terms = load_terms(stored["terms"])
         title, sheets = (stored["result"], [stored]) if stored["format"] < 3 else (stored["title"], stored["variants"])
         variants = (SheetVariant(tuple(_exercise(x, terms) for x in v["exercises"]), v.get("page", "")) for v in sheets)
-        return Key(path, title, tuple(variants))
+        return Key(path, title, tuple(variants), stored.get("digest", ""))
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not the key of a worksheet, which comes before the answers ({error})") from None
 

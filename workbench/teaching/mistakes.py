@@ -1,6 +1,6 @@
 """The usual mistakes. Each is named only if the line is shown to have it, and no name says what the right line is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -12,7 +12,7 @@ from workbench.notation.overloading import applied
 from workbench.prover import advice
 from workbench.prover.factors import factored
 from workbench.report.values import truth
-from workbench.teaching.fitting import glance
+from workbench.teaching.fitting import glance, most_like
 
 ADVICE = {
     "and for or": "Both cannot hold at once: 'or' is meant, not 'and'.",
@@ -24,29 +24,43 @@ ADVICE = {
     "lost root": "A solution has been lost.",
     "extra root": "This has a solution that the line before has not.",
 }
-_MOST_REPAIRS = 60  # of one kind
+_MOST_REPAIRS, _MOST_PROOFS = 60, 8  # of one kind
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 Repair = Callable[[Term], Iterator[Term]]
 
 
-def name_mistake(before: Term, relation: str, line: Term, conditions: tuple[Term, ...], witness: Point) -> str:
-    """A key of `ADVICE` for a step that fails at the witness, or nothing."""
+def name_mistake(
+    before: Term, relation: str, line: Term, conditions: tuple[Term, ...], witness: Point, equals: Sequence[Term] = ()
+) -> str:
+    """A key of `ADVICE` for a step that fails at the witness, or nothing. `equals` say the same as the line before."""
     if line.has_matrices:
         return ""
     if truth(Term("defined", line), witness) is False and advice.undefined_part(line, witness)[0].op == "/":
         return "division by zero"
-    for name, repair in _REPAIRS.items():
-        repaired = (applied(relation, before, x) for x in islice(_anywhere(repair, line), _MOST_REPAIRS))
-        # A bound can be mended by many changes that were never meant.
-        likely = (step for step in repaired if relation in ("=", "iff", "implies") and truth(step, witness))
-        if any(glance(step, conditions) for step in islice(likely, 8)):
-            return name
-    if not line.boolean or not any(x.op == "=" for x in subterms(line)):
+    if relation not in ("=", "iff", "implies"):  # a bound can be mended by many changes that were never meant
         return ""
-    if truth(before, witness) and glance(Term("implies", line, before), conditions):
+    if line.op == "or" and _has_equation(line) and _is_weaker(line, before, conditions, witness):
+        return "extra root"  # which another sign would only turn into a root that is there already
+    for name, repair in _REPAIRS.items():
+        repaired = islice(_anywhere(repair, line), _MOST_REPAIRS)
+        likely = (x for x in repaired if truth(applied(relation, before, x), witness) is not False)
+        steps = (applied(relation, most_like(x, [before, *equals]), x) for x in islice(likely, _MOST_PROOFS))
+        if any(glance(step, conditions) for step in steps):
+            return name
+    if not _has_equation(line):
+        return ""
+    if _is_weaker(before, line, conditions, witness):
         return "division by zero" if _was_divided(before, line) else "lost root"
-    return "extra root" if truth(line, witness) and glance(Term("implies", before, line), conditions) else ""
+    return "extra root" if _is_weaker(line, before, conditions, witness) else ""
+
+
+def _has_equation(line: Term) -> bool:
+    return line.boolean and any(x.op == "=" for x in subterms(line))
+
+
+def _is_weaker(line: Term, other: Term, conditions: tuple[Term, ...], witness: Point) -> bool:
+    return bool(truth(line, witness)) and glance(Term("implies", other, line), conditions)
 
 
 def _was_divided(before: Term, line: Term) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
@@ -42,7 +42,7 @@ class Store:
     def __init__(self, path: Path, digest: str = "") -> None:
         """`digest` identifies the sheet that the work answers."""
         self._path, self._lock = path, Lock()
-        with self._transaction(connect=True) as database:
+        with self._transaction() as database:
             version = database.execute("PRAGMA user_version").fetchone()[0]
             if not version and not database.execute("SELECT 1 FROM sqlite_master").fetchone():
                 database.executescript(_SCHEMA)
@@ -56,19 +56,13 @@ class Store:
                 database.execute("INSERT INTO sheet VALUES (?)", (digest,))
 
     @contextmanager
-    def _transaction(self, connect: bool = False) -> Iterator[sqlite3.Connection]:
-        """What it writes is on the disk when it ends."""
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """What it writes is on the disk when it ends. Threads queue at the lock, since SQLite would make them poll."""
         try:
-            if connect:
-                self._database = sqlite3.connect(self._path, check_same_thread=False)
-            with self._lock, self._database:
-                yield self._database
+            with self._lock, closing(sqlite3.connect(self._path)) as database, database:
+                yield database
         except sqlite3.Error as error:
             raise InputError(f"{self._path} cannot hold the students' work: {error}") from None
-
-    def __del__(self) -> None:
-        if hasattr(self, "_database"):
-            self._database.close()
 
     def knows(self, code: str) -> bool:
         with self._transaction() as database:

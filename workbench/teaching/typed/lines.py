@@ -34,10 +34,10 @@ class TypedLine(NamedTuple):
     formula: Term
 
 
-def read_lines(text: str, scope: Scope, *, arrows_join: bool = True) -> list[TypedLine]:
+def read_lines(text: str, scope: Scope, *, arrows_join: bool = True, expression: bool = False) -> list[TypedLine]:
     """One line of text, which may hold several steps, as `2x = 4 so x = 2` does.
 
-    Without `arrows_join`, an arrow after the start is a part of the formula.
+    Without `arrows_join`, an arrow after the start is a part of the formula. An `expression` may be given a name.
     """
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"A line has at most {MAX_CHARACTERS:,} characters.")
@@ -46,14 +46,15 @@ def read_lines(text: str, scope: Scope, *, arrows_join: bool = True) -> list[Typ
         if text.startswith("$") and not _NEXT_STEP.search(shorthand.plain_signs(text)) and "+-" not in text:
             return [TypedLine("", scope.parse(text))]
     text = shorthand.plain_signs(text)
+    text = words.without_name(text, known) if expression else text
     lines = []
     for step in _steps(text) if arrows_join else [text]:
         leading = _LEADING.match(step)
         rest, follows = words.without_opening(step[leading.end() if leading else 0 :].strip(), known)
         if not leading and (leading := _LEADING.match(rest)):
             rest = rest[leading.end() :]
-        if not rest.strip() and step != text:
-            continue  # as between the two of "so => x = 2"
+        if step != text and (not rest.strip() or words.is_remark(rest, known)):
+            continue  # as before the arrow of "so => x = 2", or of "take out 2x -> 2x(x + 1)"
         relation = _RELATIONS[leading[1]] if leading else "implies" if follows else ""
         lines.append(TypedLine(relation, _formula(rest, scope)))
     return lines or [TypedLine("", scope.parse(text))]
@@ -66,8 +67,16 @@ def _steps(text: str) -> Iterator[str]:
 
 def _formula(text: str, scope: Scope) -> Term:
     """What the notation reads as it stands is never read otherwise."""
-    with suppress(NotationError):
+    try:
         return scope.parse(text)
+    except NotationError as as_typed:
+        try:
+            return _rewritten(text, scope)
+        except NotationError as error:  # for the same fault, show the student their own text
+            raise (as_typed if error.cause == as_typed.cause else error) from None
+
+
+def _rewritten(text: str, scope: Scope) -> Term:
     known = {*scope.variables, *scope.definitions}
     text = words.without_reason(text, known)
     wider = scope.declare(reals=[DOTS]) if "…" in text else scope

@@ -1,6 +1,7 @@
 """Students' spellings, rewritten as the notation's. Whatever has two readings is left for the parser to refuse."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 
 from workbench.errors import InputError
@@ -23,16 +24,19 @@ _COMMANDS = {
     r"geq?": "≥",
     r"neq?": "≠",
     r"in": "∈",
+    r"infty": "∞",
+    r"cup": "∪",
     r"lor|vee": " or ",
     r"land|wedge": " and ",
     r"q?quad|(?:begin|end)\{(?:align|aligned|equation|gather)\*?\}": " ",
 }
-_SUM_SIGN = r"(?:Σ|∑|(?<![A-Za-z])[Ss]um|(?<![A-Za-z])[Ss]igma)"
+_SUM_SIGN = r"(?:Σ|∑|(?<![\\A-Za-z])(?:[Ss]um|[Ss]igma))"
 _RANGES = (
     rf"{_SUM_SIGN}\s*_\s*[{{(](?P<k>{_NAME})\s*=(?P<first>[^{{}}()]+)[}})]\s*\^\s*(?P<last>{_GROUP}|\w+)",
     rf"{_SUM_SIGN}\s*_?[{{(]\s*(?P<k>{_NAME})\s*=(?P<first>[^{{}}(),]+?)(?:\bto\b|\.\.+|,)(?P<last>[^{{}}(),]+)[}})]",
     rf"{_SUM_SIGN}\s*(?:from\s+)?(?P<k>{_NAME})\s*=(?P<first>[^=]+?)\bto\b(?P<last>[^=]+?)\bof\b",
 )
+_INFINITY = r"(?:∞|oo|inf(?:inity)?)\s*"
 _END_OF_OPERAND = r"(?<=[^\s^*/·])\s*(?:[-+−±=<>≤≥≠,]|\b(?:and|or)\b)"
 
 
@@ -43,9 +47,44 @@ def plain_signs(text: str) -> str:
     text = re.sub(r"(?<!\\)\\[,;: ]|&(?=\s*(?:[=<>]|\\[lg]e|\\iff|\\implies))", " ", text)
     for command, sign in _COMMANDS.items():
         text = re.sub(rf"\\(?:{command})(?![A-Za-z])", sign, text)
+    text = re.sub(r"\bI\.H\b\.?", "IH", re.sub(r"(?<!&)&(?!&)(?=.*[=<>])", " and ", text) if "\\" not in text else text)
+    text = re.sub(
+        rf"({_SUM_SIGN})(\s*[^=()_\s][^=()]*)(\(\s*{_NAME}\s*=[^()]+\))", r"\1\3 \2", text
+    )  # the range came last
+    text = re.sub(r"(?<![\d\s])\s*[½⅓⅔¼¾]|^[½⅓⅔¼¾]", _fraction, text)
+    for pattern in _RANGES:
+        text = re.sub(pattern, lambda x: f"Σ_{{{x['k']}={x['first'].strip()}}}^{{{_bare(x['last']).strip()}}}", text)
+    text = _memberships(text).replace("=<", "<=")
     text = re.sub(r"\.(?:\s?\.){2,}|…|⋯|···", " … ", text)
     text = re.sub(r"∓|\+\s?/\s?[-−]|-/\+|\(\+[-−]\)|\+ or [-−]|\bplus or minus\b", "±", text)
     return re.sub(r"\+[-−]", _double_sign, text).strip()
+
+
+def _fraction(sign: re.Match[str]) -> str:
+    return f" ({unicodedata.normalize('NFKC', sign[0]).strip()})"
+
+
+def _memberships(text: str) -> str:
+    """`x ∈ (-∞, 1] ∪ (2, 3)` as inequalities, and `(x, y) = (3, 2)` as equations."""
+    interval = r"(?:\\left)?([(\[\]])([^,∪]+),([^,∪]+?)(?:\\right)?([)\[\]])"
+
+    def inequalities(x: str, opening: str, low: str, high: str, closing: str) -> str:
+        above = [] if re.fullmatch(rf"\s*[-−]{_INFINITY}", low) else [f"{x} {'>=' if opening == '[' else '>'} {low}"]
+        below = [] if re.fullmatch(rf"\s*\+?{_INFINITY}", high) else [f"{x} {'<=' if closing == ']' else '<'} {high}"]
+        return " and ".join(above + below) or "true"
+
+    def union(found: re.Match[str]) -> str:
+        parts = [
+            re.fullmatch(interval, part.strip()) for part in re.split(r"∪|(?<=[)\]])\s*[Uu](?=\s*[(\[])", found[2])
+        ]
+        return " or ".join(inequalities(found[1], *x.groups()) for x in parts if x) if all(parts) else found[0]
+
+    def equations(found: re.Match[str]) -> str:
+        names, values = (words.split(",", found[i]) for i in (1, 2))
+        return " and ".join(map("{} = {}".format, names, values)) if len(names) == len(values) else found[0]
+
+    text = re.sub(rf"\b({_NAME})\s*(?:∈|\bin\b)\s*(.*[)\[\]])", union, text)
+    return re.sub(rf"(?<!\w)\(({_NAME}(?:\s*,\s*{_NAME})+)\)\s*=\s*\((.*)\)", equations, text)
 
 
 def _double_sign(signs: re.Match[str]) -> str:
@@ -60,11 +99,15 @@ def in_notation(text: str, scope: Scope) -> str:
     known = {*scope.variables, *scope.definitions}
     text = _listed_roots(text, known)
     if "\\" in text:
+        text = text.replace("Σ_", r"\sum_")
         text = re.sub(r"\bor\b", "∨", re.sub(r"\band\b", "∧", text))
         return re.sub(r"\^\(([^()]*)\)", r"^{\1}", text)
     if not any(x.op in ("matrix", "random") for x in scope.variables.values()):
         text = _round_brackets(text)
-    text = _binomials(_derivatives(_sums(text)), known)
+    text = re.sub(r"\b(ln|log|sqrt)\s*(\|[^|]+\|)", r"\1(\2)", text)
+    text = re.sub(r"(?<![A-Za-z])(?:square )?root\s*(?=[(\d])", "sqrt", text) if "root" not in known else text
+    text = re.sub(r"\)(?=\d+\s?[^\W\d_])", ")*", text) if "/" not in text else text  # as in (x + 1)3y
+    text = _binomials(_derivatives(_sums(_primes(text) if "x" in known else text)), known)
     return _bracketed_arguments(_apart(text, known), known)
 
 
@@ -74,19 +117,23 @@ def _listed_roots(text: str, known: Collection[str]) -> str:
     numbered = r"(?<![\w\\])([^\W\d_])(?:_?\{?1\s?[,/]\s?2\}?|_?[1-4]|_\{[1-4]\}|₁,₂|[₁₂₃₄])(?=\s*=)"
     if not any(re.search(r"\d", name) for name in known):
         text = re.sub(numbered, r"\1", text)
+    text = text if "v" in known else re.sub(r"\sv\s", " or ", text)
+    text = re.sub(rf"^({_NAME})(\s*=[^=<>]*\sand\s)([^=<>≤≥≠]*)$", r"\1\2\1 = \3", text)
     text = re.sub(r"[,;]\s*(?=(?:or|and)\b)", " ", text)
     separator = r"(?:(?<!\d),|,(?!\d{3}\b)|;|\bor\b|\bOR\b)"
     items = words.split(separator, text)
     if len(items) == 1 or not all(items):
         return text
-    unknowns = [re.match(rf"({_NAME})\s*=(?!.*[=<>])", item) for item in items]
+    unknowns = [re.fullmatch(r"([^=<>!]*[^=<>!\s])\s*=[^=<>]*", item) for item in items]  # the left side of each
     bare = [not re.search(r"[=<>≤≥≠]", item) for item in items]
     first = unknowns[0]
-    if first and all(x[1].lower() == first[1].lower() if x else b for x, b in zip(unknowns, bare, strict=True)):
+    sides = [x and x[1].replace(" ", "").lower() for x in unknowns]
+    if first and all(side == sides[0] or b for side, b in zip(sides, bare, strict=True)):
         return " or ".join(f"{first[1]} = {item}" if b else item for item, b in zip(items, bare, strict=True))
     if not words.outside_brackets("[,;]", text) or any(bare):
         return text
-    if all(unknowns) and len({x[1] for x in unknowns if x}) == len(items) and not re.search(r"\bor\b", text):
+    are_names = all(side and re.fullmatch(_NAME, side) for side in sides)
+    if are_names and len(set(sides)) == len(items) and not re.search(r"\bor\b", text):
         return " and ".join(items)
     raise InputError("A comma here may mean 'and' or 'or': write the word.")
 
@@ -115,8 +162,7 @@ def _prefixes(pattern: str, text: str, call: Callable[[re.Match[str], str], str]
 
 
 def _sums(text: str) -> str:
-    for pattern in _RANGES:
-        text = _prefixes(pattern, text, lambda x, body: f"sum({x['k']}, {x['first']}, {_bare(x['last'])}, {body})")
+    text = _prefixes(_RANGES[0], text, lambda x, body: f"sum({x['k']}, {x['first']}, {_bare(x['last'])}, {body})")
     for found in reversed(list(re.finditer(rf"{_SUM_SIGN}\s*\(", text))):
         rest = text[found.end() :]
         end = next((i for i, depth in enumerate(words.depths(rest)) if depth < 0), len(rest))
@@ -136,6 +182,16 @@ def _index_first(arguments: str) -> str:
         return arguments
     body_first = re.fullmatch(_NAME, found[1]) and (found[0] == found[1] or not re.fullmatch(_NAME, found[0]))
     return ", ".join([*found[1:], found[0]] if body_first else found)
+
+
+def _primes(text: str) -> str:
+    """`(x^2 + 1)'` is a derivative by x."""
+    while prime := re.search(r"\)['′’]", text):
+        depth = list(words.depths(text))
+        opening = next((i for i in reversed(range(prime.start())) if depth[i] == depth[prime.start()]), 0)
+        start = re.search(rf"(?:{_FUNCTION})?$", text[:opening]).start()  # type: ignore[union-attr]
+        text = f"{text[:start]} diff({text[start : prime.start() + 1]}, x){text[prime.end() :]}"
+    return text
 
 
 def _derivatives(text: str) -> str:
@@ -186,9 +242,10 @@ def _bracketed_arguments(text: str, known: Collection[str]) -> str:
     def call(found: re.Match[str]) -> str:
         is_base = found["name"] == "log" and found[0][3].isdigit()  # as in log10(x)
         is_root = found["name"] == "sqrt" and not re.fullmatch(r"\d+|\w", found["argument"])
-        if is_base or is_root or (found["name"] in known and found["power"]):
+        if is_base or is_root:
             return found[0]
         return f"{found['name']}{found['power'] or ''}({found['argument']})"
 
     text = re.sub(rf"{name}(?P<power>\^\d|[²³⁴])?\s*(?P<argument>{argument})", call, text)
-    return re.sub(r"\b(sec|csc|cosec|cot)(\^\d|[²³⁴])\s*(\([^()]*\))", r"\1\3\2", text)
+    # The notation reads sin^2(x) only of its own functions, and not of those that are defined.
+    return re.sub(rf"{name}(\^\d|[²³⁴])\s*(\([^()]*\))", lambda x: x[1] + x[3] + x[2] if x[1] in known else x[0], text)

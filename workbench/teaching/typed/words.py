@@ -13,11 +13,16 @@ FUNCTIONS = sorted((*_BARE, *RECIPROCALS), key=len, reverse=True)
 WORD = re.compile(r"(?<![\\A-Za-z_])[A-Za-z]+")
 THEN = r"(?:(?:and\s+)?(?:so|then|hence|thus|therefore)|which\s+(?:gives|means)|giving|i\.e\.)(?![A-Za-z])|∴"
 
-_SHORT_WORDS = re.compile(r"add|ans|as|by|for|get|ih|is|let|lhs|now|of|put|qed|rhs|so|the|to|use|via|we", re.I)
-_OPENING = re.compile(rf"(?:{THEN}|(?:now|next|finally|either|answer|ans)\b|[lr]hs\s*(?==))[\s,:]*", re.I)
+# Too short to be told from a product, or with a function inside.
+_LISTED_WORDS = "add|ans|as|by|for|get|ih|is|let|lhs|now|of|put|qed|rhs|so|the|to|use|via|we|since|using|expand"
+_OPENING = re.compile(
+    rf"(?:{THEN}|(?:now|next|finally|either|answer|ans|let|suppose|assume)\b|[lr]hs\s*(?==))[\s,:]*", re.I
+)
 _INTRODUCES = re.compile(r"\b(?:gives|get|obtain|have|yields|becomes|leaves|is|are)\b:?|:(?!=)", re.I)
 _CLOSING = re.compile(r"(?:[\s.,;∎□■✓✔]|\bq\.?e\.?d\b|=\s*[lr]hs\b)+$", re.I)
-_ASIDE = re.compile(r"\s(?://|--\s|<--?\s|←|\|\s*[-+*/:÷·×][^|]*$)")  # the last as in 2x = 4 | :2
+_ASIDE = re.compile(
+    r"\s(?://|--\s|[-–—]\s(?=(?:by|from|use|using|add|[a-z]+ing|multiply|divide|subtract)\b)|<--?\s|←|\|\s*[-+*/:÷·×][^|]*$)"
+)  # the last as in 2x = 4 | :2
 _AFTER_OPERAND = re.compile(r"[\w)\]}|!'⌋⌉⁾][\s,;.]+$")
 _AFTER_CONNECTIVE = re.compile(r"\b(?:and|or|not|iff|implies)\s+$")
 
@@ -59,7 +64,7 @@ def is_english(word: str, known: Collection[str]) -> bool:
     """A few letters that mean nothing are more likely a slip in the formula, and that must not be passed over."""
     if word in known:
         return False
-    if _SHORT_WORDS.fullmatch(word) or re.fullmatch(THEN, word, re.I):
+    if re.fullmatch(f"{_LISTED_WORDS}|{THEN}", word, re.I):
         return True
     is_function = word.lower() in (*BY_NAME, "choose") or any(name in word.lower() for name in ("sqrt", "sqr"))
     return len(word) > 3 and bool(re.search("[aeiou]", word, re.I)) and not is_function and not parts(word, known)
@@ -86,6 +91,19 @@ def without_opening(text: str, known: Collection[str]) -> tuple[str, bool]:
     return rest, rest != text
 
 
+def without_name(text: str, known: Collection[str]) -> str:
+    """From its = on, a line that starts by calling the expression f'(x), dy/dx or S_n, which the sheet does not."""
+    name = re.match(r"(?:([^\W\d_])(?:_\w+)?['′’]*(?:\(\w\))?|d([^\W\d_])/d\w)\s*(?==)", text)
+    is_new = name and not any(x.lower().startswith((name[1] or name[2]).lower()) for x in known)
+    return text[name.end() :] if name and (is_new or name[2] or re.search("['′’]", name[0])) else text
+
+
+def is_remark(text: str, known: Collection[str]) -> bool:
+    """Whether it starts in English and states nothing, as "factor out 2x" does."""
+    first = next(_english(text, known), None)
+    return first is not None and first.start() == 0 and not re.search("[=<>≤≥≠]", text)
+
+
 def without_reason(text: str, known: Collection[str]) -> str:
     """The line without "by IH", "(dividing by a)" or "QED" at its end."""
     text = _CLOSING.sub("", _ASIDE.split(text)[0])
@@ -95,7 +113,10 @@ def without_reason(text: str, known: Collection[str]) -> str:
         end = next((i for i in range(bracket.end(), len(text)) if depth[i] == 0), len(text))
         inside, is_last = text[bracket.end() : end], end >= len(text) - 1
         is_condition = is_last and re.search("[<>≤≥≠]|!=", inside)
-        if any(_english(inside, known)) or re.match(r"\s*[*/÷×·]", inside) or is_condition:
+        if any(_english(inside, known)) and re.match(r"\s*[-+−*/=<>≤≥]", text[end + 1 :]):  # the formula goes on
+            if _AFTER_OPERAND.search(text[: bracket.start()]):
+                return without_reason(text[: bracket.start()] + text[end + 1 :], known)
+        elif any(_english(inside, known)) or re.match(r"\s*[*/÷×·]", inside) or is_condition:
             starts.append(bracket.start())
     for start in sorted(starts):
         before = text[:start]

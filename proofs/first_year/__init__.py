@@ -1,0 +1,3 @@
+"""Six derivations from a first course, to set as worksheets: see docs/teaching.md."""
+
+from . import setting, algebra, functions  # noqa: F401, I001
