@@ -1,11 +1,12 @@
-"""The paper that the five derivations belong to."""
+"""The paper that the seven derivations belong to."""
 
 from workbench.derivation.paper import Paper
 
 paper = Paper(
     "tutorial",
-    "Five short derivations",
+    "Seven short derivations",
     integers="n",
     reals="x, y",
-    why="A calculation, a use of hypotheses, a split into cases, an induction and a piecewise bound.",
+    why="A calculation, a use of hypotheses, a split into cases, an induction, a piecewise bound, a logarithm and"
+    " a derivative.",
 )

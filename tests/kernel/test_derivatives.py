@@ -78,8 +78,8 @@ def test_at_zero(text, slope):
     assert outcome(SCOPE.parse(f"diff({text}, x)"), {"x": 0}) == slope
 
 
-@pytest.mark.parametrize("text", ["sqrt(x)^2", "if(x = 0, 0, x)", "floor(x)", "diff(x abs(x), x)", "x^(3/2)"])
-def test_what_the_chain_rule_does_not_settle_gets_no_value(text):
+@pytest.mark.parametrize("text", ["floor(x)", "diff(x abs(x), x)", "if(x = 0, 0, x sin(1/x))"])
+def test_what_neither_the_chain_rule_nor_a_limit_settles_gets_no_value(text):
     with pytest.raises(Undecided):
         outcome(SCOPE.parse(f"diff({text}, x)"), {"x": 0})
 

@@ -22,6 +22,9 @@ from workbench.kernel.terms import TRUE, Claim, Term, minus, number, substitute,
 K = variable("k", integer=True)
 EDGES = [-2, -1, Fraction(-1, 2), 0, Fraction(1, 3), 1, Fraction(3, 2), 2, 4]
 EVERY_LAW = LAWS | {"telescope of format 1": format_1.LAWS["telescope"]}
+# Random terms say nothing to these, or what exact evaluation cannot confirm. They are tried in test_analysis.py.
+for analytic in ("angle", "lucas", "mean-value", "taylor"):
+    del EVERY_LAW[analytic]
 
 
 def is_true(law, at):
@@ -102,6 +105,8 @@ def instance(name, random):
             op = random.choice(["sum", "prod", "forall", "exists"])
             body = generator.number if op in ("sum", "prod") else generator.truth
             return [generator.binder(op, lambda: body(2)), random.choice([generator.index(), part()])]
+        case "factorials":
+            return [random.choice([Term("factorial", part()), Term("binomial", part(), part())])]
         case "tangent":
             op = random.choice(["exp", "log"])
             return [Term(op, part()), Term(op, part())]

@@ -20,18 +20,14 @@ CLAIMS = {
     for (name, posed), line in zip(read_claims(path), path.read_bytes().splitlines(), strict=True)
 }
 
-# Of these kinds, what is true may be left open.
-FUNCTIONS_UNPROVED = ("elementary", "calculus", "combinatorial")
-
-OUT_OF_REACH = {"root-slope", "adagrad", "geometric-bound", "inverse-antitone", "kl-gauss-multi", "rank-one-boundary"}
+OUT_OF_REACH = {"sauer", "adagrad", "geometric-bound", "inverse-antitone", "kl-gauss-multi", "rank-one-boundary"}
 
 
 @pytest.mark.parametrize("name", CLAIMS)
 def test_verdict(name):
     claim, line = CLAIMS[name]
     truth = VERDICTS[line["truth"]]
-    unproved = truth in ("proved", "vacuous") and line["kind"] in FUNCTIONS_UNPROVED
-    may_be_open = unproved or name in OUT_OF_REACH
+    may_be_open = name in OUT_OF_REACH
     outcome = decide(claim, timeout=0.2 if may_be_open else None)
     assert outcome.verdict == truth or (may_be_open and outcome.verdict == "unknown")
     if outcome.witness is not None:
@@ -50,6 +46,9 @@ def test_verdict(name):
         ("e^x >= 1 + x", "proved"),
         (r"\frac{d}{dx} x^2 = 2x", "proved"),
         ("log(x) <= x - 1", "undefined"),
+        ("mod(5^999999, 7) = 6", "proved"),
+        ("mod(5^999999, 7) = 5", "refuted"),
+        ("4^b + 8 = 12 implies b = 1", "proved"),
     ],
 )
 def test_a_claim_means_what_its_reader_would_take_it_to(claim, verdict):

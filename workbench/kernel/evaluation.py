@@ -102,12 +102,12 @@ class Evaluation:
 
     def _compute(self, term: Term) -> Any:
         record = OPERATORS[term.op]
-        if record.value and record.lazy:
+        if longer := record.equals and spelled_out(term):
+            result = self.value(longer)
+        elif record.value and record.lazy:
             result = record.value(term, self)
         elif record.value:
             result = record.value(*self.arguments(term.args))
-        elif longer := spelled_out(term):
-            result = self.value(longer)
         else:
             result = of_entries(term, self, self.arguments(term.args))
         if result is None:

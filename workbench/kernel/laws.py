@@ -9,7 +9,7 @@ from collections.abc import Callable
 from workbench.kernel.evaluation import evaluate
 from workbench.kernel.operators import NUMBER
 from workbench.kernel.terms import TRUE, Claim, Term, all_of, compare, holds, minus, number, substitute, when
-from workbench.kernel.theories import arithmetic, elementary, indexed
+from workbench.kernel.theories import arithmetic, calculus, discrete, elementary, indexed
 
 
 def meaning(term: Term) -> Term:
@@ -47,6 +47,8 @@ LAWS: dict[str, Callable[..., Term]] = {
     "evaluation": evaluation,
     "congruence": congruence,
     **arithmetic.LAWS,
+    **calculus.LAWS,
+    **discrete.LAWS,
     **elementary.LAWS,
     **indexed.LAWS,
 }

@@ -19,7 +19,8 @@ class Operator(NamedTuple):
     arguments: str  # a pattern over the letters of the sorts
     result: str | Callable[..., Any]  # a sort, or (term) -> a sort or a matrix's shape; that may raise ValueError
 
-    # (term) -> another term with the same value and the same domain. Then no field below is needed.
+    # (term) -> another term with the same value and the same domain. Then no field below is needed,
+    # unless it gives None for some terms.
     equals: Callable[..., Any] | None = None
     # Strict: (the arguments' values) -> the value, or None where there is none. Lazy: (term, evaluation) -> the value.
     value: Callable[..., Any] | None = None

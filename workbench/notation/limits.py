@@ -2,10 +2,11 @@
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from workbench.kernel.terms import Definition, Term
+from workbench.kernel.terms import Definition, Term, spelled_out
 from workbench.notation.errors import NotationError
 
 MAX_LENGTH = 50_000  # characters
@@ -47,17 +48,30 @@ class Gauge:
     def __init__(self) -> None:
         self._known: dict[Term, _Extent] = {}
         self._calls: dict[tuple[Definition, tuple[_Extent, ...]], list[_Extent]] = {}
+        self._max_exponent: float = MAX_EXPONENT
         self._unfolded_so_far = 0  # stops a long sum of large calls before its last summand has been measured
 
     def check(self, term: Term) -> Term:
         self._measure(term, self._known, 1)
         return term
 
+    @contextmanager
+    def under_a_modulus(self) -> Iterator[None]:
+        """An exponent may be large here. The remainder is measured afterwards, and refused unless it is a constant."""
+        outside = self._known, self._calls, self._max_exponent
+        self._known, self._calls, self._max_exponent = {}, {}, math.inf
+        try:
+            yield
+        finally:
+            self._known, self._calls, self._max_exponent = outside
+
     def _measure(self, term: Term, known: dict[Term, _Extent], level: int) -> _Extent:
         if term in known:
             return known[term]
         if level > MAX_DEPTH:
             raise NotationError(TOO_DEEP)
+        if term.op == "mod" and (remainder := spelled_out(term)):  # its powers are never written out
+            return self._measure(remainder, known, level)
         parts = [self._measure(arg, known, level + 1) for arg in term.args]
         unfolded = self._unfolded(term.value, tuple(parts), level + 1) if term.op == "call" else []
         size = 1 + max(sum(part.size for part in parts), sum(part.size for part in unfolded))
@@ -70,7 +84,7 @@ class Gauge:
             raise NotationError(TOO_DEEP)
         if max(size, self._unfolded_so_far) > MAX_SIZE:
             raise NotationError(_TOO_LARGE)
-        if exponent > MAX_EXPONENT:
+        if exponent > self._max_exponent:
             raise NotationError(f"the exponent is above the limit of {MAX_EXPONENT:,} (nested exponents multiply)")
         known[term] = _Extent(depth, size, exponent, _estimate(term, [part.estimate for part in parts]))
         return known[term]

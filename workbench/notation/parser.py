@@ -1,6 +1,7 @@
 """Tokens to terms: the grammar, with what each name means."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 
 from workbench.kernel.terms import FALSE, TRUE, Definition, Term, number, substitute, variable
 from workbench.notation import definitions, names
@@ -147,7 +148,8 @@ class Parser(Grammar):
             return self._over_range(name, row.op)
         if row.op in ("diff", "grad"):
             return self._differentiated(name)
-        arguments = self._arguments(name, *row.arity)
+        with self._gauge.under_a_modulus() if row.op == "mod" else nullcontext():
+            arguments = self._arguments(name, *row.arity)
         over_outcomes = (OUTCOME, DISTRIBUTION) if row.needs == "random variables" else ()
         return self._node(name, row.op, *over_outcomes, *arguments)
 

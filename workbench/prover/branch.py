@@ -9,9 +9,13 @@ from operator import is_
 from typing import NamedTuple
 
 from workbench.kernel.polynomials import ALWAYS, NEVER, Constraint, Formula, Poly, Rational, join
+from workbench.kernel.terms import Term
 from workbench.prover.division import atoms_of, isolated, mentions, primitive, remainder
 from workbench.prover.facts import Deduction, Fact, Multiple, scaled
 from workbench.prover.simplex import Simplex
+
+# Atoms that give way to whatever they equal.
+_ELIMINATED = ("if", "min", "max", "abs", "call", "sum", "prod", "diff", "factorial", "binomial")
 
 
 class Closed(Exception):
@@ -36,6 +40,11 @@ class FormBound(NamedTuple):
     offset: Rational
     weak: bool
     fact: Fact
+
+
+def has_many_cases(term: Term) -> bool:
+    """A variable to a variable power. An identity does not need its law, which waits for `bound_powers`."""
+    return term.op == "^" and all(arg.free for arg in term.args)
 
 
 def _atoms(formula: Formula) -> frozenset[int]:
@@ -164,7 +173,8 @@ class Branch:
             if atom not in self.atoms:
                 self.atoms[atom] = None
                 term = self.deduction.atoms[atom]
-                if not (term.operator.variable or term.operator.unrolled):  # a sum's law would unroll it for ever
+                # A sum's law would unroll it for ever.
+                if not (term.operator.variable or term.operator.unrolled or has_many_cases(term)):
                     self.assume(self.deduction.law("meaning", term, urgent=urgent))
 
     def _constrain(self, fact: Fact) -> None:
@@ -214,7 +224,7 @@ class Branch:
         ranked: list[tuple[int, int]] = []
         for atom in isolated(poly):
             op = deduction.atoms[atom].op
-            if op in ("if", "min", "max", "abs", "call", "sum", "prod", "diff") or (op == "^" and not fractional):
+            if op in _ELIMINATED or (op == "^" and not fractional):
                 ranked.append((op == "^", -atom))
             elif fractional and not fixed:
                 continue

@@ -1,26 +1,20 @@
 """Points from a branch that does not close, to be tried as counterexamples."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from math import prod
 from random import Random
 from typing import Any
 
 from workbench.kernel.evaluation import RELATIONS, Undefined, evaluate
 from workbench.kernel.numbers import Undecided, is_rational
-from workbench.kernel.polynomials import Poly, Rational
 from workbench.kernel.terms import Term
 from workbench.kernel.values import Point
 from workbench.prover.branch import Branch
-from workbench.prover.division import atoms_of
+from workbench.prover.division import atoms_of, value_at
 from workbench.prover.witnesses import is_number
 
 MOVES = 25  # of the walk, between two points
 _TABLES = ("call", "member")
-
-
-def _value(poly: Poly, values: Mapping[int, Rational]) -> Rational:
-    return sum(c * prod(values.get(atom, 0) for atom in m) for m, c in poly.items())
 
 
 def points_near(branch: Branch, variables: tuple[Term, ...]) -> Iterator[Point]:
@@ -35,17 +29,17 @@ def points_near(branch: Branch, variables: tuple[Term, ...]) -> Iterator[Point]:
     while True:
         point: dict[str, Any] = {}
         for v in variables:
-            x = _value(polys[v], values) if is_number(v) else None
+            x = value_at(polys[v], values) if is_number(v) else None
             point[v.value] = {} if x is None else x // 1 if v.op == "int" else x
         for term in looked_up:
             name, indices = (term.value.name, term.args) if term.op == "call" else (term.args[0].value, term.args[1:])
             with suppress(Undefined, Undecided):
                 arguments = tuple(evaluate(index, point, deduction.budget.spend) for index in indices)
                 if all(is_rational(x) and (term.op == "call" or x.denominator == 1) for x in arguments):
-                    point.setdefault(name, {})[arguments] = _value(polys[term], values)
+                    point.setdefault(name, {})[arguments] = value_at(polys[term], values)
         yield point
         for _ in range(MOVES):
             deduction.budget.spend(len(linear) / 50)
             moved = values | {atom: values.get(atom, 0) + random.choice((-1, 0, 0, 1, 1)) for atom in free}
-            if all(RELATIONS[fact.relation](_value(fact.poly, moved), 0) for fact in linear):
+            if all(RELATIONS[fact.relation](value_at(fact.poly, moved), 0) for fact in linear):
                 values = moved

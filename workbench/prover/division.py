@@ -1,9 +1,10 @@
 """Taking polynomials apart."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import chain
-from math import gcd
+from math import gcd, prod
 from typing import cast
 
 from workbench.kernel.polynomials import Monomial, Poly, Rational, total
@@ -44,6 +45,11 @@ def leading(poly: Poly, atom: int) -> Poly:
 def composed(poly: Poly, atom: int, value: Poly) -> Poly:
     """The polynomial with the value in the atom's place."""
     return total(coefficient(poly, atom, n) * value**n for n in range(degree_in(poly, atom) + 1))
+
+
+def value_at(poly: Poly, values: Mapping[int, Rational]) -> Rational:
+    """An atom without a value counts as 0."""
+    return sum(c * prod(values.get(atom, 0) for atom in m) for m, c in poly.items())
 
 
 def divided(poly: Poly, divisor: Poly) -> tuple[Poly, Poly]:

@@ -1,6 +1,7 @@
 """A product is 0 only if a factor is. SymPy finds the factors."""
 
 from fractions import Fraction
+from functools import cache
 from itertools import combinations
 from math import gcd, lcm
 from typing import Any
@@ -25,23 +26,31 @@ def factored(poly: Poly) -> tuple[Rational, list[tuple[Poly, int]]]:
         content = Fraction(gcd(*(c.numerator for c in poly.values())), lcm(*(c.denominator for c in poly.values())))
         content *= 1 if poly[min(poly, key=lambda m: (-len(m), m))] > 0 else -1
         return content, [(Poly({m: c // content for m, c in poly.items()}), 1)]
+    content, factors = in_sympy(atoms, poly).factor_list()
+    return _rational(content), [(from_sympy(atoms, factor), exponent) for factor, exponent in factors]
+
+
+def in_sympy(atoms: list[int], poly: Poly) -> Any:
+    """As an element of SymPy's ring over the atoms."""
+    ring = _ring(len(atoms))
+    return ring({tuple(map(m.count, atoms)): ring.domain(c.numerator, c.denominator) for m, c in poly.items()})
+
+
+@cache
+def _ring(size: int) -> Any:
     from sympy import QQ, grlex, ring
 
-    def rational(c: Any) -> Rational:
-        return int(c.numerator) if c.denominator == 1 else Fraction(int(c.numerator), int(c.denominator))
+    return ring([f"x{i}" for i in range(size)], QQ, grlex)[0]
 
-    def read(factor: Any) -> Poly:
-        return Poly(
-            {
-                tuple(a for a, e in zip(atoms, es, strict=True) for _ in range(e)): rational(c)
-                for es, c in factor.terms()
-            }
-        )
 
-    polynomials = ring([f"x{atom}" for atom in atoms], QQ, grlex)[0]
-    terms = {tuple(map(m.count, atoms)): QQ(c.numerator, c.denominator) for m, c in poly.items()}
-    content, factors = polynomials(terms).factor_list()
-    return rational(content), [(read(factor), exponent) for factor, exponent in factors]
+def from_sympy(atoms: list[int], element: Any) -> Poly:
+    return Poly(
+        {tuple(a for a, e in zip(atoms, es, strict=True) for _ in range(e)): _rational(c) for es, c in element.terms()}
+    )
+
+
+def _rational(c: Any) -> Rational:
+    return int(c.numerator) if c.denominator == 1 else Fraction(int(c.numerator), int(c.denominator))
 
 
 def split_factor(branch: Branch) -> Fact | None:

@@ -1,6 +1,6 @@
 """Instances of the kernel's laws for sums, powers with variable exponents and opaque functions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, permutations
@@ -9,16 +9,18 @@ from typing import NamedTuple
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Real, Undecided, enclosure, is_rational
 from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Poly, constant
+from workbench.kernel.surds import Exact, Surd
 from workbench.kernel.terms import COMPARISONS, Term, all_of, compare, number
-from workbench.prover.branch import Branch
+from workbench.prover.branch import Branch, has_many_cases
 from workbench.prover.division import atoms_of, coefficient, composed, degree_in, monomial
 from workbench.prover.facts import Deduction, Fact
 
-MAX_INSTANCES = 60  # on one branch
+MAX_INSTANCES = 90  # on one branch
 PLACES = 10**15  # a constant is known to the search within one part in this
 MAX_SHIFT = 24  # summands or factors taken off one sum or power
 # Their own laws fix their values, or other tactics relate them.
-_KNOWN = ("/", "^", "floor", "min", "max", "abs", "if", "gap", "indicator", "exp", "log")
+_KNOWN = ("/", "^", "floor", "min", "max", "abs", "if", "gap", "indicator", "exp", "log", "mean")
+_BY_ARGUMENTS = ("sin", "cos", "atan", "factorial", "binomial", "gcd", "lcm")
 
 
 class Law(NamedTuple):
@@ -30,23 +32,32 @@ def is_exponential(term: Term) -> bool:
     return term.op == "^" and bool(term.args[1].free)
 
 
+def first_new(branch: Branch, laws: Iterable[Law]) -> Fact | None:
+    """The first of the instances that says something, and that the branch has not had."""
+    if sum(isinstance(key, Law) for key in branch.done) >= MAX_INSTANCES:
+        return None
+    facts = (branch.deduction.law(law.name, *law.terms) for law in laws if branch.first_time(law))
+    return next((fact for fact in facts if fact.formula != ALWAYS), None)
+
+
 def instantiate(branch: Branch) -> Fact | None:
     """A law that relates two atoms of the branch, or an atom to a simpler one."""
     terms = [branch.deduction.atoms[atom] for atom in branch.atoms]
-    if sum(isinstance(key, Law) for key in branch.done) >= MAX_INSTANCES:
-        return None
-    for source in (_constants, _sums, _powers, _calls):
-        for law in source(branch, terms):
-            if branch.first_time(law) and (fact := branch.deduction.law(law.name, *law.terms)).formula != ALWAYS:
-                return fact
-    return None
+    sources = _constants, _sums, _powers, _arguments, _calls
+    return first_new(branch, (law for source in sources for law in source(branch, terms)))
+
+
+def bound_powers(branch: Branch) -> Fact | None:
+    terms = (branch.deduction.atoms[atom] for atom in branch.atoms)
+    power = next((x for x in terms if has_many_cases(x) and branch.first_time(("bounded", x))), None)
+    return branch.deduction.law("meaning", power) if power else None
 
 
 def _value(branch: Branch, term: Term) -> Poly:
     return branch.reduced(branch.deduction.poly(term))
 
 
-def _shift(branch: Branch, x: Term, y: Term) -> int | None:
+def shift_between(branch: Branch, x: Term, y: Term) -> int | None:
     """x - y, if that is a small integer on this branch."""
     gap = _value(branch, x) - _value(branch, y)
     return int(gap.offset) if not gap.degree and gap.offset.denominator == 1 and gap.offset <= MAX_SHIFT else None
@@ -61,6 +72,8 @@ def _constants(branch: Branch, terms: list[Term]) -> Iterator[Law]:
                 value = evaluate(x, {}, deduction.budget.spend)
                 if is_rational(value):
                     yield Law("value", (x,))
+                elif isinstance(value, Surd) and x.op in _BY_ARGUMENTS:
+                    yield Law("evaluation", (compare(x, "=", _in_roots(value)),))
                 elif isinstance(value, Real):
                     low, high = (Fraction(end * PLACES // 1, PLACES) for end in enclosure(value, 64))
                     below, above = number(low - Fraction(1, PLACES)), number(high + Fraction(2, PLACES))
@@ -71,6 +84,12 @@ def _constants(branch: Branch, terms: list[Term]) -> Iterator[Law]:
         if not term.free and term.op in COMPARISONS and formula not in (ALWAYS, NEVER) and branch.first_time(term):
             with suppress(Undefined, Undecided):
                 yield Law("evaluation", (term if evaluate(term, {}, deduction.budget.spend) else Term("not", term),))
+
+
+def _in_roots(x: Exact) -> Term:
+    if not isinstance(x, Surd):
+        return number(x)
+    return Term("+", _in_roots(x.a), Term("*", _in_roots(x.b), Term("sqrt", _in_roots(x.r))))
 
 
 def _antidifference(deduction: Deduction, total: Term) -> Poly | None:
@@ -101,25 +120,22 @@ def _sums(branch: Branch, terms: list[Term]) -> Iterator[Law]:
         if gap.args[0].args[::3] == other.args[0].args[::3]:  # the same index and summand
             yield Law("summand", (other.args[0], gap))
     for x, y in permutations(sums, 2):
-        if (x.op, *x.args[::3]) == (y.op, *y.args[::3]) and (_shift(branch, x.args[2], y.args[2]) or 0) > 0:
+        if (x.op, *x.args[::3]) == (y.op, *y.args[::3]) and (shift_between(branch, x.args[2], y.args[2]) or 0) > 0:
             yield Law("meaning", (x,))
     for x in sums:
         _, low, high, _ = x.args
         length = _value(branch, high) - _value(branch, low) + ONE
-        if _shift(branch, high, low) is not None or (length.degree and branch.positive(ONE - length)):
+        if shift_between(branch, high, low) is not None or (length.degree and branch.positive(ONE - length)):
             yield Law("meaning", (x,))
 
 
 def _powers(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     deduction = branch.deduction
     powers = list(filter(is_exponential, terms))
-    for x in powers:
-        written = [deduction.poly(arg) for arg in x.args]
-        if (values := [branch.reduced(poly) for poly in written]) != written:
-            yield Law("congruence", (x, Term("^", *map(deduction.term, values))))
+    yield from _rewritten(branch, powers)
     for x, y in permutations(powers, 2):
         (base, m), (other, n) = x.args, y.args
-        if _shift(branch, base, other) == 0 and (shift := _shift(branch, m, n) or 0) > 0:
+        if shift_between(branch, base, other) == 0 and (shift := shift_between(branch, m, n) or 0) > 0:
             yield Law("exponent-sum", (base, n, number(shift)))
     for x in powers:
         base, exponent = x.args
@@ -153,9 +169,30 @@ def _summands(exponent: Poly) -> tuple[Poly, Poly] | None:
     return (first, exponent - first) if (exponent - first).degree else None
 
 
+def _rewritten(branch: Branch, terms: Iterable[Term]) -> Iterator[Law]:
+    """Each function at what its arguments are on this branch."""
+    deduction = branch.deduction
+    for x in terms:
+        written = [deduction.poly(arg) for arg in x.args]
+        if (values := [branch.reduced(poly) for poly in written]) != written:
+            yield Law("congruence", (x, Term(x.op, *map(deduction.term, values))))
+
+
+def _arguments(branch: Branch, terms: list[Term]) -> Iterator[Law]:
+    """Only where they get no more involved: a divisor's own laws rewrite its arguments as products."""
+    simple = (x for x in terms if x.op in _BY_ARGUMENTS and all(_is_simplified(branch, arg) for arg in x.args))
+    return _rewritten(branch, simple)
+
+
+def _is_simplified(branch: Branch, term: Term) -> bool:
+    return _value(branch, term).degree <= branch.deduction.poly(term).degree
+
+
 def _calls(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     """Functions that the algebra knows by their laws alone."""
-    functions = (term for term in terms if term.args and term.op not in _KNOWN and not term.operator.binds)
+    functions = (
+        term for term in terms if term.args and term.op not in (*_KNOWN, *_BY_ARGUMENTS) and not term.operator.binds
+    )
     for x, y in combinations(functions, 2):
         if (x.op, x.value, len(x.args)) == (y.op, y.value, len(y.args)):
             yield Law("congruence", (x, y))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.polynomials import Constraint, Junction
-from workbench.kernel.terms import Claim, Term, number
+from workbench.kernel.terms import Claim, Term, number, subterms
 from workbench.prover.functions import is_exponential
 from workbench.prover.tableau import Induction
 
@@ -12,11 +12,14 @@ MAX_PERIOD = 12  # of a power's remainders
 
 
 def inductions(claim: Claim, algebra: Algebra) -> Iterator[Induction]:
-    """On each integer in an exponent or at the top of a sum, from its lower bound or a little later."""
+    """On each integer in an exponent or a factorial, or atop a sum or binomial, from its lower bound or later."""
     formulas = [algebra.formula(term) for term in (*claim.hypotheses, claim.goal)]
     atoms = list(algebra.atoms)
     tops = [(t.args[2], t.args[1]) for t in atoms if t.op in ("sum", "prod")]
     tops += [(t.args[1], number(0)) for t in atoms if is_exponential(t) or t.op == "member"]
+    tops += [(t.args[0], number(0)) for t in atoms if t.op in ("factorial", "binomial")]
+    summands = subterms(*(t.args[-1] for t in atoms if t.op == "sum"))
+    tops = [(t.args[0], number(0)) for t in summands if t.op == "binomial"] + tops
     parts = [p for f in formulas[:-1] for p in (f.parts if isinstance(f, Junction) and f.kind == "and" else [f])]
     periodic = any(t.op == "floor" for t in atoms) and any(map(is_exponential, atoms))
     candidates: dict[Induction, None] = {}

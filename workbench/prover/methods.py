@@ -9,6 +9,7 @@ from workbench.kernel.certificates import Rejected, Replay
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Claim
 from workbench.kernel.values import Point
+from workbench.prover.analysis.claims import by_derivatives, by_taylor_forms, is_analytic
 from workbench.prover.budget import SECONDS_PER_EFFORT, Budget, Spent
 from workbench.prover.facts import Deduction
 from workbench.prover.induction import inductions
@@ -71,6 +72,21 @@ def signs(claim: Claim, budget: Budget) -> Outcome | None:
 
 def squares(claim: Claim, budget: Budget) -> Outcome | None:
     return cases(claim, budget, SQUARES)
+
+
+def taylor_forms(claim: Claim, budget: Budget) -> Outcome | None:
+    certificate = by_taylor_forms(claim, budget) if is_analytic(claim) else None
+    return _checked(claim, certificate) if certificate else None
+
+
+def derivatives(claim: Claim, budget: Budget, taylor_effort: float = 0) -> Outcome | None:
+    certificate = by_derivatives(claim, budget, taylor_effort) if is_analytic(claim) else None
+    return _checked(claim, certificate) if certificate else None
+
+
+def analysis(claim: Claim, budget: Budget) -> Outcome | None:
+    """Derivatives, with Taylor forms for the lemmas."""
+    return derivatives(claim, budget, budget.effort / budget.patience / 8)
 
 
 def induction(claim: Claim, budget: Budget) -> Outcome | None:

@@ -1,11 +1,12 @@
 """Tactics for division. The kernel writes 1/d as an atom u, with d·u = 1 unless d = 0."""
 
 from fractions import Fraction
+from random import Random
 
-from workbench.kernel.polynomials import ONE, Constraint, Poly
+from workbench.kernel.polynomials import ONE, Constraint, Poly, Rational, constant
 from workbench.prover.branch import Branch, Closed
-from workbench.prover.division import coefficient, degree_in, leading, monomial
-from workbench.prover.facts import Fact, Multiple, Product, scaled
+from workbench.prover.division import coefficient, degree_in, leading, monomial, value_at
+from workbench.prover.facts import Deduction, Fact, Multiple, Product, scaled
 
 
 def _inverses(branch: Branch) -> list[tuple[int, Poly, Fact]]:
@@ -20,14 +21,27 @@ def _inverses(branch: Branch) -> list[tuple[int, Poly, Fact]]:
 
 
 def close_by_identity(branch: Branch) -> None:
-    """Close the branch if a strict inequality is 0 > 0 as a rational function. That needs no denominator's sign."""
+    """Close the branch if an inequality is 0 > 0 or -1 >= 0 as a rational function. That needs no signs."""
     inverses = _inverses(branch)
+    points = [_any_point(branch, inverses, seed) for seed in (1, 2)] if inverses else []
     for fact in branch.inequalities if inverses else ():
-        if fact.relation == ">" and (multiples := _cancel(branch, fact.poly, inverses)) is not None:
+        value, *others = {value_at(fact.poly, point) for point in points}
+        if others or (value, fact.relation) >= (0, ">="):
+            continue
+        if (multiples := cancelling(branch.deduction, fact.poly - constant(value), inverses)) is not None:
             raise Closed(branch.deduction.add([scaled(fact, 1), *multiples]))
 
 
-def _cancel(branch: Branch, poly: Poly, inverses: list[tuple[int, Poly, Fact]]) -> list[Multiple] | None:
+def _any_point(branch: Branch, inverses: list[tuple[int, Poly, Fact]], seed: int) -> dict[int, Rational]:
+    """One that meets the inverses' equations, and is unlikely to meet any other."""
+    random = Random(seed)
+    point: dict[int, Rational] = {atom: random.randrange(1 << 20) for atom in branch.atoms}
+    for u, d, equation in reversed(inverses):
+        point[u] = Fraction(-equation.poly.offset) / (value_at(d, point) or 1)
+    return point
+
+
+def cancelling(deduction: Deduction, poly: Poly, inverses: list[tuple[int, Poly, Fact]]) -> list[Multiple] | None:
     """Multiples of the inverses' equations that add up to -poly."""
     multiples, scale = [], ONE
     for u, d, equation in inverses:
@@ -35,7 +49,7 @@ def _cancel(branch: Branch, poly: Poly, inverses: list[tuple[int, Poly, Fact]]) 
         c = Fraction(equation.poly.offset)
         cofactor = Poly()
         while degree_in(poly, u):
-            branch.deduction.budget.spend(len(poly) * len(d) / 50)
+            deduction.budget.spend(len(poly) * len(d) / 50)
             top, v = leading(poly, u), monomial(u).scaled(-1 / c)
             cofactor = cofactor - scale * (poly.scaled(1 / c) + v * top)
             poly, scale = d * poly - top * equation.poly, scale * v

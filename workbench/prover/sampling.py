@@ -97,6 +97,8 @@ class _Drawing:
         parts = list(everything(*claim.hypotheses, claim.goal))
         self._numerals = sorted({sign * part.value for part in parts if part.op == "num" for sign in (1, -1)} | {0})
         self._has_angles = any(part.op in ("pi", "sin", "cos", "tan") for part in parts)
+        counts = {part.op for part in parts}  # a long sum of binomials takes seconds
+        self._most_bits = 9 if counts & {"sum", "prod"} and counts & {"binomial", "factorial"} else 20
         conditions = list(conjuncts(*claim.hypotheses))
         early, solved = counting_variables(claim), {x for c in conditions for x, _ in _solutions(c)}
         order = sorted(claim.variables, key=lambda x: (x not in early and x.op != "distribution", x in solved))
@@ -144,7 +146,7 @@ class _Drawing:
         if random.random() < 0.2:
             return random.choice(self._numerals) // 1 + random.choice((-1, 0, 1))
         if self._turn > 20 and random.random() < 0.3:
-            return int(2 ** random.uniform(0, min(self._turn / 8, 20))) * random.choice((1, 1, 1, -1))
+            return int(2 ** random.uniform(0, min(self._turn / 8, self._most_bits))) * random.choice((1, 1, 1, -1))
         return random.choice((*INTEGERS[:5], *range(1, 9)))
 
     def _real(self) -> Number:

@@ -5,14 +5,16 @@ from typing import Any
 
 from workbench.kernel import laws
 from workbench.kernel.terms import Claim, Term, holds
-from workbench.prover import integers
+from workbench.prover import discrete, integers
 from workbench.prover.analysis.exponentials import compare_exponentials, relate_exponentials
+from workbench.prover.analysis.trigonometry import expand_angles
 from workbench.prover.branch import Branch
 from workbench.prover.budget import Budget
 from workbench.prover.cofactors import equate_matrices
 from workbench.prover.factors import split_factor, split_sign
 from workbench.prover.facts import Deduction, Fact
-from workbench.prover.functions import instantiate
+from workbench.prover.functions import bound_powers, instantiate
+from workbench.prover.hypergeometric import close_sum
 from workbench.prover.products import close_by_products
 from workbench.prover.quotients import clear_denominator, close_by_identity
 from workbench.prover.refutation import Tableau, Tactic
@@ -24,12 +26,18 @@ QUICK: tuple[Tactic, ...] = (
     integers.shrink_equation,
     equate_matrices,
     instantiate,
+    close_sum,
+    discrete.relate_integer_functions,
+    discrete.pair_floors,
+    expand_angles,
     close_by_identity,
+    bound_powers,
     relate_exponentials,
     compare_exponentials,
     clear_denominator,
     integers.split_remainder,
     close_by_products,
+    discrete.alternate,
     integers.project_reals,
     integers.divide,
     integers.split_residues,

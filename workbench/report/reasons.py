@@ -7,6 +7,7 @@ from workbench.derivation.findings import Check
 from workbench.kernel.terms import COMPARISONS, Term, subterms, unfold
 from workbench.prover.identities import Identity
 from workbench.prover.writing import sum_of
+from workbench.report.analysis import by_analysis
 from workbench.report.differences import difference
 from workbench.report.index_reasons import in_indices
 from workbench.report.parts import Paragraph
@@ -17,9 +18,22 @@ LONGEST = 120  # symbols in an identity that is still worth reading
 
 
 def argument(checks: Sequence[Check], formula: Term) -> list[Paragraph]:
-    """Why a step's formula holds, from the identities that SymPy confirmed."""
+    """Why a step's formula holds."""
     if last := next((x for x in reversed(checks) if x.certificate and x.certificate.get("in indices")), None):
         return [in_indices(last.certificate or {}, last.claim.has_matrices)]
+    certificates = [check.certificate for check in checks if check.certificate]
+    if paragraphs := list(by_analysis(certificates, formula)):
+        return [*_induction(checks), *paragraphs]
+    return _by_algebra(checks, formula)
+
+
+def _induction(checks: Sequence[Check]) -> Iterator[Paragraph]:
+    if any(check.certificate and check.certificate.get("induction") for check in checks):
+        yield Paragraph("The certificate argues by induction, from a least counterexample.")
+
+
+def _by_algebra(checks: Sequence[Check], formula: Term) -> list[Paragraph]:
+    """From the identities that SymPy confirmed."""
     found = {identity: check.claim for check in checks for identity in check.identities}
     closings = [identity for identity in found if identity.facts]
     names = _Names([term for check in checks for term in (*check.claim.hypotheses, check.claim.goal)])
@@ -30,10 +44,8 @@ def argument(checks: Sequence[Check], formula: Term) -> list[Paragraph]:
         since = (", since ", series(map(names.shorten, direct.reasons))) if direct.reasons else ()
         equation = Paragraph("The difference of the two sides is given by", names.shorten(direct.equation))
         return [equation, Paragraph((sign, since, ".")), *names.explained()]
-    paragraphs = list(_expansions([identity for identity in found if not identity.facts], formula))
-    if any(check.certificate and check.certificate.get("induction") for check in checks):
-        paragraphs.append(Paragraph("The certificate argues by induction, from a least counterexample."))
-    return [*paragraphs, *_cases(closings, names), *names.explained()]
+    expansions = _expansions([identity for identity in found if not identity.facts], formula)
+    return [*expansions, *_induction(checks), *_cases(closings, names), *names.explained()]
 
 
 class _Names:

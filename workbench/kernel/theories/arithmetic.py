@@ -1,16 +1,21 @@
 """Numbers: the four operations, powers, rounding, extremes and comparisons."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import combinations
+from math import prod
 
 from workbench.kernel import numbers
 from workbench.kernel.derivatives import Slope, negated, over, plus, times
 from workbench.kernel.domains import domain
-from workbench.kernel.evaluation import RELATIONS, Evaluation
-from workbench.kernel.numbers import Number, inverse, multiply, sign, subtract, whole
+from workbench.kernel.evaluation import RELATIONS, Evaluation, Undefined, evaluate
+from workbench.kernel.numbers import Number, Undecided, inverse, multiply, sign, subtract, whole
 from workbench.kernel.operators import NUMBER, TRUTH, Operator, declare
-from workbench.kernel.terms import TRUE, UNIT, ZERO, Term, all_of, compare, is_integer, minus, number, when
+from workbench.kernel.terms import TRUE, UNIT, ZERO, Term, all_of, compare, is_integer, minus, number, subterms, when
+
+MAX_MODULAR_BITS = 4_096  # of a modulus, and of an exponent under it
 
 
 def _numeral(term: Term, at: Evaluation) -> Number:
@@ -79,6 +84,26 @@ def _remainder(x: Number, y: Number) -> Number | None:
     return subtract(x, multiply(y, numbers.floor(multiply(x, inverse(y))))) if sign(y) else None
 
 
+def _residue(term: Term, modulus: int) -> int:
+    """Of a constant. Raises Undecided or Undefined unless it is built from integers."""
+    if term.op in ("+", "*", "neg"):
+        residues = [_residue(arg, modulus) for arg in term.args]
+        return (prod(residues) if term.op == "*" else sum(residues) if term.op == "+" else -residues[0]) % modulus
+    n = whole(evaluate(term.args[1] if term.op == "^" else term, {}))
+    if n is None or (term.op == "^" and not 0 <= n < 1 << MAX_MODULAR_BITS):
+        raise Undecided("a remainder of something other than integers")
+    return pow(_residue(term.args[0], modulus), n, modulus) if term.op == "^" else n % modulus
+
+
+def _without_powers(term: Term) -> Term | None:
+    """The remainder of a constant with powers in it, found without writing them out."""
+    if not term.free and any(x.op == "^" for x in subterms(term.args[0])):
+        with suppress(Undecided, Undefined):
+            if (modulus := whole(evaluate(term.args[1], {}))) and modulus.bit_length() <= MAX_MODULAR_BITS:
+                return number(_residue(term.args[0], modulus))
+    return None
+
+
 def _remainder_slope(term: Term, dx: Term, dy: Term) -> Slope:
     ratio = Term("/", *term.args)
     between_jumps = all_of(_divisor_is_not_zero(term), Term("not", is_integer(ratio)))
@@ -106,7 +131,15 @@ declare(
     Operator(
         "/", "nn", NUMBER, value=_quotient, domain=_divisor_is_not_zero, laws=_quotient_laws, derivative=_quotient_slope
     ),
-    Operator("mod", "nn", NUMBER, value=_remainder, domain=_divisor_is_not_zero, derivative=_remainder_slope),
+    Operator(
+        "mod",
+        "nn",
+        NUMBER,
+        equals=_without_powers,
+        value=_remainder,
+        domain=_divisor_is_not_zero,
+        derivative=_remainder_slope,
+    ),
     Operator("floor", "n", NUMBER, value=numbers.floor, laws=_floor_laws, derivative=_flat, integer=True),
     Operator("ceil", "n", NUMBER, value=lambda x: -numbers.floor(multiply(-1, x)), derivative=_flat, integer=True),
     Operator("even", "n", TRUTH, value=partial(_has_remainder, 0), domain=whole_arguments),
@@ -244,4 +277,17 @@ def tower(b: Term, m: Term, n: Term) -> Term:
     return when(proper, compare(Term("^", Term("^", b, m), n), "=", Term("^", b, Term("*", m, n))))
 
 
-LAWS = {"exponent-sum": exponent_sum, "base-product": base_product, "tower": tower}
+def alternation(n: Term) -> Term:
+    """(-1)^n is 1 or -1, as the whole number n is even or odd."""
+    return when(
+        is_integer(n),
+        compare(Term("^", number(-1), n), "=", minus(UNIT, Term("*", number(2), Term("mod", n, number(2))))),
+    )
+
+
+LAWS: dict[str, Callable[..., Term]] = {
+    "alternation": alternation,
+    "exponent-sum": exponent_sum,
+    "base-product": base_product,
+    "tower": tower,
+}

@@ -3,7 +3,9 @@
 The variable is bound, so a hypothesis about the point a says nothing of the points near it.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,6 +15,7 @@ from workbench.kernel.entries import write_out
 from workbench.kernel.evaluation import Evaluation, Undefined
 from workbench.kernel.numbers import Undecided, whole
 from workbench.kernel.operators import NUMBER, TRUTH, Operator, declare
+from workbench.kernel.taylor import slope_beside, taylor
 from workbench.kernel.terms import (
     FALSE,
     TRUE,
@@ -23,6 +26,7 @@ from workbench.kernel.terms import (
     body_at,
     compare,
     holds,
+    minus,
     number,
     renamed,
     substitute,
@@ -64,7 +68,22 @@ def _diff(term: Term, at: Evaluation) -> Any:
         return at.value(value)
     if at.holds(one_sided):
         return at.value(value) if at.value(sides_agree) else None
-    raise Undecided("a derivative that the chain rule does not settle")
+    return _by_limits(term, at)
+
+
+def _by_limits(term: Term, at: Evaluation) -> Fraction | None:
+    """The definition of a derivative, for where the chain rule says nothing."""
+    x = renamed(term.args[0], term)
+    body, point = body_at(term, x), term.args[1]
+    if any(y.op not in ("int", "real") for y in body.free):
+        raise Undecided("a derivative that the chain rule does not settle")
+    values = {y: at.value(y) for y in body.free - {x}} | {x: at.value(point), body: at.value(body_at(term, point))}
+    right, left = (slope_beside(body, x, values, direction) for direction in (1, -1))
+    if right is None or left is None or right.high < left.low or left.high < right.low:
+        return None
+    if len({*right, *left}) > 1:
+        raise Undecided("a derivative that is not known exactly")
+    return right.low
 
 
 def _in_entries(term: Term, at: Evaluation) -> Any:
@@ -148,3 +167,27 @@ declare(
     # No author writes it: it says that the derivative with the same arguments is defined.
     Operator("differentiable", "[nm]{2}n", TRUTH, value=_differentiable, lazy=True, binds=1),
 )
+
+
+def _not_evaluated(term: Term, at: Evaluation) -> None:
+    raise Undecided("the point of the mean value theorem is not evaluated")
+
+
+# No author writes mean(x, a, b, f). It is a point from a to b at which the chain rule does not apply to f, if there is
+# one. Otherwise f has a derivative throughout, and it is a point of the mean value theorem.
+declare(Operator("mean", "nnnn", _by_a_real, value=_not_evaluated, lazy=True, binds=1))
+
+
+def mean_value(point: Term) -> Term:
+    """f(b) - f(a) = f'(point) (b - a), if the chain rule applies at the point: for then it does from a to b."""
+    if point.op != "mean" or point.has_matrices:
+        return TRUE
+    x, a, b, body = point.args
+    slope, smooth, _, _ = derivative(Term("diff", x, point, body))
+    theorem = compare(minus(body_at(point, b), body_at(point, a)), "=", Term("*", slope, minus(b, a)))
+    inside = when(compare(a, "<", b), compare(a, "<", point), compare(point, "<", b))
+    between = compare(a, "<=", point), compare(point, "<=", b)
+    return when(holds(compare(a, "<=", b)), *between, when(holds(smooth), theorem, inside))
+
+
+LAWS: dict[str, Callable[..., Term]] = {"mean-value": mean_value, "taylor": taylor}

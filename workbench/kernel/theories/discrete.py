@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from workbench.kernel.evaluation import evaluate
 from workbench.kernel.numbers import MAX_BITS, Number, Undecided, whole
 from workbench.kernel.operators import NUMBER, TRUTH, Operator, declare
-from workbench.kernel.terms import UNIT, Term, all_of, compare, is_integer, when
+from workbench.kernel.terms import TRUE, UNIT, Term, all_of, compare, is_integer, minus, number, when
 from workbench.kernel.theories.arithmetic import whole_arguments
 
 # No composite number below the limit passes Miller's test to all of these bases (Sorenson and Webster, 2017).
@@ -53,6 +54,30 @@ def _factorial_laws(term: Term) -> Term:
     return when(_of_a_count(term), compare(term, ">=", UNIT), compare(term, ">=", term.args[0]))
 
 
+def by_factorials(term: Term) -> Term:
+    """n! from (n - 1)!, and a binomial from three factorials."""
+    if term.op not in ("factorial", "binomial"):
+        return TRUE
+    n, k = term.args[0], term.args[-1]
+    if term.op == "factorial":
+        step = compare(term, "=", Term("*", n, Term("factorial", minus(n, UNIT))))
+        return when(_of_a_count(term), Term("if", compare(n, "="), compare(term, "=", UNIT), step))
+    quotient = Term("/", Term("factorial", n), Term("*", Term("factorial", k), Term("factorial", minus(n, k))))
+    return when(all_of(whole_arguments(term), compare(k, ">="), compare(k, "<=", n)), compare(term, "=", quotient))
+
+
+def stirling_bounds(n: Term) -> tuple[Term, Term]:
+    """log(n!) lies between these: Stirling's formula, with the bounds that Robbins (1955) gave for its error."""
+    root = Term("/", Term("+", *(Term("log", x) for x in (number(2), Term("pi"), n))), number(2))
+    formula, twelve_n = Term("+", root, Term("*", n, minus(Term("log", n), UNIT))), Term("*", number(12), n)
+    return Term("+", formula, Term("/", UNIT, Term("+", twelve_n, UNIT))), Term("+", formula, Term("/", UNIT, twelve_n))
+
+
+def stirling(n: Term) -> Term:
+    (low, high), exact = stirling_bounds(n), Term("log", Term("factorial", n))
+    return when(all_of(is_integer(n), compare(n, ">=", UNIT)), compare(low, "<", exact), compare(exact, "<", high))
+
+
 def _binomial_laws(term: Term) -> Term:
     """It counts the subsets of size k, of which there are some just if k is from 0 to n."""
     n, k = term.args
@@ -65,6 +90,25 @@ def _gcd_laws(term: Term) -> Term:
     zeros = all_of(*(compare(x, "=") for x in term.args))
     divides = all_of(compare(term, ">=", UNIT), *(is_integer(Term("/", x, term)) for x in term.args))
     return when(whole_arguments(term), Term("if", zeros, compare(term, "="), divides))
+
+
+def euclid(a: Term, b: Term, q: Term) -> Term:
+    """a and b have the same common divisors as b and a - q b."""
+    return when(
+        all_of(*map(is_integer, (a, b, q))), compare(Term("gcd", a, b), "=", Term("gcd", b, minus(a, Term("*", q, b))))
+    )
+
+
+def common_factor(a: Term, b: Term, c: Term) -> Term:
+    """Each prime's exponent in a gcd is the lesser of two, and c adds the same to both."""
+    scaled = Term("gcd", Term("*", c, a), Term("*", c, b))
+    return when(all_of(*map(is_integer, (a, b, c))), compare(scaled, "=", Term("*", Term("abs", c), Term("gcd", a, b))))
+
+
+def gcd_times_lcm(a: Term, b: Term) -> Term:
+    """The lesser and the greater of two exponents add up to their sum."""
+    product = compare(Term("*", Term("gcd", a, b), Term("lcm", a, b)), "=", Term("abs", Term("*", a, b)))
+    return when(all_of(is_integer(a), is_integer(b)), product)
 
 
 def _lcm_laws(term: Term) -> Term:
@@ -97,6 +141,25 @@ def _passes_miller(n: int, base: int) -> bool:
     return False
 
 
+def prime_factors(p: Term, a: Term, b: Term) -> Term:
+    """If a prime is a product of two integers, one of them is 1 or -1."""
+    product = all_of(Term("isprime", p), is_integer(a), is_integer(b), compare(p, "=", Term("*", a, b)))
+    return when(product, Term("or", *(compare(x, "=", number(unit)) for x in (a, b) for unit in (1, -1))))
+
+
+def lucas(p: Term, root: Term, *factors: Term) -> Term:
+    """Lucas's test, on constants: a number of order p - 1 modulo p leaves no residue but 0 without an inverse.
+
+    That is the root's order if the factors of p - 1 are prime, and leaving out any one gives a power other than 1.
+    """
+    n, a, *qs = (whole(evaluate(term, {})) or 0 for term in (p, root, *factors))
+    if not 2 < n < 1 << MAX_PRIME_BITS or min(qs, default=0) < 2 or math.prod(qs) != n - 1:
+        raise ValueError("Lucas's test needs the factors of the number before a prime")
+    if pow(a, n - 1, n) != 1 or any(pow(a, (n - 1) // q, n) == 1 for q in set(qs)):
+        raise ValueError("Lucas's test needs a primitive root")
+    return when(all_of(*(Term("isprime", q) for q in factors)), Term("isprime", p))
+
+
 def _function(name: str, arguments: str, value: Callable[..., Any], **fields: Any) -> Operator:
     return Operator(name, arguments, NUMBER, value=_of_integers(value), integer=True, **fields)
 
@@ -115,3 +178,13 @@ declare(
         laws=lambda term: when(term, compare(term.args[0], ">", UNIT)),  # by definition
     ),
 )
+
+LAWS: dict[str, Callable[..., Term]] = {
+    "factorials": by_factorials,
+    "stirling": stirling,
+    "euclid": euclid,
+    "common-factor": common_factor,
+    "gcd-lcm": gcd_times_lcm,
+    "prime-factors": prime_factors,
+    "lucas": lucas,
+}

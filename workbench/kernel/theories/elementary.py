@@ -1,12 +1,13 @@
 """exp, log, and the trigonometric and hyperbolic functions. Values are exact at the usual points, else enclosed."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
 from workbench.kernel import intervals
 from workbench.kernel.derivatives import Slope, negated, over, times
 from workbench.kernel.numbers import Number, Real, Surd, enclosed, inverse, is_rational, multiply, sign
 from workbench.kernel.operators import NUMBER, Operator, declare
-from workbench.kernel.terms import TRUE, UNIT, ZERO, Term, all_of, compare, minus, number, when
+from workbench.kernel.terms import TRUE, UNIT, ZERO, Term, all_of, compare, is_integer, minus, number, when
 
 PI = enclosed("pi", intervals.pi)
 HALF = Fraction(1, 2)
@@ -71,22 +72,24 @@ def tangent(at_y: Term, at_m: Term) -> Term:
     return when(all_of(compare(y, ">"), compare(m, ">")), _above_tangent(y, at_y, m, at_m))
 
 
-def _logarithm(x: Term) -> tuple[Term, Term]:
+def logarithm_of(x: Term) -> tuple[Term, Term]:
     """log(x), taken apart as far as x is written with products, quotients and powers; and where that is right."""
     if x is UNIT or x.op == "exp":
         return ZERO if x is UNIT else x.args[0], TRUE
-    if x.op == "^":
-        of_base, positive = _logarithm(x.args[0])
-        return Term("*", x.args[1], of_base), positive
+    if x.op in ("e", "e^"):
+        return x.args[0] if x.args else UNIT, TRUE
+    if x.op in ("^", "sqrt"):
+        of_base, positive = logarithm_of(x.args[0])
+        return Term("*", x.args[1] if x.op == "^" else number(HALF), of_base), positive
     if x.op in ("*", "/"):
-        parts, conditions = zip(*map(_logarithm, x.args), strict=True)
+        parts, conditions = zip(*map(logarithm_of, x.args), strict=True)
         return Term("+", *parts) if x.op == "*" else minus(*parts), all_of(*conditions)
     return Term("log", x), compare(x, ">")
 
 
 def logarithms(x: Term, y: Term) -> Term:
     """Positive numbers are in the order of their logarithms; and exp touches each of its tangents only once."""
-    (log_x, x_positive), (log_y, y_positive) = _logarithm(x), _logarithm(y)
+    (log_x, x_positive), (log_y, y_positive) = logarithm_of(x), logarithm_of(y)
     apart = _above_tangent(x, log_x, y, log_y, ">"), _above_tangent(y, log_y, x, log_x, ">")
     orders = (
         all_of(compare(x, order, y), compare(log_x, order, log_y), *(() if order == "=" else apart)) for order in "<>="
@@ -134,6 +137,24 @@ def _on_the_circle(term: Term) -> Term:
     """(cos x, sin x) is a point of the unit circle."""
     squares = (_square(Term(op, *term.args)) for op in ("sin", "cos"))
     return all_of(compare(number(-1), "<=", term), compare(term, "<=", UNIT), compare(Term("+", *squares), "=", UNIT))
+
+
+def angle(x: Term) -> Term:
+    """The sine and cosine of an angle that is written as a sum, a negative, a multiple of π or an arctangent."""
+    sine, cosine = Term("sin", x), Term("cos", x)
+    sines, cosines = ([Term(op, arg) for arg in x.args if arg.sort == NUMBER] for op in ("sin", "cos"))
+    match x.op, x.args:
+        case "+", (_, _):
+            (s, t), (c, d) = sines, cosines
+            crossed, straight = Term("+", Term("*", s, d), Term("*", c, t)), minus(Term("*", c, d), Term("*", s, t))
+            return all_of(compare(sine, "=", crossed), compare(cosine, "=", straight))
+        case "neg", _:
+            return all_of(compare(sine, "=", Term("neg", *sines)), compare(cosine, "=", *cosines))
+        case "*", (half_turn, n) if half_turn.op == "pi":
+            return when(is_integer(n), compare(sine, "="), compare(cosine, "=", Term("^", number(-1), n)))
+        case "atan", (slope,):
+            return all_of(compare(cosine, ">"), compare(sine, "=", Term("*", slope, cosine)))
+    return TRUE
 
 
 def _atan(x: Number) -> Number:
@@ -202,4 +223,4 @@ declare(
     Operator("tanh", "n", NUMBER, equals=lambda term: Term("/", Term("sinh", *term.args), Term("cosh", *term.args))),
 )
 
-LAWS = {"tangent": tangent, "logarithms": logarithms}
+LAWS: dict[str, Callable[..., Term]] = {"tangent": tangent, "logarithms": logarithms, "angle": angle}

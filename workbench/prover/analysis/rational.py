@@ -4,15 +4,22 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from math import lcm
+from math import lcm, prod
 from typing import Any
 
-from workbench.kernel.polynomials import ONE, Poly, Rational, total
+from workbench.kernel.polynomials import Poly, Rational, total
 from workbench.prover.division import atoms_of, coefficient, degree_in, monomial
 from workbench.prover.factors import factored
 from workbench.prover.facts import Deduction
 
 MAX_TRIAL_DIVISOR = 1_000
+
+
+def inverses_in(deduction: Deduction, poly: Poly) -> list[int]:
+    """Those in the polynomial and in its denominators, the outermost first."""
+    own = [atom for atom in atoms_of(poly) if deduction.atoms[atom].op == "/"]
+    inner = (inverses_in(deduction, deduction.poly(deduction.atoms[u].args[1])) for u in own)
+    return sorted(set(own).union(*inner), reverse=True)
 
 
 def fraction(deduction: Deduction, poly: Poly) -> tuple[Poly, Counter[Poly]]:
@@ -43,8 +50,11 @@ def irreducibles(deduction: Deduction, poly: Poly) -> tuple[Rational, dict[Poly,
     return content, {factor: n for factor, n in powers.items() if n}
 
 
-def product(deduction: Deduction, powers: Mapping[Poly, int]) -> Poly:
-    return reduce(deduction.times, (factor**n for factor, n in powers.items()), ONE)
+def size_of(deduction: Deduction, poly: Poly) -> Fraction:
+    """A rational function's leading coefficient, which does not depend on how it is written."""
+    top, denominators = fraction(deduction, poly)
+    lead = top[max(top, key=lambda m: (len(m), m[::-1]))] if top else 0
+    return Fraction(lead) / prod((size_of(deduction, d) or 1) ** n for d, n in denominators.items())
 
 
 def prime_powers(x: Rational) -> Counter[int]:

@@ -1,0 +1,90 @@
+"""Analysis on a whole claim."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from workbench.kernel.domains import definedness
+from workbench.kernel.evaluation import Undefined, evaluate
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import Claim, Term, all_of, compare, conjuncts, holds
+from workbench.prover.analysis.context import Context, Sample
+from workbench.prover.analysis.inequalities import plainly, shown
+from workbench.prover.analysis.lemmas import by_cases, clash, parts, within
+from workbench.prover.analysis.unknowns import is_transcendental, unknowns
+from workbench.prover.budget import Budget
+from workbench.prover.facts import Deduction, Fact
+from workbench.prover.sampling import drawn_points
+
+SAMPLES = 14
+DEPTHS = (2, 4)  # derivatives that may be taken: at first, and then
+
+
+def is_analytic(claim: Claim) -> bool:
+    whole = all_of(*claim.hypotheses, claim.goal)
+    return not claim.has_matrices and is_transcendental(whole) and not any(x.operator.unrolled for x in unknowns(whole))
+
+
+def _supposed(claim: Claim, budget: Budget) -> tuple[Context, Fact]:
+    """The hypotheses of a counterexample, and the denial of the goal."""
+    deduction = Deduction(budget)
+    known = {}
+    for i, hypothesis in enumerate(claim.hypotheses):
+        given = Fact(deduction.formula(holds(hypothesis)), "given", i)
+        have = {part.formula: part for part in parts(given)}
+        for condition in conjuncts(hypothesis, definedness(hypothesis)):
+            known[condition] = have.get(deduction.formula(condition), given)
+    denial = Fact(deduction.formula(Term("not", holds(claim.goal))), "denial", urgent=True)
+    return Context(deduction, known, []), denial
+
+
+def by_taylor_forms(claim: Claim, budget: Budget) -> Any:
+    """A certificate that nobody has checked yet, or None."""
+    context, denial = _supposed(claim, budget)
+    end = context.by_taylor_forms(holds(claim.goal), denial, budget.effort / budget.patience)
+    return end and context.deduction.certificate(end)
+
+
+def by_derivatives(claim: Claim, budget: Budget, taylor_effort: float) -> Any:
+    context, denial = _supposed(claim, budget)
+    if (comparisons := _comparisons(claim.goal)) is None:
+        return None
+    context = replace(context, samples=list(_samples(claim, context.deduction)), taylor_effort=taylor_effort)
+    facts = []
+    for comparison in comparisons:
+        attempts = (shown(context, comparison, depth) for depth in DEPTHS)
+        if (fact := next(filter(None, attempts), None)) is None:
+            return None
+        facts.append(fact)
+
+    def refute(case: Fact) -> Fact | None:
+        end = clash(context.deduction, case, facts) or plainly(context, definedness(claim.goal), case)
+        return end or context.quickly(case, *facts)
+
+    end = by_cases(denial, refute)
+    return end and context.deduction.certificate(end)
+
+
+def _comparisons(goal: Term) -> list[Term] | None:
+    """x >= y and x > y, which together are the goal."""
+    found = []
+    for part in conjuncts(goal):
+        if part.op not in ("=", "<", "<=", ">", ">="):
+            return None
+        x, y = part.args
+        relation = ">" if part.op in "<>" else ">="
+        found += [compare(x, relation, y)] * ("<" not in part.op) + [compare(y, relation, x)] * (">" not in part.op)
+    return found
+
+
+def _samples(claim: Claim, deduction: Deduction) -> Iterator[Sample]:
+    wanted, found = unknowns(all_of(*claim.hypotheses, claim.goal)), dict[Any, Sample]()
+    with within(deduction, 400):
+        for point in drawn_points(claim, deduction.budget):
+            with suppress(Undefined, Undecided):
+                values = tuple(evaluate(x, point) for x in wanted)
+                found[values] = dict(zip(wanted, values, strict=True))
+            if len(found) == SAMPLES:
+                break
+    return iter(found.values())

@@ -1,0 +1,50 @@
+"""Sines and cosines, rewritten in those of as few angles as can be. The circle's equation does the rest."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import gcd, lcm
+
+from workbench.kernel.polynomials import Monomial, Poly
+from workbench.kernel.terms import Term
+from workbench.prover.branch import Branch
+from workbench.prover.division import atoms_of
+from workbench.prover.facts import Deduction, Fact
+from workbench.prover.functions import Law, first_new
+
+MAX_MULTIPLE = 12  # of one angle
+
+
+def expand_angles(branch: Branch) -> Fact | None:
+    terms = (branch.deduction.atoms[atom] for atom in branch.atoms)
+    angles = [branch.deduction.poly(term.args[0]) for term in terms if term.op in ("sin", "cos")]
+    return first_new(branch, _laws(branch.deduction, list(dict.fromkeys(angles)))) if angles else None
+
+
+def _laws(deduction: Deduction, angles: list[Poly]) -> Iterator[Law]:
+    def ops(m: Monomial) -> list[str]:
+        return [deduction.atoms[atom].op for atom in m]
+
+    def is_half_turns(m: Monomial) -> bool:
+        return "pi" in ops(m) and sum(atom not in deduction.integers for atom in m) == 1
+
+    for angle in angles:
+        if not any(deduction.atoms[atom].free or deduction.atoms[atom].op == "atan" for atom in atoms_of(angle)):
+            continue  # its value will do
+        m = max(angle)
+        first, c = Poly({m: angle[m]}), angle[m]
+        if is_half_turns(m) and len(angle) == 1 and c.denominator == 1:
+            turns = Poly({tuple(atom for atom in m if atom in deduction.integers): c})
+            yield Law("angle", (Term("*", Term("pi"), deduction.term(turns)),))
+        elif len(angle) > 1:
+            if len(angles) > 1 or any(map(is_half_turns, angle)) or "atan" in ops(m):
+                yield Law("angle", (Term("+", deduction.term(first), deduction.term(angle - first)),))
+        elif c < 0:
+            yield Law("angle", (Term("neg", deduction.term(-angle)),))
+        elif ops(m) == ["atan"] and c == 1:
+            yield Law("angle", (deduction.atoms[m[0]],))
+        else:
+            multiples = [other[m] for other in angles if m in other] + [1] * (ops(m) == ["atan"])
+            unit = Fraction(gcd(*(k.numerator for k in multiples)), lcm(*(k.denominator for k in multiples)))
+            if 1 < c / unit <= MAX_MULTIPLE:
+                half = Poly({m: c / unit // 2 * unit})
+                yield Law("angle", (Term("+", deduction.term(half), deduction.term(angle - half)),))
