@@ -1,3 +1,3 @@
-"""Seven short derivations, each with one new kind of step. docs/tutorial.md goes through them."""
+"""Eight short derivations, each with something new. docs/tutorial.md goes through them."""
 
-from . import setting, square, means, parity, odd_numbers, huber, logarithm, slope  # noqa: F401, I001
+from . import setting, square, means, parity, odd_numbers, huber, logarithm, slope, in_sympy  # noqa: F401, I001

@@ -17,7 +17,7 @@ from workbench.errors import InputError
 from workbench.kernel.terms import Claim, Definition, unfold
 from workbench.kernel.values import Point
 from workbench.notation import Scope
-from workbench.notation.declarations import PLURALS, Names, Structures
+from workbench.notation.declarations import PLURALS, Names, Structures, listed, name_text
 from workbench.notation.points import read_point
 from workbench.notation.shapes import fixed_sizes, refuse_misfits, size_conditions
 
@@ -65,12 +65,14 @@ class Paper:
         """`constants` stand for one value each, which no `use` can change. They are real, unless among `integers`.
 
         `equations` has the number of each of the paper's equations, so that the report can show the gaps.
-        `sequence`, `vector`, `matrix` and `random` declare the variables that are no plain numbers.
+        `sequence`, `vector`, `matrix` and `random` declare the variables that are no plain numbers. `symbols`
+        declares SymPy's symbols of any sort. The assumptions of a symbol that is declared here or in a statement are
+        hypotheses of each statement that has it.
         """
         with at(caller()) as self.place:
             self.id, self.scope = _name(id), Scope(integers, reals, **structures)
-            self.constants = tuple(Scope(reals=constants).variables)
-            self.scope = self.scope.declare(reals=[x for x in self.constants if x not in self.scope.variables])
+            self.constants = tuple(dict.fromkeys(listed(constants)))
+            self.scope = self.scope.declare_constants(constants)
             self.title, self.source, self.why = prose(title, "title") or id, prose(source, "source"), prose(why)
             self.equations = _numbers(equations)
         self.figures: list[tuple[Figure, str]] = []  # each with its place
@@ -89,14 +91,16 @@ class Paper:
         """The paper itself, also when asked of what `matrices` returned."""
         return self._whole or self
 
-    def define(self, definition: str, *, domain: Source | None = None, label: str | None = None, why: str = "") -> None:
+    def define(
+        self, definition: Source, *, domain: Source | None = None, label: str | None = None, why: str = ""
+    ) -> None:
         """Name a formula, as in `"f(x) = x^2"` or `"c = a + b"`. Each use owes that it lies in the domain."""
         with at(caller()):
             self._introduce(self.scope.define(definition, domain), label, why)
 
     def opaque(
         self,
-        name: str,
+        name: Source,
         *,
         arguments: Names = (),
         domain: Source | None = None,
@@ -144,6 +148,7 @@ class Paper:
         """State a result, and return its proof for the steps to be written into."""
         with at(caller()) as where:
             fixed, instances = options.pop("at", None), options.pop("instances", None)
+            fixed = {name_text(size): n for size, n in fixed.items()} if isinstance(fixed, Mapping) else fixed
             sizes = prose(options.pop("sizes", ""), "sizes")
             if fixed is not None and instances is not None:
                 raise InputError("give 'at' or 'instances', not both")
@@ -179,7 +184,7 @@ class Paper:
         name: str,
         statement: Source,
         *,
-        witness: Mapping[str, Any] | None = None,
+        witness: Mapping[Any, Any] | None = None,
         repair: str | Proof | None = None,
         kind: ErratumKind = "error",
         **options: Unpack[StatementOptions],
@@ -241,11 +246,15 @@ class Paper:
         }
         scope = self.scope.declare(options.get("integers", ()), options.get("reals", ()), **structures)
         hypotheses, goal = tuple(map(scope.formula, several(options.get("assume", ())))), scope.formula(statement)
+        assumed = scope.assumed_of(Claim(hypotheses, goal))
+        hypotheses += assumed
         implied = () if at is None else fixed_sizes(Claim(hypotheses, goal), at, scope.variables)
         implied += size_conditions(Claim((*hypotheses, *implied), goal))
         claim = Claim((*hypotheses, *implied), goal)
         title = prose(options.get("title", name[0].upper() + name[1:].replace("-", " ")), "title")
         label, why = label_text(options.get("label")), prose(options.get("why", ""))
+        if assumed:
+            why = f"{why} The assumptions of its SymPy symbols are among its hypotheses.".lstrip()
         self._places[key] = where
         id, ours = f"{self.id}/{name}", bool(options.get("ours"))
         return Draft(
@@ -266,7 +275,7 @@ def _name(text: str) -> str:
     return text
 
 
-def _point(witness: Mapping[str, Any], draft: Draft) -> Point:
+def _point(witness: Mapping[Any, Any], draft: Draft) -> Point:
     """Keys with brackets, such as "λ(1, 2)", give an opaque function its values. A matrix gives its sizes theirs."""
     needed = [x.value for x in draft.claim.variables]
     point = (

@@ -132,8 +132,8 @@ class Block:
         with at(caller()) as where:
             return self._write(self._new("fact", (self._scope.formula(formula),), where, label, why, by))
 
-    def let(self, *definitions: str, label: str | None = None, why: str = "") -> Line:
-        """Name some formulas, as in `"s = a - r"`, for the rest of this block."""
+    def let(self, *definitions: Source, label: str | None = None, why: str = "") -> Line:
+        """Name some formulas, as in `"s = a - r"` or `Eq(s, a - r)`, for the rest of this block."""
         with at(caller()) as where:
             equations = []
             for text in definitions:
@@ -269,7 +269,7 @@ class Proof(Block):
     def id(self) -> str:
         return self._draft.id
 
-    def induction(self, variable: str, start: Source = 0, label: str | None = None, *, why: str = "") -> Line:
+    def induction(self, variable: Source, start: Source = 0, label: str | None = None, *, why: str = "") -> Line:
         """From here on, assume the result at `variable - 1`, wherever that is at least `start`."""
         with at(caller()) as where:
             if any(line.kind == "induction" for line in self._lines):

@@ -1,8 +1,9 @@
 """Declaring variables of each sort."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from workbench.kernel.terms import UNIT, Definition, Term, number, variable
 from workbench.notation.errors import NotationError
@@ -12,8 +13,11 @@ from workbench.notation.tokens import tokenise
 from workbench.notation.vocabulary import DISTRIBUTION, Vocabulary
 from workbench.phrases import hint
 
-Names: TypeAlias = str | Iterable[str]
-Shaped: TypeAlias = Mapping[str, str | int] | Names  # {"A": "m × n"}, or "A, B: m × n"
+if TYPE_CHECKING:
+    from sympy import Basic
+
+Names: TypeAlias = "str | Basic | Iterable[str | Basic]"
+Shaped: TypeAlias = "Mapping[str, str | int] | Names"  # {"A": "m × n"}, or "A, B: m × n"
 
 
 class Structures(TypedDict, total=False):
@@ -23,9 +27,11 @@ class Structures(TypedDict, total=False):
     vector: Shaped  # {"x": "d"}
     matrix: Shaped  # {"A": "m × n"}
     random: Names
+    symbols: Names  # SymPy's, of any sort
 
 
 PLURALS = {"sequences": "sequence", "vectors": "vector", "matrices": "matrix"}
+_IN_SYMPY = {"sequence": "sequence", "vector": "matrix", "matrix": "matrix"}  # the operator of each
 _SORTS = {
     "int": "an integer variable",
     "real": "a real variable",
@@ -41,10 +47,18 @@ def describe(meaning: Term | Definition) -> str:
 
 def declare(vocabulary: Vocabulary, integers: Names, reals: Names, structures: Mapping[str, Any]) -> None:
     for names, integer in ((integers, True), (reals, False)):
-        for name in listed(names):
-            _add(vocabulary, variable(name, integer))
+        for name in _each(names):
+            if is_sympy(name):
+                _declare_symbol(vocabulary, name, integer)
+            else:
+                for own in listed(name):
+                    _add(vocabulary, variable(own, integer))
     for keyword, given in structures.items():
         match PLURALS.get(keyword, keyword):
+            case sort if sort == "symbols" or (sort in _IN_SYMPY and any(map(is_sympy, _each(given)))):
+                for symbol in _each(given):
+                    _declare_symbol(vocabulary, symbol, None, _IN_SYMPY.get(sort))
+                continue
             case "sequence":
                 variables = _sequences(given)
             case "random":
@@ -65,11 +79,41 @@ def _add(vocabulary: Vocabulary, x: Term) -> None:
     vocabulary.add(x.value, x)
 
 
+def _declare_symbol(vocabulary: Vocabulary, symbol: Any, integer: bool | None, op: str | None = None) -> None:
+    if not is_sympy(symbol):
+        raise NotationError(f"expected a SymPy symbol, not {type(symbol).__name__}")
+    from workbench.notation.sympy_declarations import declared, with_sizes
+
+    for own, is_size in with_sizes(symbol):
+        x, assumptions = declared(own, is_size or integer, vocabulary)
+        _add(vocabulary, x)
+        vocabulary.assumptions[x] = tuple(dict.fromkeys((*vocabulary.assumptions.get(x, ()), *assumptions)))
+    if x.op != (op or x.op) or (integer is not None and x.op not in ("int", "real")):
+        raise NotationError(f"'{x.value}' is {describe(x)}: give it to symbols=")
+
+
+def is_sympy(given: object) -> bool:
+    """Whoever has made an object of SymPy's has imported it."""
+    return "sympy" in sys.modules and isinstance(given, sys.modules["sympy"].Basic)
+
+
+def name_text(name: object) -> str:
+    """A name as it was given, or that of a SymPy symbol."""
+    if isinstance(name, str):
+        return name
+    if not is_sympy(name):
+        raise NotationError(f"a name is a string or a SymPy symbol, not {type(name).__name__}")
+    from workbench.notation.sympy_declarations import name_of
+
+    return name_of(name)
+
+
+def _each(given: Any) -> Iterable[Any]:
+    return given if isinstance(given, Iterable) and not isinstance(given, str) and not is_sympy(given) else [given]
+
+
 def _texts(given: Names) -> Iterator[str]:
-    for text in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
-        if not isinstance(text, str):
-            raise NotationError(f"the name of a variable is a string, not {type(text).__name__}")
-        yield text
+    return map(name_text, _each(given))
 
 
 def listed(names: Names) -> Iterator[str]:

@@ -14,6 +14,7 @@ from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Number, Undecided, is_rational, sign, subtract, total, whole
 from workbench.kernel.terms import UNIT, Term
 from workbench.kernel.values import Matrix, Point, ValueTable
+from workbench.notation.declarations import name_text
 from workbench.notation.errors import NotationError
 from workbench.notation.scope import Scope, Source
 from workbench.notation.text import number_text
@@ -58,8 +59,13 @@ def load_point(written: Mapping[str, Any] | None, variables: Iterable[Term] = ()
     return None if written is None else read_point(written, variables)
 
 
-def read_point(written: Mapping[str, Any], variables: Iterable[Term] = ()) -> dict[str, Any]:
+def _as_lists(value: Any) -> Any:
+    return value.tolist() if getattr(value, "is_Matrix", False) else value  # SymPy's
+
+
+def read_point(written: Mapping[Any, Any], variables: Iterable[Term] = ()) -> dict[str, Any]:
     """From JSON, or as an author writes it. A matrix gives its sizes their values. Raises InputError."""
+    written = {name_text(name): _as_lists(value) for name, value in written.items()}
     sorts, point = {x.value: x for x in variables}, dict[str, Any]()
     for name, value in written.items():
         x = sorts.get(name)

@@ -13,7 +13,16 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack
 from workbench.kernel.terms import Claim, Definition, Term, substitute
 from workbench.notation import definitions
 from workbench.notation.cursor import KINDS
-from workbench.notation.declarations import Names, Structures, declare, describe, listed, parser_for
+from workbench.notation.declarations import (
+    Names,
+    Structures,
+    declare,
+    describe,
+    is_sympy,
+    listed,
+    name_text,
+    parser_for,
+)
 from workbench.notation.errors import NotationError
 from workbench.notation.limits import FRAMES, TOO_DEEP, Gauge
 from workbench.notation.parser import Parser
@@ -66,17 +75,25 @@ class Scope:
         declare(vocabulary, integers, reals, structures)
         return Scope.of(vocabulary)
 
+    def declare_constants(self, constants: Names) -> Scope:
+        """Those that are not declared yet are real, unless they are SymPy's symbols and say otherwise."""
+        given = list(several(constants))
+        names = [name for x in given if not is_sympy(x) for name in listed(x) if name not in self.variables]
+        return self.declare(
+            reals=names, symbols=[x for x in given if is_sympy(x) and name_text(x) not in self.variables]
+        )
+
     def with_matrices(self) -> Scope:
         """The same names, in formulas that may hold operations on matrices even if no matrix is declared."""
         vocabulary = self._vocabulary.copy()
         vocabulary.matrices = True
         return Scope.of(vocabulary)
 
-    def define(self, definition: str, domain: Source | None = None) -> Scope:
-        """Add `f(x, y) = body`, perhaps followed by `for condition`, or `name = body`."""
+    def define(self, definition: Source, domain: Source | None = None) -> Scope:
+        """Add `f(x, y) = body`, perhaps followed by `for condition`, or `name = body`; in SymPy, an `Eq`."""
         return self._introduce(definition, domain, (), opaque=False)
 
-    def opaque(self, head: str, domain: Source | None = None, *, arguments: Names = ()) -> Scope:
+    def opaque(self, head: Source, domain: Source | None = None, *, arguments: Names = ()) -> Scope:
         """Add a real function with no formula: `λ(M, N)`, or a bare `λ` that depends on the variables `arguments`."""
         return self._introduce(head, domain, arguments, opaque=True)
 
@@ -91,6 +108,11 @@ class Scope:
         """A number."""
         return _read(source, self._scratch(), False)
 
+    def assumed_of(self, claim: Claim) -> tuple[Term, ...]:
+        """What SymPy assumes of the claim's variables that were declared as its symbols, unless the claim has that."""
+        assumed = (formula for x in claim.variables for formula in self._vocabulary.assumptions.get(x, ()))
+        return tuple(formula for formula in assumed if formula not in claim.hypotheses)
+
     def call(self, name: str) -> Term:
         """A definition at its own parameters."""
         definition = self.definitions[name]
@@ -102,16 +124,17 @@ class Scope:
     def _scratch(self) -> Vocabulary:
         return self._vocabulary.copy() if self.implicit else self._vocabulary
 
-    def _introduce(self, source: str, domain: Source | None, arguments: Names, opaque: bool) -> Scope:
-        if not isinstance(source, str):
-            raise NotationError(f"a definition is text such as 'f(x) = x^2', not {type(source).__name__}")
+    def _introduce(self, written: Source, domain: Source | None, arguments: Names, opaque: bool) -> Scope:
+        source, formula = (name_text(written), None) if opaque else _definition(written)
         vocabulary = self._vocabulary.copy()
         parser = parser_for(source, vocabulary)
         name, markers = _head(parser, opaque)
         parser.defining, parser.bound = name, markers
         body, conditions = None, list[Term]()
         with _shallow(source):
-            if not opaque:
+            if formula is not None:
+                body = _read(formula, vocabulary, None, markers, name)
+            elif not opaque:
                 if not parser.accept(":=", "iff"):
                     parser.expect("=")
                 body = parser.term()
@@ -134,13 +157,25 @@ class Scope:
         return Scope.of(vocabulary)
 
 
+def _definition(written: Source) -> tuple[str, Source | None]:
+    """Its text. Of one in SymPy, that is only its head, and its formula comes apart."""
+    if isinstance(written, str):
+        return written, None
+    if not is_sympy(written):
+        cause = "a definition is text such as 'f(x) = x^2', or SymPy's Eq(f(x), x**2)"
+        raise NotationError(f"{cause}, not {type(written).__name__}")
+    from workbench.notation.sympy_declarations import sides
+
+    return sides(written)
+
+
 def read_claim(
     goal: Source,
     *,
     integers: Names = (),
     reals: Names = (),
     assume: Source | Iterable[Source] = (),
-    define: str | Iterable[str] = (),
+    define: Source | Iterable[Source] = (),
     constants: Names = (),
     **structures: Unpack[Structures],
 ) -> tuple[Claim, Scope]:
@@ -149,11 +184,10 @@ def read_claim(
     The hypotheses end with one for each size that may be negative. In a single claim, a constant is a variable: real,
     unless it is declared otherwise.
     """
-    scope = Scope(integers, reals, **structures)
-    scope = scope.declare(reals=[name for name in listed(constants) if name not in scope.variables])
+    scope = Scope(integers, reals, **structures).declare_constants(constants)
     if not scope.variables:
         scope = Scope(implicit=True)
-    for count, definition in enumerate([define] if isinstance(define, str) else define, 1):
+    for count, definition in enumerate(several(define), 1):
         with within(f"definition {count}"):
             scope = scope.define(definition)
     vocabulary, hypotheses = scope._scratch(), []
@@ -162,8 +196,9 @@ def read_claim(
             hypotheses.append(_read(hypothesis, vocabulary, True))
     with within("the claim"):
         claim = Claim(tuple(hypotheses), _read(goal, vocabulary, True))
+    claim = Claim((*hypotheses, *scope.assumed_of(claim)), claim.goal)
     refuse_misfits(claim)
-    return Claim((*hypotheses, *size_conditions(claim)), claim.goal), Scope.of(vocabulary)
+    return Claim((*claim.hypotheses, *size_conditions(claim)), claim.goal), Scope.of(vocabulary)
 
 
 def several(sources: Source | Iterable[Source]) -> Iterable[Source]:
@@ -222,12 +257,14 @@ def _convert(source: Source, vocabulary: Vocabulary, bound: Mapping[str, Term]) 
                 raise NotationError(f"the term's {v.op} variable '{v.value}' is declared as something else here")
         return substitute(source, {v: bound[v.value] for v in source.free if v.value in bound})
     if isinstance(source, bool):
-        raise NotationError(f"the formula has already collapsed to {source}: write it as a string")
+        raise NotationError(
+            f"the formula has already collapsed to {source}: write it as a string, or with SymPy's Eq in place of =="
+        )
     if isinstance(source, int | Fraction):
         return number_term(source)
     if isinstance(source, float):
         raise NotationError(f"the float {source} is not exact: write it as a string or a Fraction")
-    if "sympy" in sys.modules and isinstance(source, sys.modules["sympy"].Basic):
+    if is_sympy(source):
         from workbench.notation.sympy_reader import read_sympy
 
         return read_sympy(source, vocabulary, bound)

@@ -52,9 +52,14 @@ class Predicate(Boolean):  # type: ignore[misc]
 
 
 def read_sympy(expression: Any, vocabulary: Vocabulary, bound: Mapping[str, Term]) -> Term:
-    if expression is sympy.true or expression is sympy.false:
-        raise NotationError(f"SymPy has already collapsed the formula to {expression}: write it as a string")
+    refuse_collapsed(expression)
     return _Reader(vocabulary, bound).read(expression)
+
+
+def refuse_collapsed(expression: Any) -> None:
+    if expression is sympy.true or expression is sympy.false:
+        remedy = "write it as Eq(left, right, evaluate=False), likewise with Ne, Lt, Le, Gt or Ge, or as a string"
+        raise NotationError(f"SymPy has already collapsed the formula to {expression}: {remedy}")
 
 
 class _Reader:
@@ -82,7 +87,7 @@ class _Reader:
             case sympy.Rational():
                 return number_term(Fraction(expression.p, expression.q))
             case sympy.Symbol() if not isinstance(expression, sympy.Dummy):
-                return self._named(_name(expression.name), [], bool(expression.is_integer))
+                return self._named(read_name(expression.name), [], bool(expression.is_integer))
             case AppliedUndef():
                 return self._applied(expression.name, args)
             case Predicate():
@@ -137,10 +142,10 @@ class _Reader:
         arguments, row = [self.read(arg) for arg in args], BY_NAME.get(name)
         if row and _is_plain(row) and name not in self.bound and not self.vocabulary.find(name):
             return Term(row.op, *arguments)
-        return self._named(_name(name), arguments)
+        return self._named(read_name(name), arguments)
 
     def _declared(self, name: str, op: str, what: str) -> Term:
-        x = self.bound.get(_name(name)) or self.vocabulary.find(_name(name))
+        x = self.bound.get(read_name(name)) or self.vocabulary.find(read_name(name))
         if not isinstance(x, Term) or x.op != op:
             raise NotationError(f"'{name}' is not a declared {what}")
         return x
@@ -201,7 +206,7 @@ class _Reader:
         """A reader to which the symbols are new variables, and those variables."""
         if not all(type(symbol) is sympy.Symbol for symbol in symbols):
             raise NotationError("a bound variable is a plain Symbol")
-        written = [_name(symbol.name) for symbol in symbols]
+        written = [read_name(symbol.name) for symbol in symbols]
         markers = {name: variable(f"{name} {len(self.bound)} {self.bound.get(name)}", integer) for name in written}
         return _Reader(self.vocabulary, {**self.bound, **markers}), [markers[name] for name in written]
 
@@ -316,7 +321,7 @@ def _is_plain(row: Spelling) -> bool:
     return not row.sympy and not OPERATORS[row.op].binds
 
 
-def _name(text: str) -> str:
+def read_name(text: str) -> str:
     """A symbol's name in the notation's spelling. SymPy's users often write `\\lambda`."""
     tokens = tokenise(text.removeprefix("\\"))
     if [token.kind for token in tokens] != ["name", "end"] or tokens[0].text in RESERVED:

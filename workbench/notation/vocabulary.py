@@ -17,6 +17,7 @@ class Vocabulary:
         self.implicit = implicit
         self.matrices = self.random = False  # whether formulas may speak of such
         self.meanings: dict[str, Term | Definition] = {}
+        self.assumptions: dict[Term, tuple[Term, ...]] = {}  # of the variables that were declared as SymPy's symbols
         self._by_spelling: dict[str, str] = {}
         self._inferred: dict[str, tuple[str | None, int]] = {}  # where each was first written
 
@@ -24,6 +25,7 @@ class Vocabulary:
         other = Vocabulary(self.implicit)
         other.meanings, other._by_spelling = dict(self.meanings), dict(self._by_spelling)
         other._inferred, other.matrices, other.random = dict(self._inferred), self.matrices, self.random
+        other.assumptions = dict(self.assumptions)
         return other
 
     def add(self, name: str, meaning: Term | Definition) -> None:
