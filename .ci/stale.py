@@ -11,9 +11,12 @@ INCIDENTAL = ("sha256", "witness")
 def standing(folder: str) -> dict[str, object]:
     manifest = json.loads(Path(folder, "manifest.json").read_bytes())
     entries = manifest["citations"] + manifest["results"]
-    return {entry["id"]: {key: entry[key] for key in entry if key not in INCIDENTAL} for entry in entries}
+    claims = {entry["id"]: {key: entry[key] for key in entry if key not in INCIDENTAL} for entry in entries}
+    # A script holds sums from the certificates, so only its presence is compared.
+    return claims | {script.name: True for script in Path(folder, "sympy").glob("*.py")}
 
 
 committed, fresh = map(standing, sys.argv[1:])
 if stale := sorted(id for id in committed | fresh if committed.get(id) != fresh.get(id)):
-    sys.exit(f"{sys.argv[1]} is stale; run `workbench verify`. It differs in: {', '.join(stale)}")
+    command = "workbench verify --format html,md,sympy"
+    sys.exit(f"{sys.argv[1]} is stale; run `{command}`. It differs in: {', '.join(stale)}")

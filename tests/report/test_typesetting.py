@@ -9,8 +9,8 @@ from latex2mathml.converter import convert
 from workbench import Paper, verify
 from workbench.notation import Scope, to_latex
 from workbench.notation.symbolic import to_sympy
+from workbench.prover.differences import difference
 from workbench.report.coverage import numbers
-from workbench.report.differences import difference
 from workbench.report.mathml import mathml
 from workbench.report.prose import Symbol, prose
 

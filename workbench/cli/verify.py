@@ -8,11 +8,13 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from time import strftime
 from typing import TYPE_CHECKING, Any
 
 from workbench.cli.progress import progress
 from workbench.errors import InputError
+from workbench.export import paths
 from workbench.phrases import count
 
 if TYPE_CHECKING:
@@ -26,7 +28,11 @@ def configure(parser: ArgumentParser) -> None:
         "targets", nargs="*", metavar="PATH or ID", help="proof files, folders or results (default: the bundled proofs)"
     )
     add("--out", default="reports", metavar="DIR", help="where the report and certificates go (default: reports)")
-    add("--format", default="html,md", help="the report's formats, with commas between them (default: html,md)")
+    add(
+        "--format",
+        default="html,md",
+        help="some of html, md, tex, sympy and lean, with commas between them (default: html,md)",
+    )
     add("--templates", metavar="DIR", help="a folder of templates that replace the report's own")
     add("--grid", type=int, metavar="N", help="check each step on the integers -N..N (default: 12)")
     add("--jobs", type=int, metavar="N", help="how many cores to use (default: all)")
@@ -57,11 +63,12 @@ def _watch(arguments: Namespace) -> int:
 def _once(arguments: Namespace) -> int:
     from workbench.report.verifying import verify
 
+    formats = arguments.format.lower().replace(",", " ").split()
     with progress() as show:
         findings = verify(
             *arguments.targets,
             out=arguments.out,
-            formats=arguments.format.lower().replace(",", " ").split(),
+            formats=formats,
             templates=arguments.templates,
             grid=arguments.grid,
             cache=not arguments.no_cache,
@@ -71,8 +78,19 @@ def _once(arguments: Namespace) -> int:
     if arguments.json:
         print(json.dumps(_json(findings)))
     else:
-        print(*_summary(findings), f"Report: {arguments.out}", sep="\n")
+        print(
+            *_summary(findings), *_exports(findings, formats, Path(arguments.out)), f"Report: {arguments.out}", sep="\n"
+        )
     return findings.status
+
+
+def _exports(findings: Findings, formats: Iterable[str], out: Path) -> Iterator[str]:
+    for format in (format for format in paths.SYSTEMS if format in formats):
+        written = sum((out / paths.path(format, id)).exists() for id in findings.results)
+        listing = out / paths.listing(format)
+        left_out = listing.read_text("utf-8").splitlines() if listing.exists() else []
+        yield f"{paths.SYSTEMS[format].name}: {count(written, 'file')} in {out / format}"
+        yield from (f"    {line}" for line in left_out)
 
 
 def _json(findings: Findings) -> dict[str, Any]:

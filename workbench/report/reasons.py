@@ -5,10 +5,10 @@ from itertools import count as counter
 
 from workbench.derivation.findings import Check
 from workbench.kernel.terms import COMPARISONS, Term, subterms, unfold
+from workbench.prover.differences import difference
 from workbench.prover.identities import Identity
 from workbench.prover.writing import sum_of
 from workbench.report.analysis import by_analysis
-from workbench.report.differences import difference
 from workbench.report.index_reasons import in_indices
 from workbench.report.parts import Paragraph
 from workbench.report.prose import Text, clauses, glyphs, latex, series

@@ -21,15 +21,18 @@ def render(
     formats: Iterable[str] = ("html", "md"),
     templates: str | os.PathLike[str] | None = None,
     cache: Cache | None = None,
+    exports: Iterable[str] = (),
 ) -> dict[str, bytes]:
     """The report's files by relative path, in the formats `html`, `md` and `tex`.
 
     A file in the folder `templates` replaces the built-in template of its name. `cache` keeps the latest report of
-    these papers, if it was made with the built-in templates.
+    these papers, if it was made with the built-in templates. A result's page links to those of the paths `exports`
+    that are its own.
     """
     formats = [formats] if isinstance(formats, str) else list(formats)
-    typeset = partial(_typeset, findings, formats, templates)
-    return kept(cache if templates is None else None, "report", findings, formats, typeset)
+    exports = sorted(exports)
+    typeset = partial(_typeset, findings, formats, templates, exports)
+    return kept(cache if templates is None else None, "report", findings, [formats, exports], typeset)
 
 
 def kept(cache: Cache | None, name: str, findings: Findings, more: object, make: Callable[[], Files]) -> Files:
@@ -46,10 +49,12 @@ def kept(cache: Cache | None, name: str, findings: Findings, more: object, make:
     return files
 
 
-def _typeset(findings: Findings, formats: list[str], templates: str | os.PathLike[str] | None) -> dict[str, bytes]:
+def _typeset(
+    findings: Findings, formats: list[str], templates: str | os.PathLike[str] | None, exports: list[str]
+) -> Files:
     from workbench.report.pages import pages
 
-    return pages(findings, formats, templates)
+    return pages(findings, formats, templates, exports)
 
 
 def _digest(findings: Findings, more: object) -> str:

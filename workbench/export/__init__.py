@@ -1,0 +1,1 @@
+"""Proofs as files that other systems check: SymPy scripts and Lean theorems."""
