@@ -1,4 +1,4 @@
-"""Pictures of the paper's formulas."""
+"""Pictures and tables of the paper's formulas."""
 
 from .proposition_5_1 import EQUAL, HYPOTHESES
 from .setting import paper
@@ -21,6 +21,21 @@ paper.figure(
     over={"a": range(3, 13), "b": range(3, 13)},
     axes=["s", "t"],
     fixed={"M": 14, "N": 12, "H": 12, "H_0": 12, "r": 3},
+    assume=HYPOTHESES,
+    result="proposition-5.1",
+)
+paper.table(
+    """How often non-negativity leaves the threshold unchanged, in each branch of the proof, for M, N <= 12. The
+    threshold has the value that the cited equations give it.""",
+    {
+        "Case 1": "M - N > H - r",
+        "Case 2": "N - M > H - r",
+        "Case 3-1": "abs(M - N) <= H - r and 2s <= H - r + M - N and 2t <= H - r - M + N",
+        "Case 3-2": "abs(M - N) <= H - r and 2s > H - r + M - N",
+        "Case 3-3": "abs(M - N) <= H - r and 2t > H - r - M + N",
+    },
+    EQUAL,
+    over=dict.fromkeys(["M", "N", "H", "H_0", "r", "a", "b"], range(13)),
     assume=HYPOTHESES,
     result="proposition-5.1",
 )

@@ -41,6 +41,7 @@ def sample():
     paper.erratum("domain", "f(n - 1) > 0", assume="n >= 1", witness={"n": 1})
     regions = {"ahead": "m > n", MARKUP: "m = n"}
     paper.figure("Who leads.", regions, over={"m": range(4), "n": range(4)}, result=lemma)
+    paper.table(MARKUP, {MARKUP: "m > n", "level": "m = n"}, "even(m n)", over={"m": range(4), "n": range(4)})
     paper.figure(MARKUP, {"half": "μ", "inverse": "f(n)", "root": "sqrt(n + x)"}, over={"n": range(5)}, fixed={"x": 1})
     return paper
 

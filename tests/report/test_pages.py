@@ -127,7 +127,7 @@ def test_a_certificate_is_shown_as_mathematics(files):
 
 
 def test_figures_plot_what_the_formulas_say(findings):
-    regions, curves = (figure.drawing for figure in Report(findings).papers[0].figures)
+    regions, curves = (figure.drawing for figure in Report(findings).papers[0].figures[::2])
     legend = 1
     assert [sum(mark.style == style for mark in regions.marks) for style in (0, 1, "faint")] == [
         6 + legend,

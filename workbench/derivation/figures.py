@@ -1,12 +1,12 @@
-"""Reading an author's description of a figure."""
+"""Reading an author's description of a figure or a table."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 from typing import TYPE_CHECKING
 
-from workbench.derivation.findings import Figure
+from workbench.derivation.findings import CountTable, Figure
 from workbench.derivation.proof import prose
 from workbench.errors import InputError
 from workbench.kernel.evaluation import Undefined, evaluate
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from workbench.notation import Source
 
 MAX_POINTS = 10_000
+MAX_COUNTED = 10**9  # points in the ranges of a table
 MAX_SERIES = 8  # as many as have a mark of their own
 
 
@@ -60,6 +61,31 @@ def read_figure(
         raise InputError(f"{twice[0]} is in both 'over' and 'fixed'")
     up = coordinates[1] if wanted == 2 else None
     return Figure(prose(caption, "caption"), formulas, ranges, point, coordinates[0], up, hypotheses, result)
+
+
+def read_table(
+    scope: Scope,
+    caption: str,
+    cases: Mapping[str, Source],
+    condition: Source,
+    over: Mapping[str, range],
+    assume: Iterable[Source],
+    result: str | None,
+) -> CountTable:
+    if not isinstance(cases, Mapping) or not cases:
+        raise InputError("a table has one or more cases, each under a name: {'name': 'condition'}")
+    if not isinstance(over, Mapping) or not all(isinstance(r, range) and r for r in over.values()):
+        raise InputError("a table needs a range for each variable, as in over={'x': range(10)}")
+    if prod((values[-1] - values[0]) // values.step + 1 for values in over.values()) > MAX_COUNTED:
+        raise InputError(f"the ranges of a table have at most {MAX_COUNTED:,} points")
+    rows = {prose(name, "name"): scope.formula(case) for name, case in cases.items()}
+    counted, hypotheses = scope.formula(condition), tuple(map(scope.formula, assume))
+    ranges = {_variable(scope, name).value: values for name, values in over.items()}
+    if missing := sorted(
+        {x.value for term in (*rows.values(), counted, *hypotheses) for x in term.free} - ranges.keys()
+    ):
+        raise InputError(f"the table needs a range for {', '.join(missing)}, in 'over'")
+    return CountTable(prose(caption, "caption"), rows, counted, ranges, hypotheses, result)
 
 
 def _variable(scope: Scope, name: str) -> Term:

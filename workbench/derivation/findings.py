@@ -223,6 +223,18 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class CountTable:
+    """How often a condition holds in each of some cases, on a grid."""
+
+    caption: str
+    cases: Mapping[str, Term]
+    condition: Term
+    over: Mapping[str, range]
+    hypotheses: tuple[Term, ...] = ()
+    result: str | None = None
+
+
+@dataclass(frozen=True)
 class CheckedPaper:
     id: str
     title: str
@@ -231,7 +243,7 @@ class CheckedPaper:
     definitions: tuple[Defined, ...]
     citations: tuple[Citation, ...]
     results: tuple[Result, ...]  # errata among them, in the author's order
-    figures: tuple[Figure, ...] = ()
+    figures: tuple[Figure | CountTable, ...] = ()
     equations: tuple[int, ...] = ()  # the numbers of all the paper's equations, if its proofs were all checked
 
 

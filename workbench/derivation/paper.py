@@ -9,8 +9,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 
 from workbench.derivation.drafts import Draft, Instances
-from workbench.derivation.figures import read_figure
-from workbench.derivation.findings import Citation, Defined, ErratumKind, Figure
+from workbench.derivation.figures import read_figure, read_table
+from workbench.derivation.findings import Citation, CountTable, Defined, ErratumKind, Figure
 from workbench.derivation.proof import Proof, at, caller, label_text, newest, prose, several
 from workbench.derivation.recording import RecordedStep, current
 from workbench.errors import InputError
@@ -75,7 +75,7 @@ class Paper:
             self.scope = self.scope.declare_constants(constants)
             self.title, self.source, self.why = prose(title, "title") or id, prose(source, "source"), prose(why)
             self.equations = _numbers(equations)
-        self.figures: list[tuple[Figure, str]] = []  # each with its place
+        self.figures: list[tuple[Figure | CountTable, str]] = []  # each with its place
         self.supports: list[tuple[str, str]] = []  # the ids that citations name, each with its place
         self.definitions: list[Defined] = []
         self.quantities: list[tuple[Definition, str, str]] = []  # each opaque one, whose it is, and its place
@@ -222,6 +222,23 @@ class Paper:
             target = None if result is None else self._result_id(result, "result")
             figure = read_figure(scope, caption, series, over, fixed or {}, shown, several(assume), target)
             self.figures.append((figure, where))
+
+    def table(
+        self,
+        caption: str,
+        cases: Mapping[str, Source],
+        condition: Source,
+        *,
+        over: Mapping[str, range],
+        assume: Source | Iterable[Source] = (),
+        result: str | Proof | None = None,
+    ) -> None:
+        """Count the points of a grid in each case, and those of them at which the condition holds."""
+        with at(caller()) as where:
+            target = None if result is None else self._result_id(result, "result")
+            self.figures.append(
+                (read_table(self.scope, caption, cases, condition, over, several(assume), target), where)
+            )
 
     def _result_id(self, result: str | Proof, what: str) -> str:
         name = result.id if isinstance(result, Proof) else prose(result, what)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from workbench.derivation.findings import Findings
 from workbench.export import paths
+from workbench.report.figures import FigureView
 from workbench.report.typesetting import Typesetter
 from workbench.report.view import Report
 
@@ -45,5 +46,7 @@ def _linked(report: Report, typesetter: Typesetter, exports: Collection[str]) ->
 def _pictures(report: Report, typesetter: Typesetter) -> Iterator[tuple[str, bytes]]:
     """Markdown cannot hold a drawing, so each is a file."""
     for paper in report.papers:
-        drawings = {paper.graph_file: paper.graph} | {f.file: f.drawing for f in paper.figures}
+        drawings = {paper.graph_file: paper.graph} | {
+            f.file: f.drawing for f in paper.figures if isinstance(f, FigureView)
+        }
         yield from ((path, typesetter.picture(drawing)) for path, drawing in drawings.items() if drawing)

@@ -11,6 +11,7 @@ from workbench.derivation.findings import (
     OFF_THE_GRID,
     CheckedPaper,
     Citation,
+    CountTable,
     Defined,
     Figure,
     Findings,
@@ -30,6 +31,7 @@ from workbench.report.parts import Badge, Directory, Paragraph, entry, paper_pag
 from workbench.report.proofs import PrintedBlock, ProofLayout, points, skipped
 from workbench.report.prose import Link, Math, Text, clauses, glyphs, latex, prose, series
 from workbench.report.summary import FALSE, KINDS, kind_of, summary
+from workbench.report.tables import TableView, table_view
 
 OUR_READING = "our reading, unrefereed"
 ONE_LINE = 50  # symbols
@@ -134,7 +136,7 @@ class ResultView(Statement):
         self.working, self.layout = _working(result), ProofLayout(result, directory)
         self.proof: PrintedBlock = self.layout.proof
         self.cites, self.size = result.cites, sum(step.kind != "chain" for step in flatten(result.steps))
-        self.figures: list[FigureView] = []
+        self.figures: list[FigureView | TableView] = []
 
     @property
     def heading(self) -> str:
@@ -221,7 +223,7 @@ class PaperView:
             ResultView(result, self.definitions, directory) for result in paper.results if not result.erratum
         ]
         self.citations = [CitationView(citation, directory) for citation in paper.citations]
-        self.figures = [self._figure(i, figure) for i, figure in enumerate(paper.figures, 1)]
+        self.figures = [self._figure(figure, paper.figures[: i + 1]) for i, figure in enumerate(paper.figures)]
         self.coverage = Coverage(paper.equations, self._labelled())
 
     @property
@@ -274,9 +276,14 @@ class PaperView:
                     badge = standing(step, self._directory.results[result.id])
                     yield step.label, Mention(badge, replace(result.link, anchor=anchor))
 
-    def _figure(self, number: int, figure: Figure) -> FigureView:
-        link = Link(f"Figure {number}", self.link.page, f"figure-{number}")
-        view = figure_view(figure, link, f"{self.id}/figures/{number}.svg", self._directory.equations)
+    def _figure(self, figure: Figure | CountTable, so_far: Sequence[Figure | CountTable]) -> FigureView | TableView:
+        number, equations = sum(type(other) is type(figure) for other in so_far), self._directory.equations
+        view: FigureView | TableView
+        if isinstance(figure, CountTable):
+            view = table_view(figure, Link(f"Table {number}", self.link.page, f"table-{number}"), equations)
+        else:
+            link = Link(f"Figure {number}", self.link.page, f"figure-{number}")
+            view = figure_view(figure, link, f"{self.id}/figures/{number}.svg", equations)
         for result in self.results:
             if result.id == figure.result:
                 result.figures.append(view)
