@@ -27,6 +27,16 @@ JOBS = {
         "define": ["f(x, y) = if(x > y - 3, floor(x y/2) + 2, min(x, y)^2) for x >= 0"],
         "branches": ["f(a, b)"],
     },
+    "reordered": {
+        "claim": "even(a b)",
+        "ranges": {"c": range(1, 1201)},
+        "assume": ["1 <= a <= b <= c", "a^2 + b^2 = c^2 + 1"],
+        "extremes": "c - b",
+    },
+    "branches": {
+        "claim": "if(x > y, x z, y^2) >= w",
+        "ranges": {"w": range(9), "x": range(900), "y": range(900), "z": range(30)},
+    },
 }
 ZEROS = "0" * 4998  # Python's `str` and `int` stop at 4,300 digits
 

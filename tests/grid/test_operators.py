@@ -40,6 +40,10 @@ class Discrete(Formulas):
         k, first = variable(f"k{depth}", integer=True), self.small(variables)
         body = (self.truth if op in TRUTHS else self.number)(depth - 1, [*variables, k, k])
         last = self.small(variables) if self.random.random() < 0.9 else Term("/", self.small(variables), number(2))
+        if op != "prod" and depth == 1 and self.random.random() < 0.4:  # long in some lanes, and empty in others
+            last = Term(
+                "if", Term("=", Term("mod", self.random.choice(variables), number(5)), first), number(140), last
+            )
         return Term(op, k, first, last, body)
 
     def surd(self, depth, variables, degree):
@@ -188,6 +192,24 @@ def test_an_engine_agrees_with_the_kernel(kind, route, seeds):
         terms = (term for q in taken for term in (*q.claim.hypotheses, q.claim.goal, *q.by, q.measure, q.listing))
         met = {term.op for term in everything(*filter(None, terms))}
         assert met >= {*NUMBERS, *TRUTHS} - {"root", "power", "surd"}
+
+
+@pytest.mark.parametrize("processor", dict.fromkeys(processors()), ids=lambda processor: processor.features[:5])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sum(k, -3, last, if(even(n), mod(n k, 7), gcd(n, k)))",
+        "prod(k, 1, last, if(mod(k, 9) = mod(n, 9), -1, 1))",
+        "if(exists(k, 2, last, 1/(k - 2n) > 0 or mod(n^2 + k, 97) = 0), 1, 0)",
+        "if(forall(k, 0, last, not isprime(k^2 + 210 n) or k < n), 1, 0)",
+    ],
+)
+def test_lanes_that_run_on_alone_agree_with_the_kernel(text, processor):
+    scope, ranges = Scope("n").define("last = if(mod(n, 11) <= 1, 3n, mod(n, 4))"), {"n": range(100)}
+    asked = Question(Claim((), TRUE), ("n",), (scope.expression(f"mod({text}, 1009)"),), patient=True)
+    chosen = plan(asked, ranges)
+    engine = Native(chosen.question, chosen.loops, Layout(1), processor)
+    assert engine.visit(chosen.loops.box, c_bool()) == brute_force(asked, ranges)
 
 
 EDGES = {

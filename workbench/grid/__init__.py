@@ -1,8 +1,10 @@
 """Exhaustive, exact checking of claims over integer grids.
 
-Linear hypotheses become loops (`inequalities`, `loops`, `planning`), and all else an integer program whose every value
-has a proved range (`lowering`, `program`). NumPy interprets it (`arrays`), or LLVM compiles it (`vectors`, `nest`,
-`native`); the kernel's evaluator does what has no such program (`reference`). `running` shares the work out.
+Arrays become variables (`unrolling`), and hypotheses loops (`inequalities`, `confining`, `loops`). All else becomes an
+integer program whose every value has a proved range (`lowering`, `program`), and whose conditions may cut the loops
+short (`solving`). `planning` picks an order and an engine, by `orders` and `trees`. NumPy interprets the program
+(`arrays`), or LLVM compiles it (`nest` or `search`, over `vectors`; then `native`); the kernel's evaluator does what has
+no such program (`reference`). `running` shares the work out.
 """
 
 from workbench.grid.finiteness import Finite, finite

@@ -15,7 +15,7 @@ from operator import mul
 from typing import NamedTuple
 
 from workbench.grid.division import DOUBLE_LIMIT
-from workbench.grid.program import MAX_BITS, Node, Program, Sum, Unsupported, as_sum, needed
+from workbench.grid.program import MAX_BITS, Node, Program, Sum, Unsupported, as_sum, inside, needed
 from workbench.kernel.theories.discrete import PROVED_BELOW
 
 SHORT_SIEVE, LONG_SIEVE = 1 << 22, 1 << 28  # always worth making; the longest, which takes 128 MB
@@ -221,3 +221,18 @@ def fold(p: Program, op: str, index: Node, start: Sum, count: Sum, body: Sum) ->
     )
     operands = p.node(start), rounds, *dict.fromkeys(taken)
     return as_sum(p.make(op, operands, low, high, detail=FoldLoop(index, term)))
+
+
+def detached(fold: Node) -> dict[Node, Node]:
+    """A copy of the body of a fold without folds in it. What it takes from outside becomes inputs of the fold's own
+    loop, and its index that of a loop within."""
+    index = fold.detail.variable
+    copies: dict[Node, Node] = {}
+    for node in (x for x in dict.fromkeys([*fold.args[2:], index]) if x.op != "const"):
+        copies[node] = Node("input", (), node.low, node.high, node.bits == 1, node.index)
+        copies[node].depends = index.depends << (node is index)
+    for node in (x for x in inside(fold) if x is not index):
+        args = tuple(copies.get(arg, arg) for arg in node.args)
+        copies[node] = Node(node.op, args, node.low, node.high, node.bits == 1, node.index)
+        copies[node].detail = node.detail
+    return copies

@@ -133,7 +133,8 @@ class Instructions:
             self.line("\n".join([*loop.latch, f"br label %{label}\n{label}.out:"]))
 
     def proceed_if(self, loop: Loop, condition: Value) -> None:
-        self.line(f"br {condition}, label %{loop.label}.body, label %{loop.label}.out\n{loop.label}.body:")
+        label = self.fresh()
+        self.line(f"br {condition}, label %{label}.body, label %{loop.label}.out\n{label}.body:")
 
     def counter(self, loop: Loop, first: Value, step: Value | int, modulus: int | None = None) -> Value:
         """A value that starts at `first` and grows by `step` after each round. Both are below the modulus, if any."""
@@ -185,6 +186,9 @@ class Instructions:
         if len(values) == 1:
             return Value(f"i{bits}", str(values[0]))
         return Value(f"<{len(values)} x i{bits}>", f"<{', '.join(f'i{bits} {x}' for x in values)}>")
+
+    def lane(self, x: Value, number: Value) -> Value:
+        return self.emit(f"i{x.bits}", f"extractelement {x}, {number}")
 
     def first_lane(self, x: Value) -> Value:
         return x if self.lanes == 1 else self.emit(f"i{x.bits}", f"extractelement {x}, i32 0")

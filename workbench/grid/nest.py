@@ -275,4 +275,5 @@ def _lanes(nodes: Sequence[Node], bookkeeping: Sequence[Node], depth: int, regis
     if max([widest, *(node.bits for node in bookkeeping)]) > 64:
         return 1
     widths = sorted(node.bits for node in nodes if node.bits > 1 and node.level >= depth)
-    return min(MAX_LANES, 2 * register // widths[len(widths) * 3 // 4])
+    waits = any(node.op in ("div", "mod", "sqrt") and node.level >= depth for node in nodes)  # for a slow instruction
+    return min(MAX_LANES, max(2 * register // widths[len(widths) * 3 // 4], register // 16 if waits else 0))

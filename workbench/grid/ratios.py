@@ -58,11 +58,11 @@ class Ratios:
     def modular_power(self, base: Sum, exponent: Sum, modulus: Sum) -> Sum:
         """A small number that is congruent to the power, for an exponent >= 0 and a modulus >= 1."""
         p, result = self.program, ONE
-        base = p.modulo(base, modulus)
-        for bit in reversed(range(exponent.high.bit_length())):
+        square = p.modulo(base, modulus)
+        for bit in range(exponent.high.bit_length()):  # from the lowest, so that a square need not wait for a product
             clear = p.zero(p.modulo(p.divide(exponent, Sum(1 << bit)), Sum(2)))
-            square = p.modulo(p.multiply(result, result), modulus)
-            result = p.modulo(p.multiply(square, p.select(clear, ONE, base)), modulus)
+            result = p.modulo(p.multiply(result, p.select(clear, ONE, square)), modulus)
+            square = p.modulo(p.multiply(square, square), modulus)
         return result
 
     def apply(self, op: str, xs: list[Ratio]) -> tuple[Ratio, Node]:

@@ -2,18 +2,22 @@
 
 The values that are still open to a variable are the bits of a word. Once all but the last of a condition's variables
 are set, it is tested at every value of that last one, a value in each lane, and clears bits. A branch ends as soon as
-any later variable has none left. Points are met in lexicographic order, so the first of each kind is written down.
+any later variable has none left. For the conditions between two variables, the word that each value of the first leaves
+to the second is worked out before the search.
+
+Points are met in lexicographic order, so the first of each kind is written down.
 """
 
 from __future__ import annotations
 
 from contextlib import ExitStack
+from ctypes import c_bool
 from functools import partial, reduce
 
 from workbench.grid.instructions import Value
 from workbench.grid.loops import MAX_MASKED, Box, Loops
 from workbench.grid.lowering import Lowered
-from workbench.grid.program import Node, Program, Unsupported, needed, with_bodies
+from workbench.grid.program import LOOPING, Node, Program, Unsupported, needed, with_bodies
 from workbench.grid.question import MAX_CASES, MAX_LISTED, Coordinates
 from workbench.grid.tallying import PARAMETERS, Memory, Tallying, at, increase
 from workbench.grid.vectors import LlvmFunction
@@ -35,14 +39,37 @@ class Search(Tallying):
             raise Unsupported("too large to compile")
         self.lanes = max(8, 1 << (longest - 1).bit_length())
         self.open = self._region(64, len(self.variables))
+        # Conditions, by the number of variables that have to be set, and the one that is left.
+        pairs: dict[tuple[int, int], list[Node]] = {}
+        self.others: dict[tuple[int, int], list[Node]] = {}
+        for condition in self.lowered.conditions:
+            v = max(condition.level - 1, 0)
+            earlier = condition.depends & ~(1 << v)
+            kind = pairs if earlier.bit_count() == 1 and condition.cost < LOOPING else self.others
+            kind.setdefault((earlier.bit_length(), v), []).append(condition)
+        self.leaves = {pair: self._region(64, self.lanes) for pair in pairs}
+        self._leaves = {pair: self._pair_words(*pair, program.every(*tests)) for pair, tests in pairs.items()}
         # A point's rank is its row in the log, from 1. Past the last row, the table or the listing is too long anyway.
         self.rows = 3 + (2 * MAX_CASES + 1 if lowered.by else 0) + (MAX_LISTED if lowered.listing else 0)
         self.log = self._region(64, (self.rows + 1) * len(self.variables))
         self.logged, self.firsts = self._region(64, 1), self._region(64, 2)
 
+    def _pair_words(self, level: int, v: int, condition: Node) -> list[int]:
+        """NumPy does this sooner than LLVM would have compiled it."""
+        import numpy as np
+
+        from workbench.grid.interpreter import Schedule
+
+        x, y = self.variables[level - 1], self.variables[v]
+        xs, ys = np.meshgrid(*(z.low + np.arange(z.high - z.low + 1) for z in (x, y)), indexing="ij")
+        holds = next(Schedule([[condition]]).run({x: xs.ravel(), y: ys.ravel()}, xs.size, c_bool()))[condition]
+        return [*map(int, (holds.reshape(xs.shape).astype(np.int64) << ys - y.low).sum(axis=1))]
+
     def _write_box(self, memory: Memory, box: Box) -> None:
         words = [(2 << high - x.low) - (1 << low - x.low) for x, (low, high) in zip(self.variables, box, strict=True)]
         memory.write(self.open, [word - (word >> 63 << 64) for word in words])
+        for pair, region in self.leaves.items():
+            memory.write(region, self._leaves[pair])
 
     def _point(self, memory: Memory, rank: int) -> Coordinates:
         size = len(self.variables)
@@ -56,9 +83,10 @@ class Search(Tallying):
         totals = [f.local(Value("i64", "0")) for _ in range(self.totals.length)]
         words = [f.load("i64", at(f, self.open, v)) for v in range(len(self.variables))]
         point: list[Value] = []
+        bit = Value("i64", "0")
         with ExitStack() as stack:
             for level, variable in enumerate(self.variables):
-                if narrowed := self._narrowed(f, level, words):
+                if narrowed := self._narrowed(f, level, bit, words):
                     words = [narrowed.get(v, word) for v, word in enumerate(words)]
                     alive = (f.compare("ne", word, 0) for word in narrowed.values())
                     stack.enter_context(f.when(reduce(partial(f.binary, "and"), alive)))
@@ -74,20 +102,20 @@ class Search(Tallying):
             f.store(f.load("i64", total), at(f, self.totals, i))
         return "\n".join([f"define void @visit({PARAMETERS}) {{", f.text(), "ret void\n}", *sorted(f.declarations)])
 
-    def _narrowed(self, f: LlvmFunction, level: int, words: list[Value]) -> dict[int, Value]:
-        """New words for the later variables, by the conditions that have one variable left once `level` are set."""
-        due: dict[int, list[Node]] = {}
-        for condition in self.lowered.conditions:
-            v = max(condition.level - 1, 0)
-            if (condition.depends & ~(1 << v)).bit_length() == level:
-                due.setdefault(v, []).append(condition)
-        narrowed = {}
-        for v, conditions in sorted(due.items()):
-            with f.scope(v + 1):
-                self._bind_all_values(f, self.variables[v])
-                allowed = reduce(partial(f.binary, "and"), map(f.value, conditions))
-                narrowed[v] = f.binary("and", words[v], _word(f, allowed))
+    def _narrowed(self, f: LlvmFunction, level: int, bit: Value, words: list[Value]) -> dict[int, Value]:
+        """New words for the later variables, once `level` of them are set, the last by this bit."""
+        narrowed: dict[int, Value] = {}
+        for v in range(level, len(words)):
+            if (level, v) in self.leaves:
+                narrowed[v] = f.binary("and", words[v], f.load("i64", at(f, self.leaves[level, v], bit)))
+            if conditions := self.others.get((level, v)):
+                narrowed[v] = f.binary("and", narrowed.get(v, words[v]), self._allowed(f, v, conditions))
         return narrowed
+
+    def _allowed(self, f: LlvmFunction, v: int, conditions: list[Node]) -> Value:
+        with f.scope(v + 1):
+            self._bind_all_values(f, self.variables[v])
+            return _word(f, reduce(partial(f.binary, "and"), map(f.value, conditions)))
 
     def _bind_all_values(self, f: LlvmFunction, variable: Node) -> None:
         values = [min(variable.low + lane, variable.high) for lane in range(self.lanes)]

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from workbench.grid import division, routines
-from workbench.grid.functions import LookupTable
-from workbench.grid.instructions import Instructions, Value
-from workbench.grid.program import CHEAP, FOLDS, Node
+from workbench.grid.functions import LookupTable, detached
+from workbench.grid.instructions import Instructions, Loop, Value
+from workbench.grid.program import CHEAP, FOLDS, Node, inside
 
 _CONNECTIVES = ("not", "and", "or", "xor")
 
@@ -28,8 +28,8 @@ class LlvmFunction(Instructions):
 
     @contextmanager
     def _hoisted(self, node: Node) -> Iterator[None]:
-        scopes = self._scopes
-        self._scopes = [scope for scope in scopes if scope.level <= self._level(node)]
+        scopes, level = self._scopes, self._level(node)
+        self._scopes = [scope for scope in scopes if scope.level <= level]
         yield
         self._scopes = scopes
 
@@ -164,22 +164,65 @@ class LlvmFunction(Instructions):
         return self.load(self.vector(bits), result)
 
     def _fold(self, node: Node) -> Value:
-        """All lanes go through their ranges in step, until the last of them is done."""
+        """All lanes go through their ranges in step. A few that run on for long are then finished one at a time."""
         (start, count, *_), (index, body) = node.args, node.detail
-        neutral = self.constant(int(node.op == "prod"), node.bits)
+        neutral, combine = self.constant(int(node.op == "prod"), node.bits), "mul" if node.op == "prod" else "add"
         first, rounds = self.resize(self.value(start), index.bits), self.select(self.active, self.value(count), 0)
+        may_straggle = 1 < self.lanes <= count.high // 4 and not any(x.op in FOLDS for x in inside(node))
         result = self.local(neutral)
         with self.loop(index.level) as loop:
-            self.bind(index, self.counter(loop, first, 1))
-            so_far, running = self.load(neutral.type, result), self.compare("sgt", self.counter(loop, rounds, -1), 0)
+            k, left = self.counter(loop, first, 1), self.counter(loop, rounds, -1)
+            so_far, running = self.load(neutral.type, result), self.compare("sgt", left, 0)
             if node.op == "first":
                 running = self.binary("and", running, self.compare("eq", so_far, 0))
-            self.proceed_if(loop, self.any(running))
-            self.confine(running)
-            self.obey_stop()
-            term = self.resize(self.select(running, self.value(body), int(node.op == "prod")), node.bits)
-            self.store(self.binary("mul" if node.op == "prod" else "add", so_far, term), result)
+            self.proceed_if(loop, self._are_many(loop, running) if may_straggle else self.any(running))
+            self.bind(index, k)
+            self.store(self.binary(combine, so_far, self._term(node, body, running)), result)
+        if may_straggle:
+            with self.each_bit(self.resize(self.packed(running), 64, "zext"), index.level) as lane:
+                whole = self.load(neutral.type, result)
+                total = self.binary(combine, self.lane(whole, lane), self._finish_lane(node, lane, k, left))
+                self.store(self.emit(whole.type, f"insertelement {whole}, {total}, {lane}"), result)
         return self.load(neutral.type, result)
+
+    def _term(self, fold: Node, body: Node, running: Value) -> Value:
+        """What a round adds to a fold, or multiplies it by."""
+        self.confine(running)
+        self.obey_stop()
+        return self.resize(self.select(running, self.value(body), int(fold.op == "prod")), fold.bits)
+
+    def _are_many(self, loop: Loop, running: Value) -> Value:
+        """Whether to go on in step. A lane is expected to run for as many rounds again as it has run."""
+        lanes, rounds = self.population(running), self.counter(loop, Value("i64", "-2"), 1)
+        crowded = self.compare("sgt", lanes, self.lanes // 2)
+        early = self.compare("slt", rounds, self.binary("shl", lanes, 1))
+        return self.binary("and", self.any(running), self.binary("or", crowded, early))
+
+    def _finish_lane(self, fold: Node, lane: Value, k: Value, left: Value) -> Value:
+        """The fold over the rest of one lane's range, whose indices all the lanes now share among them."""
+        copies, (index, body) = detached(fold), fold.detail
+        for operand in (x for x in dict.fromkeys(fold.args) if x in copies):
+            self.bind(copies[operand], self.splat(self.lane(self.value(operand), lane), self.lanes))
+        k, left = (self.splat(self.lane(x, lane), self.lanes) for x in (k, left))
+        k = self.binary("add", k, self.literal(range(self.lanes), k.bits))
+        left = self.binary("sub", left, self.literal(range(self.lanes), left.bits))
+        neutral, combine = self.constant(int(fold.op == "prod"), fold.bits), "mul" if fold.op == "prod" else "add"
+        result = self.local(neutral)
+        with self.loop(copies[index].level) as loop:
+            so_far, running = (
+                self.load(neutral.type, result),
+                self.compare("sgt", self.counter(loop, left, -self.lanes), 0),
+            )
+            self.proceed_if(loop, self.any(running))
+            if fold.op == "first":
+                self.proceed_if(loop, self.binary("xor", self.any(self.compare("ne", so_far, 0)), 1))
+            self.bind(copies[index], self.counter(loop, k, self.lanes))
+            self.store(self.binary(combine, so_far, self._term(fold, copies.get(body, body), running)), result)
+        if fold.op != "first":
+            return self.intrinsic(f"vector.reduce.{combine}", f"i{fold.bits}", so_far)
+        stopped = self.resize(self.packed(self.compare("ne", so_far, 0)), 64, "zext")
+        lowest = self.intrinsic("cttz", "i64", stopped, Value("i1", "false"))
+        return self.lane(so_far, self.binary("and", lowest, self.lanes - 1))  # or lane 0, if all hold 0
 
     def divide(self, node: Node, n: Value) -> Value:
         """A div or mod node, where its dividend has the value n."""
