@@ -230,7 +230,7 @@ def started(checkpoint, *words, pause=0):
     """A real process, once its checkpoint has counted some points. It then waits for `pause` seconds."""
     program = f"""
 import sys, time, workbench.cli, workbench.grid.supervision as s
-save, s.SAVE_SECONDS = s.Checkpoint.save, 0
+save, s.SAVE_SECONDS, s.monotonic = s.Checkpoint.save, 0, float  # saved at every tick, however slow the disk
 s.Checkpoint.save = lambda self, run: (save(self, run), run.found.points and time.sleep({pause}))
 sys.exit(workbench.cli.main())"""
     command = [sys.executable, "-c", program, "enumerate", *words, "--checkpoint", str(checkpoint)]

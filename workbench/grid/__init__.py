@@ -3,8 +3,8 @@
 Arrays become variables (`unrolling`), and hypotheses loops (`inequalities`, `confining`, `loops`). All else becomes an
 integer program whose every value has a proved range (`lowering`, `program`), and whose conditions may cut the loops
 short (`solving`). `planning` picks an order and an engine, by `orders` and `trees`. NumPy interprets the program
-(`arrays`), or LLVM compiles it (`nest` or `search`, over `vectors`; then `native`); the kernel's evaluator does what has
-no such program (`reference`). `running` shares the work out.
+(`arrays`), or LLVM compiles it (`nest` or `search`, over `vectors`; then `native`); the kernel's evaluator does what
+has no such program (`reference`). `running` shares the work out.
 """
 
 from workbench.grid.finiteness import Finite, finite
