@@ -1,3 +1,3 @@
 """Well-known derivations, line by line as they are usually printed."""
 
-from . import setting, gradient_descent, regret, lee_seung, bias_variance, woodbury, laplacian  # noqa: F401, I001
+from . import setting, gradient_descent, regret, hoeffding, lee_seung, bias_variance, woodbury, laplacian  # noqa: F401, I001

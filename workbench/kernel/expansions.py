@@ -167,7 +167,7 @@ class Expansions(Forms):
     def _log_of_inverse(self, unknown: int) -> TaylorForm:
         """log(1/t) is not negative. It is 12 log(w) for w = t^(-1/12), and log(w) <= w/e."""
         self.met_log_of_t = True
-        if self.slow:
+        if self.slow or unknown >= self._first_spare:  # the latter as in log(log(x))
             return self.within(Interval(Fraction(0), Fraction(9, 2)), self.power_of(unknown, -DEGREE // 12))
         return self.total(self._spare(unknown, -1), self.constant(-1))
 

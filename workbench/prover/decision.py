@@ -15,6 +15,7 @@ from workbench.notation.shapes import sizes_in
 from workbench.prover import methods
 from workbench.prover.budget import Budget, Spent
 from workbench.prover.cofactors import emptied_size
+from workbench.prover.functions import unreachable_constants
 from workbench.prover.outcome import Outcome
 from workbench.prover.sizes import counting_variables, flattenings, from_entries, in_entries, is_plain
 from workbench.prover.solver import ask
@@ -86,6 +87,8 @@ def decide_within(claim: Claim, budget: Budget, example: bool = False) -> Outcom
     outcome = _settle(claim, budget, PLAN)
     if outcome.witness is not None:
         return _smallest(claim, outcome.witness, budget.share(0.5, 20_000))
+    if outcome.verdict == "unknown":
+        return replace(outcome, notes=(*unreachable_constants(claim), *outcome.notes))
     if outcome.verdict != "proved" or not example or claim.goal is FALSE:
         return outcome
     if outcome.certificate and not any(line in (["denial"], ["induction"]) for line in outcome.certificate["lines"]):

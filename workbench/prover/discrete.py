@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import permutations
 
 from workbench.kernel.evaluation import Undefined, evaluate
@@ -106,17 +107,19 @@ def _primes(branch: Branch, terms: list[Term]) -> Iterator[Law]:
 
 def _lucas(branch: Branch, p: Term) -> Iterator[Law]:
     """For a number that Miller's test cannot show to be prime. Each factor comes back here in its turn."""
-    from sympy import factorint
-
-    n = 0
     with suppress(Undefined, Undecided):
         n = whole(evaluate(p, {})) or 0
-    if n < PROVED_BELOW or n.bit_length() > MAX_PRIME_BITS // 4 or pow(2, n - 1, n) != 1:
-        return
-    branch.deduction.budget.spend(n.bit_length())
-    powers = factorint(n - 1, limit=MAX_FACTOR)
-    for a in range(2, MAX_ROOTS):
-        branch.deduction.budget.spend(len(powers) * n.bit_length() / 50)
-        if pow(a, n - 1, n) == 1 and all(pow(a, (n - 1) // q, n) != 1 for q in powers):
-            yield Law("lucas", (p, number(a), *(number(int(q)) for q, k in powers.items() for _ in range(k))))
-            return
+        if n >= PROVED_BELOW and n.bit_length() <= MAX_PRIME_BITS // 4 and (found := _primitive_root(n)):
+            yield Law("lucas", (p, *map(number, found)))
+
+
+@lru_cache(maxsize=64)
+def _primitive_root(n: int) -> list[int]:
+    """One modulo n, followed by the prime factors of n - 1; or nothing."""
+    from sympy import factorint, isprime
+
+    powers = factorint(n - 1, limit=MAX_FACTOR) if isprime(n) else {}
+    for a in range(2, MAX_ROOTS) if powers and all(map(isprime, powers)) else ():
+        if all(pow(a, (n - 1) // q, n) != 1 for q in powers):
+            return [a, *(int(q) for q, k in powers.items() for _ in range(k))]
+    return []

@@ -10,7 +10,8 @@ from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Real, Undecided, enclosure, is_rational
 from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Poly, constant
 from workbench.kernel.surds import Exact, Surd
-from workbench.kernel.terms import COMPARISONS, Term, all_of, compare, number
+from workbench.kernel.terms import COMPARISONS, Claim, Term, all_of, compare, number, subterms
+from workbench.notation import to_text
 from workbench.prover.branch import Branch, has_many_cases
 from workbench.prover.division import atoms_of, coefficient, composed, degree_in, monomial
 from workbench.prover.facts import Deduction, Fact
@@ -20,6 +21,7 @@ PLACES = 10**15  # a constant is known to the search within one part in this
 MAX_SHIFT = 24  # summands or factors taken off one sum or power
 # Their own laws fix their values, or other tactics relate them.
 _KNOWN = ("/", "^", "floor", "min", "max", "abs", "if", "gap", "indicator", "exp", "log", "mean")
+_UNBOUNDED = ("exp", "^", "factorial", "binomial", "isprime")  # in the work that a value takes
 _BY_ARGUMENTS = ("sin", "cos", "atan", "factorial", "binomial", "gcd", "lcm")
 
 
@@ -84,6 +86,20 @@ def _constants(branch: Branch, terms: list[Term]) -> Iterator[Law]:
         if not term.free and term.op in COMPARISONS and formula not in (ALWAYS, NEVER) and branch.first_time(term):
             with suppress(Undefined, Undecided):
                 yield Law("evaluation", (term if evaluate(term, {}, deduction.budget.spend) else Term("not", term),))
+
+
+def unreachable_constants(claim: Claim) -> Iterator[str]:
+    """A note on the first constant that is past the limits of the arithmetic, if there is one."""
+    for x in (x for x in subterms(*claim.hypotheses, claim.goal) if not x.free and x.op in _UNBOUNDED):
+        try:
+            value = evaluate(x, {})
+            if isinstance(value, Real):
+                enclosure(value, 64)
+        except Undefined:
+            continue
+        except Undecided as limit:
+            yield f"{to_text(x)} is out of reach, as {limit}."
+            return
 
 
 def _in_roots(x: Exact) -> Term:

@@ -6,6 +6,7 @@ from typing import Any
 from workbench.kernel import laws
 from workbench.kernel.terms import Claim, Term, holds
 from workbench.prover import discrete, integers
+from workbench.prover.analysis.convexity import close_by_convexity
 from workbench.prover.analysis.exponentials import compare_exponentials, relate_exponentials
 from workbench.prover.analysis.trigonometry import expand_angles
 from workbench.prover.branch import Branch
@@ -33,6 +34,7 @@ QUICK: tuple[Tactic, ...] = (
     close_by_identity,
     bound_powers,
     relate_exponentials,
+    close_by_convexity,
     compare_exponentials,
     clear_denominator,
     integers.split_remainder,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from workbench.kernel.evaluation import evaluate
@@ -121,13 +122,15 @@ def _lcm_laws(term: Term) -> Term:
 def is_prime(n: int) -> bool:
     if n < 2 or any(n % base == 0 for base in BASES):
         return n in BASES
-    if n.bit_length() <= MAX_PRIME_BITS and not all(_passes_miller(n, base) for base in BASES):
+    bases = BASES if n.bit_length() <= MAX_PRIME_BITS // 4 else BASES[:2]  # far above PROVED_BELOW, where each is slow
+    if n.bit_length() <= MAX_PRIME_BITS and not all(_passes_miller(n, base) for base in bases):
         return False
     if n >= PROVED_BELOW:
         raise Undecided("a number that may be prime, but is too large to be shown so")
     return True
 
 
+@lru_cache(maxsize=64)
 def _passes_miller(n: int, base: int) -> bool:
     """Every odd prime does: modulo a prime, 1 has no square roots but 1 and -1."""
     twos = ((n - 1) & (1 - n)).bit_length() - 1

@@ -1,6 +1,6 @@
 """Analysis on a whole claim."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -22,11 +22,26 @@ DEPTHS = (2, 4)  # derivatives that may be taken: at first, and then
 
 
 def is_analytic(claim: Claim) -> bool:
+    if claim.has_matrices or any(x.op not in ("int", "real") for x in claim.goal.free):
+        return False
     whole = all_of(*claim.hypotheses, claim.goal)
-    return not claim.has_matrices and is_transcendental(whole) and not any(x.operator.unrolled for x in unknowns(whole))
+    return is_transcendental(whole) and not any(x.operator.unrolled for x in unknowns(claim.goal))
 
 
-def _supposed(claim: Claim, budget: Budget) -> tuple[Context, Fact]:
+def _bearing_on(goal: Term, conditions: Sequence[Term], elementary: bool) -> list[Term]:
+    """Those in the goal's unknowns and in variables that they link to it. In a long proof, most earlier steps are not.
+
+    Unless `elementary`, only the algebraic ones.
+    """
+    wanted = set(unknowns(goal))
+    plain = [c for c in conditions if all(x in wanted or x.operator.variable for x in unknowns(c))]
+    plain = [c for c in plain if elementary or not is_transcendental(c)]
+    for _ in plain:
+        wanted = wanted.union(*(unknowns(c) for c in plain if wanted.intersection(unknowns(c))))
+    return [c for c in plain if wanted.issuperset(unknowns(c))]
+
+
+def _supposed(claim: Claim, budget: Budget, elementary: bool) -> tuple[Context, Fact]:
     """The hypotheses of a counterexample, and the denial of the goal."""
     deduction = Deduction(budget)
     known = {}
@@ -36,21 +51,25 @@ def _supposed(claim: Claim, budget: Budget) -> tuple[Context, Fact]:
         for condition in conjuncts(hypothesis, definedness(hypothesis)):
             known[condition] = have.get(deduction.formula(condition), given)
     denial = Fact(deduction.formula(Term("not", holds(claim.goal))), "denial", urgent=True)
-    return Context(deduction, known, []), denial
+    return Context(deduction, {c: known[c] for c in _bearing_on(claim.goal, list(known), elementary)}, []), denial
 
 
 def by_taylor_forms(claim: Claim, budget: Budget) -> Any:
     """A certificate that nobody has checked yet, or None."""
-    context, denial = _supposed(claim, budget)
+    context, denial = _supposed(claim, budget, True)
     end = context.by_taylor_forms(holds(claim.goal), denial, budget.effort / budget.patience)
     return end and context.deduction.certificate(end)
 
 
 def by_derivatives(claim: Claim, budget: Budget, taylor_effort: float) -> Any:
-    context, denial = _supposed(claim, budget)
+    context, denial = _supposed(claim, budget, taylor_effort > 0)
     if (comparisons := _comparisons(claim.goal)) is None:
         return None
-    context = replace(context, samples=list(_samples(claim, context.deduction)), taylor_effort=taylor_effort)
+    context = replace(
+        context,
+        samples=list(_samples(Claim(tuple(context.known), claim.goal), context.deduction)),
+        taylor_effort=taylor_effort,
+    )
     facts = []
     for comparison in comparisons:
         attempts = (shown(context, comparison, depth) for depth in DEPTHS)

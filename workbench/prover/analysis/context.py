@@ -10,10 +10,10 @@ from functools import lru_cache
 
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Number, Undecided, enclosure
-from workbench.kernel.polynomials import ALWAYS, NEVER, Constraint
+from workbench.kernel.polynomials import ALWAYS, NEVER
 from workbench.kernel.terms import Term, all_of, compare, minus, number, when
 from workbench.prover.analysis.boxes import MAX_UNKNOWNS, everywhere
-from workbench.prover.analysis.lemmas import ALGEBRAIC, SIDE_EFFORT, Refute, by_cases, clash, refuted, within
+from workbench.prover.analysis.lemmas import ALGEBRAIC, SIDE_EFFORT, by_cases, clash, refuted, within
 from workbench.prover.analysis.unknowns import replaced, unknowns
 from workbench.prover.branch import Branch
 from workbench.prover.facts import Deduction, Fact
@@ -71,20 +71,6 @@ class Context:
     def quickly(self, *facts: Fact, effort: float = SIDE_EFFORT) -> Fact | None:
         """The same, by the tableau's quick tactics."""
         return refuted(Branch(self.deduction), [*facts, *self.known.values()], effort, QUICK)
-
-    def established(self, comparison: Term, refute: Refute) -> Fact | None:
-        """The fact x >= y or x > y, if its opposite can be refuted."""
-        deduction = self.deduction
-        formula = deduction.formula(comparison)
-        if not isinstance(formula, Constraint):
-            return deduction.add([]) if formula == ALWAYS else None
-        strict = formula.relation == ">"
-        split = deduction.split(-formula.poly if strict else formula.poly, ">=")
-        wanted, opposite = split.case(strict), split.case(not strict)
-        opposite.urgent = True
-        if (end := refute(opposite)) is None:
-            return None
-        return split.by_cases([end, wanted] if strict else [wanted, end])
 
     def split(self, x: Term, y: Term, refute: Callable[[Context, bool], Fact | None]) -> Fact | None:
         """A contradiction where x is above y, for which `refute` is told True, and another where it is below.

@@ -6,7 +6,7 @@ So a sum of the logarithms goes with a product of the numbers: the kernel's law 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice
 from typing import Any, NamedTuple
 
 from workbench.kernel.polynomials import ALWAYS, Poly, Rational
@@ -20,7 +20,6 @@ from workbench.prover.functions import is_exponential
 
 MAX_DEGREE = 24  # of a product of the numbers
 MAX_COMPARISONS = 8  # on one branch
-MAX_TANGENTS = 4  # atoms of one function that get all of each other's tangents
 
 Weights = Mapping[int, int]  # by position among the pairs
 
@@ -161,9 +160,6 @@ def _attempts(branch: Branch, atoms: list[Term]) -> Iterator[list[Fact]]:
         powers = (atoms[i] for i in weights if atoms[i].op == "^")  # a power's logarithm has that of its base in it
         bases = dict.fromkeys(Term("+", power.args[0]) for power in powers)
         yield [_law(deduction, pairs, weights), *(deduction.law("logarithms", base, UNIT) for base in bases)]
-    for op in ("exp", "log"):
-        if 2 < len(alike := [atom for atom in atoms if atom.op == op]) <= MAX_TANGENTS:
-            yield [deduction.law("tangent", y, m) for y, m in permutations(alike, 2)]
 
 
 def compare_exponentials(branch: Branch) -> None:

@@ -18,7 +18,7 @@ from workbench.kernel.theories.discrete import stirling_bounds
 from workbench.kernel.theories.elementary import logarithm_of
 from workbench.prover.analysis.boxes import solutions
 from workbench.prover.analysis.context import Context
-from workbench.prover.analysis.lemmas import clash, discharged, linear_clash, parts
+from workbench.prover.analysis.lemmas import clash, discharged, established, linear_clash, parts
 from workbench.prover.analysis.rational import inverses_in, irreducibles, size_of
 from workbench.prover.analysis.unknowns import elements, is_transcendental, replaced, unknowns
 from workbench.prover.division import atoms_of, coefficient, degree_in
@@ -33,7 +33,7 @@ def shown(context: Context, comparison: Term, depth: int) -> Fact | None:
     """The fact that the comparison holds. `depth` is the number of derivatives that may be taken."""
     if -1 in context.signs(minus(*comparison.args)):
         return None
-    return context.established(comparison, partial(refute, context, comparison, depth))
+    return established(context.deduction, comparison, partial(refute, context, comparison, depth))
 
 
 def refute(context: Context, comparison: Term, depth: int, denial: Fact) -> Fact | None:
@@ -257,7 +257,7 @@ def _along(
     deduction = context.deduction
     low, high = (anchor, x) if above else (x, anchor)
     apart = compare(high, ">" if strict else ">=", low)
-    if (length := context.established(apart, context.quickly)) is None:
+    if (length := established(context.deduction, apart, context.quickly)) is None:
         return None
     variable, body = _as_function(f, x)
     point = Term("mean", variable, low, high, body)
@@ -300,7 +300,9 @@ def _between(context: Context, x: Term, point: Term, bounds: dict[Term, Fact]) -
     for h in (h for h in context.known if x in unknowns(h) and h.op in ("<", "<=", ">", ">=")):
         sides = [replaced(side, {x: point}) for side in (h.args if ">" in h.op else h.args[::-1])]
         for moved in (compare(sides[0], relation, sides[1]) for relation in (">", ">=")[h.op.endswith("=") :]):
-            if -1 not in both.signs(minus(*sides)) and (fact := both.established(moved, both.algebraically)):
+            if -1 not in both.signs(minus(*sides)) and (
+                fact := established(context.deduction, moved, both.algebraically)
+            ):
                 known[moved] = fact
                 break
     return replace(both, known=known)

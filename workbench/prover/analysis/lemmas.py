@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.polynomials import NEVER, Constraint, Junction
+from workbench.kernel.polynomials import ALWAYS, NEVER, Constraint, Junction
+from workbench.kernel.terms import Term
 from workbench.prover.branch import Branch
 from workbench.prover.budget import Budget, Spent
 from workbench.prover.facts import Deduction, Fact, scaled
@@ -48,6 +49,20 @@ def alternatives(fact: Fact) -> list[Fact]:
     if isinstance(fact.formula, Junction) and fact.formula.kind == "or":
         return [fact.case(k) for k in range(len(fact.parts))]
     return [fact]
+
+
+def established(deduction: Deduction, comparison: Term, refute: Refute) -> Fact | None:
+    """The fact x >= y or x > y, if its opposite can be refuted."""
+    formula = deduction.formula(comparison)
+    if not isinstance(formula, Constraint):
+        return deduction.add([]) if formula == ALWAYS else None
+    strict = formula.relation == ">"
+    split = deduction.split(-formula.poly if strict else formula.poly, ">=")
+    wanted, opposite = split.case(strict), split.case(not strict)
+    opposite.urgent = True
+    if (end := refute(opposite)) is None:
+        return None
+    return split.by_cases([end, wanted] if strict else [wanted, end])
 
 
 def discharged(law: Fact, refute: Refute) -> Fact | None:

@@ -2,12 +2,13 @@
 
 from itertools import chain
 
+from workbench.prover.analysis.convexity import close_by_convexity
 from workbench.prover.analysis.exponentials import compare_exponentials, relate_exponentials
 from workbench.prover.analysis.lemmas import within
 from workbench.prover.branch import Branch, Closed
 from workbench.prover.division import atoms_of
 from workbench.prover.facts import Fact
-from workbench.prover.functions import instantiate
+from workbench.prover.functions import bound_powers, instantiate
 from workbench.prover.products import close_by_products
 from workbench.prover.quotients import clear_denominator, close_by_identity
 from workbench.prover.refutation import Tactic, refutation
@@ -32,7 +33,9 @@ QUICKLY: tuple[Tactic, ...] = (
     close_by_identity,
     close_by_multiples,
     _laws_of_functions,
+    bound_powers,
     relate_exponentials,
+    close_by_convexity,
     compare_exponentials,
     clear_denominator,
     close_by_signs,
