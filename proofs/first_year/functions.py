@@ -27,3 +27,13 @@ with paper.result(
         step("= (x^2 + 1 - x (2x))/(x^2 + 1)^2", "2", why="Differentiate the two parts."),
         step("= (1 - x^2)/(x^2 + 1)^2", "3", why="Collect like terms."),
     )
+
+with paper.result(
+    "trigonometry", "(sin(x) + cos(x))^2 = 1 + sin(2x)", reals="x", title="A trigonometric identity"
+) as proof:
+    proof.chain(
+        "(sin(x) + cos(x))^2",
+        step("= sin(x)^2 + 2 sin(x) cos(x) + cos(x)^2", "1", why="Multiply out."),
+        step("= 1 + 2 sin(x) cos(x)", "2", why="Pythagoras."),
+        step("= 1 + sin(2x)", "3", why="The sine of a double angle."),
+    )

@@ -179,3 +179,9 @@ def test_no_clock_decides_a_grade(monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: next(hours))
     assert {grade(f"2n + sum({i}, 1, n - 1, 2{i} - 1) - 1") for i in "ijk"} == {"correct"}
     assert grade("1 + sum(j, 2, n, 2j - 1)") == "correct"
+
+
+def test_the_first_year_set():
+    assert worksheet("first-year").notes == ()
+    found = mark("worksheet", "worksheet/teacher/solutions.txt")
+    assert found.status == 0 and found.score >= 6
