@@ -1,7 +1,7 @@
 """Constants: names that stand for one value, so that no proof may give them another.
 
 The kernel reads a claim as true for all values of its variables. A citation about a constant is true of one value only,
-and so is whatever rests on it. Only two of the ledger's rules look at another value: `instance` and `induction`.
+and so is whatever rests on it. Three of the ledger's rules look at other values: `instance`, `induction`, `every`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -46,6 +46,8 @@ class Constants:
         for position, entry in enumerate(ledger):
             if entry.rule == "induction" and (name := entry.terms[0].value) in constants:
                 raise ConstantMisused(position, f"{name} is a constant, so there is no induction on it")
+            if entry.rule == "every" and (name := entry.claim.goal.args[0].value) in constants:
+                raise ConstantMisused(position, f"{name} is a constant, so it is no index")
             if entry.rule == "instance":
                 # A result of a paper in which the name is a variable can still be used at any value.
                 source = ledger[entry.draws_on[0]].source if ledger[entry.draws_on[0]].rule == "import" else None

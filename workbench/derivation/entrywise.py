@@ -1,6 +1,6 @@
 """A result about numbers, used at matrices: it is used once at each entry."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from itertools import product
 
@@ -24,15 +24,15 @@ class Entrywise:
         self._values = values
         self.matrices = {x: value for x, value in values.items() if x.op in ("int", "real") and value.sort == MATRIX}
 
-    def at_each_entry(self, hypotheses: tuple[Term, ...]) -> list[dict[Term, Term]]:
-        """The values, with each entry in turn for the matrices. Raises InputError unless the sizes are fixed."""
+    def at_each_entry(self, hypotheses: tuple[Term, ...]) -> list[dict[Term, Term]] | None:
+        """The values, with each entry in turn for the matrices. None unless the sizes are fixed."""
         if not self.matrices:
             return [dict(self._values)]
         sizes = frozenset(sizes_of(Claim(hypotheses, TRUE)).values())
         try:
             shapes = {as_matrix(write_out(Term("zeros", *x.shape), sizes)).shape for x in self.matrices.values()}
         except (Undecided, Undefined):
-            raise InputError("to use a result about numbers at each entry, state the sizes with at=") from None
+            return None
         if len(shapes) > 1 or 0 in min(shapes):
             raise InputError("the matrices that are substituted have to have one shape, and some entries")
         rows, columns = (map(number, range(1, size + 1)) for size in shapes.pop())
@@ -47,9 +47,13 @@ class Entrywise:
             return substitute(formula, self._values)
         if all(term.op in _SAME_FOR_ENTRIES or _is_square(term) for term in subterms(formula)):
             return _ByEntries(self._values)(formula)
-        i, j = (renamed(variable(name, integer=True), formula, *self._values.values()) for name in "ij")
-        rows, columns = next(iter(self.matrices.values())).shape
-        return Term("forall", i, UNIT, rows, Term("forall", j, UNIT, columns, substitute(formula, self._at(i, j))))
+        return self.at_any_entry(formula, ())[0]
+
+    def at_any_entry(self, formula: Term, others: Sequence[Term]) -> tuple[Term, dict[Term, Term]]:
+        """The formula under two quantifiers, and the values at their indices, which are new to the other terms."""
+        i, j = (renamed(variable(name, integer=True), formula, *self._values.values(), *others) for name in "ij")
+        (rows, columns), values = next(iter(self.matrices.values())).shape, self._at(i, j)
+        return Term("forall", i, UNIT, rows, Term("forall", j, UNIT, columns, substitute(formula, values))), values
 
 
 def _is_square(term: Term) -> bool:

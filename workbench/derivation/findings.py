@@ -39,7 +39,7 @@ Kind = Literal[
     "suppose",  # the same, for a condition that is no part of a split
     "impossible",  # the condition of a case that cannot occur
     "cover",  # the disjunction of the cases just before it
-    "thus",  # a formula shown in each of the cases just before it
+    "thus",  # a formula shown in each of the cases just before it, or at any index of the `suppose` before it
     "conclusion",  # the result's statement; always its last step
 ]
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
+from math import inf
 
 from workbench.derivation.drafts import CASES, Draft, Line, ProofError, Use, walk
 from workbench.derivation.entrywise import Entrywise
 from workbench.derivation.proof import at, meaning
 from workbench.errors import InputError
-from workbench.kernel.ledger import Entry, Unjustified, instance
+from workbench.kernel.ledger import Entry, Unjustified, instance, is_arbitrary
 from workbench.kernel.terms import FALSE, TRUE, Claim, Term
+from workbench.kernel.theories.indexed import in_range, whole_range
 from workbench.notation.shapes import size_conditions
 
 RECENT = 100  # steps that a first attempt at the next one sees
@@ -38,6 +41,7 @@ class _Context:
     facts: list[int]
     induction: tuple[Term, ...] = ()
     split: _Split | None = None  # if the last thing that happened here was one
+    before_suppose: list[int] | None = None  # if it was a `suppose`: the facts known when that began
 
     @property
     def assumed(self) -> tuple[Term, ...]:
@@ -96,8 +100,9 @@ class Plan:
                 moves += self._split(list(group), context)
             else:
                 for line in group:
+                    before = list(context.facts) if line.kind == "suppose" else None
                     moves.append(self._step(line, context))
-                    context.split = None
+                    context.split, context.before_suppose = None, before
         return moves
 
     def _owe(self, goal: Term, context: _Context, line: Line | None = None, also: tuple[Term, ...] = ()) -> int:
@@ -135,11 +140,7 @@ class Plan:
                 self._owe(goal := Term("and", *line.terms), sized)
                 self._gives[line] = []  # a name is its formula: there is nothing more to know
             case "thus":
-                if context.split is None:
-                    raise ProofError(line.place, "'thus' has to come straight after the cases that it sums up")
-                entry = self._show(goal := line.terms[0], context)
-                context.facts = context.split.before
-                self._learn(entry, line, context)
+                self._learn(self._thus(goal := line.terms[0], context, line.place), line, context)
             case "induction":
                 context.induction, self._gives[line] = line.terms[2:], []
                 self._owe(goal := Term("defined", line.terms[1]), context)
@@ -152,6 +153,27 @@ class Plan:
                 context.facts = inner.facts
                 return move
         return Move(line, Claim(sized.conditions, goal), range(first, len(self.ledger)))
+
+    def _thus(self, goal: Term, context: _Context, place: str) -> int:
+        """It sums up the steps just before it, which are then forgotten."""
+        if context.split is not None:
+            entry, context.facts = self._show(goal, context), context.split.before
+        elif context.before_suppose is not None and goal.op == "forall":
+            if not is_arbitrary(goal, context.assumed):
+                raise ProofError(place, f"{goal.args[0].value} is not free to vary here: give the index another name")
+            entry, context.facts = self._for_all(goal, context, self._owe), context.before_suppose
+        else:
+            cause = "the cases that it sums up or, with a forall, after the 'suppose' that puts its index in range"
+            raise ProofError(place, f"'thus' has to come straight after {cause}")
+        return entry
+
+    def _for_all(self, goal: Term, context: _Context, show: Callable[[Term, _Context], int], depth: float = inf) -> int:
+        """Have the body of a `forall` shown at indices of which only their ranges are known."""
+        if not depth or not is_arbitrary(goal, context.assumed):
+            return show(goal, context)
+        whole = self._add(Entry(Claim(context.assumed, whole_range(goal)), "obligation", (), _about_sizes(context)))
+        each = self._for_all(goal.args[-1], context.under(in_range(goal, goal.args[0])), show, depth - 1)
+        return self._add(Entry(Claim(context.assumed, goal), "every", (whole, each)))
 
     def _chain(self, line: Line, context: _Context) -> Move:
         links, so_far = [], list[int]()
@@ -167,16 +189,12 @@ class Plan:
             values = _substitution(use, general)
             spread = Entrywise(values)
             source = self._add(Entry(general, "import", source=use.target))
-            instances = [self._instance(source, each) for each in spread.at_each_entry(context.assumed)]
-        hypotheses = (h for i in instances for h in self.ledger[i].claim.hypotheses)
-        owed = tuple(dict.fromkeys(h for h in hypotheses if h not in context.assumed))
-        paid = self._owe(Term("and", *owed), context, line)
-        goals = [self.ledger[i].claim.goal for i in instances]
-        cuts = [
-            self._add(Entry(Claim(context.assumed, goal), "cut", (i, paid)))
-            for i, goal in zip(instances, goals, strict=True)
-        ]
-        entry, goal = cuts[0], goals[0]
+            if (each := spread.at_each_entry(context.assumed)) is not None:
+                cuts, owed = self._cuts(source, each, context, line)
+            else:
+                statement, at_any = spread.at_any_entry(general.goal, context.assumed)
+                cuts = [self._for_all(statement, context, partial(self._cut_at, source, at_any, line), depth=2)]
+        entry, goal = cuts[0], self.ledger[cuts[0]].claim.goal
         if spread.matrices:  # what is shown is one formula, and that is proved from the entries like any other
             owed, goal = tuple(map(spread.lifted, general.hypotheses)), spread.lifted(general.goal)
             entry = self._add(Entry(Claim(context.assumed, goal), "obligation", tuple(cuts), _about_sizes(context)))
@@ -184,6 +202,20 @@ class Plan:
         claim, entries = Claim(context.conditions, Term("and", *owed, goal)), range(first, len(self.ledger))
         changed = {x: value for x, value in values.items() if value is not x}
         return Move(replace(line, terms=(goal,)), claim, entries, substitution=changed, owed=owed)
+
+    def _cuts(
+        self, source: int, each: Sequence[Mapping[Term, Term]], context: _Context, line: Line
+    ) -> tuple[list[int], tuple[Term, ...]]:
+        """The entries that state a result at each of these values, and the hypotheses that are owed for them."""
+        instances = [self._instance(source, values) for values in each]
+        hypotheses = (h for i in instances for h in self.ledger[i].claim.hypotheses)
+        owed = tuple(dict.fromkeys(h for h in hypotheses if h not in context.assumed))
+        paid = self._owe(Term("and", *owed), context, line)
+        goals = {i: self.ledger[i].claim.goal for i in instances}
+        return [self._add(Entry(Claim(context.assumed, goal), "cut", (i, paid))) for i, goal in goals.items()], owed
+
+    def _cut_at(self, source: int, values: Mapping[Term, Term], line: Line, _: Term, context: _Context) -> int:
+        return self._cuts(source, [values], context, line)[0][0]
 
     def _instance(self, source: int, values: Mapping[Term, Term]) -> int:
         if not values:

@@ -177,7 +177,7 @@ class Block:
         return self._under("suppose", condition, label, why)
 
     def thus(self, formula: Source, label: str | None = None, *, why: str = "") -> Line:
-        """A formula that holds in each of the cases just before it, and so holds here."""
+        """A formula that holds in each of the cases just before it; or, after a `suppose`, for all of its indices."""
         with at(caller()) as where:
             return self._write(self._new("thus", (self._scope.formula(formula),), where, label, why))
 

@@ -8,7 +8,7 @@ from workbench.kernel.terms import TRUE, Term, all_of, compare, spelled_out, unf
 @lru_cache(maxsize=1 << 14)
 def definedness(term: Term) -> Term:
     """A formula whose total value (see `laws`) says whether `evaluate` gives the term a value."""
-    if longer := spelled_out(term):
+    if not term.operator.domain and (longer := spelled_out(term)):
         return definedness(longer)
     if term.operator.lazy:
         return domain(term)
@@ -18,7 +18,7 @@ def definedness(term: Term) -> Term:
 @lru_cache(maxsize=1 << 14)
 def domain(term: Term) -> Term:
     """Where a strict operator is defined, given that its arguments are; where a lazy one is defined."""
-    if longer := spelled_out(term):
+    if not term.operator.domain and (longer := spelled_out(term)):
         given = {definedness(arg) for arg in term.outside}
         return _without(definedness(longer), given)
     return term.operator.domain(term) if term.operator.domain else TRUE

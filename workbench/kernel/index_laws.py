@@ -21,7 +21,7 @@ from workbench.kernel.terms import (
     substitute,
     when,
 )
-from workbench.kernel.theories.indexed import in_range, quantified
+from workbench.kernel.theories.indexed import in_range, quantified, whole_range
 from workbench.kernel.theories.matrices import shaped
 
 
@@ -68,13 +68,9 @@ def summand_of_its_sign(total: Term) -> Term:
         return signs
     first, last = total.outside
     return when(
-        _whole_range(total),
+        whole_range(total),
         Term("if", compare(first, "<=", last), all_of(in_range(total, k), signs), compare(total, "=")),
     )
-
-
-def _whole_range(binder: Term) -> Term:
-    return all_of(*(holds(is_integer(bound)) for bound in binder.outside))
 
 
 def shift(total: Term, distance: Term) -> Term:
@@ -83,7 +79,7 @@ def shift(total: Term, distance: Term) -> Term:
         return TRUE
     k = new_index(total, distance)
     moved = Term("sum", k, *(Term("+", bound, distance) for bound in total.outside), body_at(total, minus(k, distance)))
-    return when(all_of(_whole_range(total), holds(is_integer(distance))), compare(total, "=", moved))
+    return when(all_of(whole_range(total), holds(is_integer(distance))), compare(total, "=", moved))
 
 
 def split(total: Term, middle: Term) -> Term:
@@ -93,7 +89,7 @@ def split(total: Term, middle: Term) -> Term:
     k, first, last, body = total.args
     after = Term("+", middle, UNIT)
     between = all_of(
-        _whole_range(total), holds(is_integer(middle)), compare(first, "<=", after), compare(middle, "<=", last)
+        whole_range(total), holds(is_integer(middle)), compare(first, "<=", after), compare(middle, "<=", last)
     )
     return when(
         between, compare(total, "=", Term("+", Term("sum", k, first, middle, body), Term("sum", k, after, last, body)))
@@ -114,7 +110,7 @@ def instance(statement: Term, *places: Term) -> Term:
     """What holds at every index, or in every entry, holds at any. An event of probability 1 happens at any witness."""
     match statement.op, places:
         case "forall", [k]:
-            inside = all_of(_whole_range(statement), holds(is_integer(k)), in_range(statement, k))
+            inside = all_of(whole_range(statement), holds(is_integer(k)), in_range(statement, k))
             return when(all_of(statement, inside), holds(body_at(statement, k)))
         case "each", [i, j] if statement.boolean:
             inside, claim = _at_entry(statement, i, j)

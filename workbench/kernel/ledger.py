@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from workbench.kernel.domains import same_shape
 from workbench.kernel.laws import induction
 from workbench.kernel.terms import FALSE, Claim, Term, all_of, holds, is_integer, substitute
+from workbench.kernel.theories.indexed import in_range, whole_range
 from workbench.kernel.theories.logic import stands_for
 
 
@@ -25,10 +26,11 @@ class Entry(NamedTuple):
     cut         it is the first entry it draws on, less the hypotheses that the others prove
     cases       the first entry it draws on is a disjunction, and the others give its goal in each case
     induction   it is an earlier entry, less the induction hypothesis for `terms` (variable, first value)
+    every       a `forall`: the first entry it draws on has its bounds whole, and the second is its body in the range
     """
 
     claim: Claim
-    rule: Literal["obligation", "import", "instance", "cut", "cases", "induction"]
+    rule: Literal["obligation", "import", "instance", "cut", "cases", "induction", "every"]
     draws_on: tuple[int, ...] = ()
     terms: tuple[Term, ...] = ()
     source: str = ""
@@ -106,4 +108,16 @@ def _follows(entry: Entry, earlier: list[Claim], known: Mapping[str, Claim]) -> 
             return within(cover) and all(within(b, condition) and b.goal in (goal, FALSE) for condition, b in cases)
         case "induction", [step], [n, start]:
             return within(step, induction(entry.claim, n, start)) and step.goal is goal
+        case "every", [bounds, each], [] if is_arbitrary(goal, hypotheses):
+            k, body = goal.args[0], goal.args[-1]
+            has_whole_bounds = within(bounds) and bounds.goal is whole_range(goal)
+            return has_whole_bounds and within(each, in_range(goal, k)) and each.goal is body
     return False
+
+
+def is_arbitrary(goal: Term, hypotheses: Sequence[Term]) -> bool:
+    """Whether it is a `forall` whose index is free to vary: it is in no hypothesis, no bound and no matrix's shape."""
+    if goal.op != "forall":
+        return False
+    k, body = goal.args[0], goal.args[-1]
+    return not any(k in term.free for term in (*hypotheses, *goal.outside, *(body.free - {k})))

@@ -225,18 +225,23 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
 
     def visit(term: Term) -> Term:
         if term not in done and not term.free.isdisjoint(values):
-            args = under_binder(term) if term.operator.binds else map(visit, term.args)
-            done[term] = Term(term.op, *args, value=term.value)
+            if term.operator.binds:
+                done[term] = _under_binder(term, frozenset((x, visit(x)) for x in term.free))
+            else:
+                done[term] = Term(term.op, *map(visit, term.args), value=term.value)
         return done.get(term, term)
 
-    def under_binder(term: Term) -> tuple[Term, ...]:
-        bound = term.args[0]
-        inner = {v: visit(v) for body in term.scope for v in body.free if v is not bound}
-        resized = Term(bound.op, *map(visit, bound.args), value=bound.value)
-        inner[bound] = fresh = renamed(resized, *inner.values())
-        return fresh, *map(visit, term.outside), *(substitute(body, inner) for body in term.scope)
-
     return visit(term)
+
+
+@lru_cache(maxsize=1 << 14)  # an index may hold the binder that it is a witness of, so binders recur within each other
+def _under_binder(binder: Term, pairs: frozenset[tuple[Term, Term]]) -> Term:
+    bound, values = binder.args[0], dict(pairs)
+    inner = {x: values[x] for body in binder.scope for x in body.free if x is not bound}
+    resized = Term(bound.op, *(substitute(size, values) for size in bound.args), value=bound.value)
+    inner[bound] = fresh = renamed(resized, *inner.values())
+    outside = (substitute(term, values) for term in binder.outside)
+    return Term(binder.op, fresh, *outside, *(substitute(body, inner) for body in binder.scope), value=binder.value)
 
 
 def body_at(binder: Term, value: Term) -> Term:

@@ -1,5 +1,6 @@
 """The ways to settle a claim. Each returns None if it cannot, or raises Spent or Undecided at a limit."""
 
+from contextlib import suppress
 from itertools import islice
 from time import monotonic
 from typing import Any
@@ -44,6 +45,11 @@ def _checked(claim: Claim, certificate: dict[str, Any]) -> Outcome:
 def indices(claim: Claim, budget: Budget, descent: Induction | None = None) -> Outcome | None:
     if not sums.has_indices(claim):
         return None
+    if links := sums.earlier_links(claim):
+        with suppress(Open, Spent):
+            return _checked(
+                claim, sums.search(claim, budget.share(0.6, budget.effort / budget.patience), descent, without=links)
+            )
     try:
         return _checked(claim, sums.search(claim, budget, descent))
     except Open:

@@ -192,6 +192,8 @@ class ProofLayout:
             case "induction":
                 return ("By induction on ", step.terms[0], " from ", step.terms[1], ", assume that")
         words = {"cover": "The cases leave nothing out:", "thus": "In every case,", "conclusion": "Hence"}
+        if step.kind == "thus" and step.terms[0].op == "forall":
+            words["thus"] = "Thus"
         holds = step.verdict == "proved" or (self._result.sizes and step.verdict == "tested")
         if step.kind in ("cover", "thus", "conclusion") and not holds:
             return "The cases have to leave nothing out:" if step.kind == "cover" else "It remains to show that"

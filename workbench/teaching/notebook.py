@@ -22,7 +22,7 @@ _LEADS = {
     "suppose": "Suppose ",
     "impossible": "It cannot be that ",
     "cover": "The cases have to cover everything: ",
-    "thus": "In every case, ",
+    "thus": "Thus ",
     "conclusion": "To show: ",
 }
 

@@ -92,6 +92,10 @@ def in_range(binder: Term, k: Term) -> Term:
     return all_of(compare(first, "<=", k), compare(k, "<=", last))
 
 
+def whole_range(binder: Term) -> Term:
+    return all_of(*(holds(is_integer(bound)) for bound in binder.outside))
+
+
 def range_domain(binder: Term) -> Term:
     """It is defined unless it stops at a body that is not."""
     first, last = binder.outside

@@ -220,7 +220,10 @@ declare(
         "inner", "[nm]{2}", NUMBER, of_entries=_inner, domain=lambda term: same_shape(term.args[0], *term.args[1].shape)
     ),
     Operator("squares", "[nm]", NUMBER, of_entries=lambda entries, x: total(entries, _squares(entries, x))),
-    Operator("norm", "[nm]", NUMBER, equals=lambda term: Term("sqrt", Term("squares", *term.args))),
+    # A sum of squares always has a root.
+    Operator(
+        "norm", "[nm]", NUMBER, equals=lambda term: Term("sqrt", Term("squares", *term.args)), domain=lambda _: TRUE
+    ),
     Operator("total", "[nm]", NUMBER, of_entries=lambda entries, x: total(entries, as_matrix(x).entries)),
 )
 

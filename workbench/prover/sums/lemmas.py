@@ -209,7 +209,7 @@ def _without_aims(branch: IndexBranch) -> IndexBranch:
         if fact.urgent and any(atom in sums for atom in chain(*fact.poly)):
             other.forget(fact)
     other.forks = [fork for fork in other.forks if not fork.fact.urgent]
-    other.earlier = len(other.solved)
+    other.earlier, other.goal = len(other.solved), None
     return other
 
 

@@ -1,17 +1,18 @@
 """The search for a certificate in indices: which tactics are tried, and in what order."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from workbench.kernel import laws
 from workbench.kernel.domains import definedness
 from workbench.kernel.polynomials import ALWAYS, NEVER
-from workbench.kernel.terms import Claim, Term, conjuncts, everything, holds, minus, number, unfold
+from workbench.kernel.terms import COMPARISONS, TRUE, Claim, Term, conjuncts, everything, holds, minus, number, unfold
 from workbench.prover.branch import Closed
 from workbench.prover.budget import Budget
 from workbench.prover.facts import Fact
 from workbench.prover.refutation import Open
 from workbench.prover.sums import inverses, multiples, pointwise, squares, universals
+from workbench.prover.sums.as_written import compare_as_written
 from workbench.prover.sums.lemmas import IndexTableau, detach, learn, propagate, prove
 from workbench.prover.sums.numbers import close_by_few_squares, close_by_numbers, close_by_squares
 from workbench.prover.sums.ranges import align_ranges
@@ -52,6 +53,7 @@ GOAL = (
     pointwise.find_inner_signs,
     close_by_numbers,
     inverses.cancel_inverses,
+    compare_as_written,
     squares.square_vectors,
     pointwise.compare_term_by_term,
     pointwise.find_signs,
@@ -86,12 +88,30 @@ def _parts(*formulas: Term) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
-def search(claim: Claim, budget: Budget, induction: Induction | None = None) -> Any:
-    """A certificate that nobody has checked yet. Raises Open, Spent or Undecided."""
-    deduction = IndexDeduction(budget, (*claim.hypotheses, claim.goal))
+def earlier_links(claim: Claim) -> set[Term]:
+    """The hypotheses that lead up to the goal's left side, as in a chain. They are seldom needed, and often in the way."""
+    links, end = set[Term](), claim.goal
+    comparisons = [h for h in claim.hypotheses if _is_comparison(h) and not h.args[0].operator.variable]
+    while _is_comparison(end):
+        end = next((h for h in comparisons if h.args[1] is end.args[0] and h not in links), TRUE)
+        links.add(end)
+    return links - {TRUE}
+
+
+def _is_comparison(formula: Term) -> bool:
+    return (formula.value if formula.op == "each" else formula.op) in COMPARISONS
+
+
+def search(claim: Claim, budget: Budget, induction: Induction | None = None, without: Container[Term] = ()) -> Any:
+    """A certificate that nobody has checked yet, and that does `without` some hypotheses.
+
+    Raises Open, Spent or Undecided.
+    """
+    hypotheses = {i: h for i, h in enumerate(claim.hypotheses) if h not in without}
+    deduction = IndexDeduction(budget, (*hypotheses.values(), claim.goal))
     branch = IndexBranch(deduction, LEVELS)
     is_clash = deduction.formula(claim.goal) == NEVER  # then the hypotheses themselves are what there is to refute
-    given = [Fact(deduction.formula(holds(h)), "given", i, urgent=is_clash) for i, h in enumerate(claim.hypotheses)]
+    given = [Fact(deduction.formula(holds(h)), "given", i, urgent=is_clash) for i, h in hypotheses.items()]
     if not induction:
         return deduction.certificate(_refuted(claim, branch, given))
     # The claim at the value before holds if its hypotheses do, and those are lemmas like any other.
@@ -114,7 +134,7 @@ def _refuted(claim: Claim, branch: IndexBranch, facts: Sequence[Fact], earlier: 
         for fact in facts:
             branch.assume(fact)
         propagate(branch)
-        inverses.prepare_matrices(branch, (*claim.hypotheses, claim.goal))
+        inverses.prepare_matrices(branch, deduction.claimed)
         if earlier:
             for part in _parts(earlier.args[0]):
                 _show(branch, part)
@@ -131,9 +151,11 @@ def _refuted(claim: Claim, branch: IndexBranch, facts: Sequence[Fact], earlier: 
 
 
 def _show(branch: IndexBranch, statement: Term) -> bool:
-    deduction = branch.deduction
-    shown = deduction.formula(statement) == ALWAYS or learn(
-        branch, prove(branch, statement, LEVELS, deduction.budget.effort)
-    )
+    def aim(other: IndexBranch) -> None:
+        other.goal = statement
+
+    if branch.deduction.formula(statement) == ALWAYS:
+        return True
+    shown = learn(branch, prove(branch, statement, LEVELS, branch.deduction.budget.effort, aim))
     propagate(branch)
     return shown

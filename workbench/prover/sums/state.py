@@ -27,7 +27,7 @@ class IndexDeduction(Deduction, IndexAlgebra):
 
     def __init__(self, budget: Budget, formulas: Sequence[Term]) -> None:
         super().__init__(budget)
-        self.written = _written(formulas)
+        self.claimed, self.written = tuple(formulas), _written(formulas)
         self._cache: dict[Hashable, Any] = {}
         self.lemmas: dict[Formula, list[Fact]] = {}
 
@@ -86,6 +86,7 @@ class IndexBranch(Branch):
         self.levels = levels  # the tactics here, then those for a lemma, for a lemma's lemma, and so on
         self.passed: frozenset[int] = frozenset()  # sums whose summands are being looked at in their place
         self.earlier = 0  # how many of the solved equations belong to an enclosing goal
+        self.goal: Term | None = None  # as it is written, if the branch denies a part of the claim
         self.lemmas = self.rewrites = 0
         self.cases: frozenset[Case] = frozenset()  # those that its facts suppose
         self.outdated: frozenset[int] = frozenset()  # the sums that an equation is to be solved for, if it can be
