@@ -387,7 +387,9 @@ class ResultTrial:
             for term in (term for term in entry.terms if term not in self._implied):
                 kind = "hypothesis" if term in self._plan.draft.claim.hypotheses else "condition"
                 yield Reason("step" if term is self._plan.hypothesis else kind, None, term)  # type: ignore[arg-type]
-            for i in (i for i in entry.draws_on if self._ledger[i].rule != "cut" or i not in move.entries):
+            for i in (
+                i for i in entry.draws_on if self._ledger[i].rule not in ("cut", "every") or i not in move.entries
+            ):
                 line = self._plan.origin.get(i)
                 yield Reason(
                     "step", line.label if line else None, contribution(self._ledger[i].claim, entry.claim.hypotheses)

@@ -197,7 +197,8 @@ class Plan:
         entry, goal = cuts[0], self.ledger[cuts[0]].claim.goal
         if spread.matrices:  # what is shown is one formula, and that is proved from the entries like any other
             owed, goal = tuple(map(spread.lifted, general.hypotheses)), spread.lifted(general.goal)
-            entry = self._add(Entry(Claim(context.assumed, goal), "obligation", tuple(cuts), _about_sizes(context)))
+            entry = self._owe(goal, context, line)  # the entries of an empty matrix do not show that it is defined
+            self.ledger[entry] = self.ledger[entry]._replace(draws_on=(*self.ledger[entry].draws_on, *cuts))
         self._learn(entry, line, context)
         claim, entries = Claim(context.conditions, Term("and", *owed, goal)), range(first, len(self.ledger))
         changed = {x: value for x, value in values.items() if value is not x}

@@ -10,9 +10,11 @@ from workbench.kernel.indices import entry, opened
 from workbench.kernel.polynomials import ONE, Poly
 from workbench.kernel.sums import Range
 from workbench.kernel.terms import UNIT, Term, body_at, number, spelled_out, unfold
-from workbench.prover.sums.lemmas import learn, sum_lemma
+from workbench.prover.sums.lemmas import any_added, learn, sum_lemma
 from workbench.prover.sums.pointwise import new_indices
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
+
+MAX_GROUPS = 3  # of sums over the same ranges
 
 Summand = tuple[tuple[Range, ...], Poly]  # the ranges that it is summed over, outermost first
 
@@ -69,9 +71,9 @@ def compare_as_written(branch: IndexBranch) -> bool:
         for ranges, summand in _summands(deduction, Term("+", greater, Term("neg", less)), (), depth):
             groups[ranges] += summand
         sums = [(ranges, summand) for ranges, summand in groups.items() if ranges and summand]
-        if len(sums) == 1 and len(sums[0][0]) == depth:
-            ((ranges, summand),) = sums
-            relation = "=" if goal.op == "=" else ">=" if "=" in goal.op or groups[()] else ">"
-            if learn(branch, sum_lemma(branch, new_indices(deduction, ranges), summand, relation)):
+        if 0 < len(sums) <= MAX_GROUPS and any(len(ranges) == depth for ranges, _ in sums):
+            relation = "=" if goal.op == "=" else ">=" if "=" in goal.op or groups[()] or sums[1:] else ">"
+            lemmas = (sum_lemma(branch, new_indices(deduction, ranges), poly, relation) for ranges, poly in sums)
+            if any_added(learn(branch, lemma) for lemma in lemmas):
                 return True
     return False

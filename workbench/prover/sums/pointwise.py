@@ -15,6 +15,7 @@ from workbench.prover.sums.state import IndexBranch, IndexDeduction
 from workbench.prover.sums.universals import comparisons, places, universals
 
 MAX_SHAPES = 4  # of ranges, over which one aim is tried as a sum
+MAX_SUMS = 8  # that are not in the aim, and of which a term is singled out
 MAX_PRODUCTS = 6  # of two hypotheses, in one round
 
 
@@ -159,11 +160,11 @@ def find_signs(branch: IndexBranch) -> bool:
     return _find_signs(branch, branch.sums(1), (">=",) if strict else (">", ">="))
 
 
-def single_out_terms(branch: IndexBranch) -> bool:
+def single_out_terms(branch: IndexBranch, anywhere: bool = False) -> bool:
     """A sum of terms that are not negative is at least any one of them, if the branch speaks of that one."""
     deduction, signed, added = branch.deduction, _signed_letters(branch), False
     known = set(deduction.inside(branch.atoms))
-    for atom in branch.sums():
+    for atom in branch.all_sums()[:MAX_SUMS] if anywhere else branch.sums():
         over, summand = deduction.opened((atom,))
         if not _may_be_positive(deduction, next(iter(summand)), signed):
             continue

@@ -1,6 +1,7 @@
 """The search for a certificate in indices: which tactics are tried, and in what order."""
 
 from collections.abc import Container, Sequence
+from functools import partial
 from typing import Any
 
 from workbench.kernel import laws
@@ -67,6 +68,8 @@ GOAL = (
     squares.project,
     squares.cauchy_schwarz,
     squares.mixed_forms,
+    universals.instantiate_broadly,
+    partial(pointwise.single_out_terms, anywhere=True),
     close_by_squares,
 )
 LEVELS = (GOAL, TERMS, SIGNS, (*_AT_ONCE, close_by_numbers))

@@ -128,6 +128,20 @@ def instantiate_further(branch: IndexBranch) -> bool:
     return branch.first_time(("further", branch.lemmas, branch.earlier, len(branch.levels))) and instantiate(branch, 1)
 
 
+def instantiate_broadly(branch: IndexBranch) -> bool:
+    """At last, each statement about the aim's letters at every place in sight; if there is none, at its first."""
+    deduction, relevant = branch.deduction, branch.relevant()
+    if not branch.first_time(("broadly", branch.earlier, len(branch.levels))):
+        return False
+    letters, search = set[object]().union(*map(deduction.letters, relevant)), _Places(branch, relevant)
+    instances = []
+    for universal in universals(branch):
+        own = set[object]().union(*map(deduction.letters, deduction.cached(_patterns, universal)))
+        if not letters or not own.isdisjoint(letters):
+            instances += [(universal.statement, values) for values in search.all(universal)]
+    return any_added(instantiate_at(branch, *instance) for instance in islice(instances, MAX_INSTANCES))
+
+
 def _patterns(deduction: IndexDeduction, universal: Universal) -> list[int]:
     """Its atoms that have most of its indices. One may be inside another, as a(k) is in log(a(k))."""
     variables = {index.variable for index in universal.indices}
@@ -175,6 +189,13 @@ class _Places:
             images = (deduction.replaced(monomial(x), substitution) for x in patterns)
             if any(not self._relevant.isdisjoint(chain(*image)) for image in images):
                 yield values
+
+    def all(self, universal: Universal) -> Iterator[tuple[Term, ...]]:
+        choices = []
+        for _, span in universal.indices:
+            first = [] if isinstance(span, Term) else [self._deduction.term(span[0])]
+            choices.append(self._candidates(span, (Poly(),)) or first)
+        return islice(product(*choices), MAX_INSTANCES)
 
     def _find_candidates(self, span: Range, offsets: tuple[Poly, ...]) -> list[Term]:
         if isinstance(span, Term):
