@@ -2,15 +2,17 @@
 
     python benchmarks/functions.py [--part held|rest] [--alone] [CLAIMS.jsonl ...]
 
-Each prover gets 3 s for a claim. Ours is counted in processor time, so that a busy machine gives the same verdicts.
+Each prover gets 3 s of processor time for a claim, so that a busy machine gives the same verdicts.
 A third of each file, chosen by a hash of the ids, is `held`: of the public suites, that part was not tuned on.
 """
 
 import argparse
 import hashlib
 import json
+import multiprocessing
+import os
 import signal
-import time
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -45,18 +47,27 @@ class Transcendental(Script):
 
 
 def cvc5_proves(claim):
+    """In a process of its own, which the timer ends."""
+    child = multiprocessing.get_context("fork").Process(target=ask_cvc5, args=[claim])
+    child.start()
+    child.join()
+    return child.exitcode == 0
+
+
+def ask_cvc5(claim):
+    signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_VIRTUAL, TIMEOUT)
     manager = cvc5.TermManager()
     solver = cvc5.Solver(manager)
-    solver.setOption("tlimit-per", str(1000 * TIMEOUT))
     try:
         script = "\n".join(["(set-logic ALL)", *Transcendental(claim).commands, "(check-sat)"])
     except Inexpressible:
-        return False
+        sys.exit(1)
     parser, replies = cvc5.InputParser(solver), []
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, script, "claim")
     while not (command := parser.nextCommand()).isNull():
         replies += command.invoke(solver, parser.getSymbolManager()).split()
-    return replies[:1] == ["unsat"]
+    sys.exit(replies[:1] != ["unsat"])
 
 
 def ours(claim):
@@ -74,9 +85,9 @@ def ours(claim):
 
 
 def timed(prover, claim, tally):
-    start = time.process_time()
+    start = sum(os.times()[:4])  # with the children's
     result = prover(claim)
-    tally[prover] += time.process_time() - start
+    tally[prover] += sum(os.times()[:4]) - start
     return result
 
 

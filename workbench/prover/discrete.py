@@ -8,13 +8,13 @@ from itertools import permutations
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided, whole
 from workbench.kernel.polynomials import ONE, Poly, constant
-from workbench.kernel.terms import Term, number
+from workbench.kernel.terms import ZERO, Term, number
 from workbench.kernel.theories.discrete import MAX_PRIME_BITS, PROVED_BELOW
 from workbench.prover.branch import Branch
 from workbench.prover.division import divided
 from workbench.prover.factors import factored
 from workbench.prover.facts import Fact
-from workbench.prover.functions import Law, first_new, is_exponential, shift_between
+from workbench.prover.functions import Law, first_new, is_exponential, is_simplified, shift_between
 
 SMALL_PRIMES = (2, 3, 5)
 MAX_FACTOR = 2**15  # how far the search for factors of p - 1 goes
@@ -24,7 +24,7 @@ _OPS = ("factorial", "binomial", "gcd", "lcm", "indicator")
 
 def relate_integer_functions(branch: Branch) -> Fact | None:
     terms = [term for term in (branch.deduction.atoms[atom] for atom in branch.atoms) if term.op in _OPS]
-    sources = (_factorials, _divisors, _primes) if terms else ()
+    sources = (_pascal, _factorials, _divisors, _primes) if terms else ()
     return first_new(branch, (law for source in sources for law in source(branch, terms)))
 
 
@@ -47,13 +47,27 @@ def pair_floors(branch: Branch) -> Fact | None:
     return None
 
 
+def _pascal(branch: Branch, terms: list[Term]) -> Iterator[Law]:
+    """Where all three binomials are there, the rule saves the cases at the ends of a row."""
+    binomials = {
+        tuple(branch.reduced(branch.deduction.poly(arg)) for arg in x.args): x for x in terms if x.op == "binomial"
+    }
+    for (n, k), x in binomials.items():
+        if (n - ONE, k - ONE) in binomials and (n - ONE, k) in binomials:
+            yield Law("pascal", x.args)
+
+
 def _factorials(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     """Each binomial becomes factorials, and each factorial a multiple of one that is a few steps below it."""
     factorials = [term for term in terms if term.op == "factorial"]
     for x, y in permutations(factorials, 2):
         if (shift_between(branch, *x.args, *y.args) or 0) > 0:
             yield Law("factorials", (x,))
-    yield from (Law("factorials", (term,)) for term in terms if term.op == "binomial" and term.free)
+    for n, k in (term.args for term in terms if term.op == "binomial" and term.free):
+        top, bottom = map(branch.deduction.poly, (n, k))
+        rewritten = (branch.reduced(top), branch.reduced(bottom)) != (top, bottom)
+        if not (rewritten and is_simplified(branch, n) and is_simplified(branch, k)):  # or else another stands for it
+            yield Law("factorials", (Term("binomial", n, n if bottom == top else k if bottom else ZERO),))
 
 
 def _divisors(branch: Branch, terms: list[Term]) -> Iterator[Law]:

@@ -196,11 +196,11 @@ def _rewritten(branch: Branch, terms: Iterable[Term]) -> Iterator[Law]:
 
 def _arguments(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     """Only where they get no more involved: a divisor's own laws rewrite its arguments as products."""
-    simple = (x for x in terms if x.op in _BY_ARGUMENTS and all(_is_simplified(branch, arg) for arg in x.args))
+    simple = (x for x in terms if x.op in _BY_ARGUMENTS and all(is_simplified(branch, arg) for arg in x.args))
     return _rewritten(branch, simple)
 
 
-def _is_simplified(branch: Branch, term: Term) -> bool:
+def is_simplified(branch: Branch, term: Term) -> bool:
     return _value(branch, term).degree <= branch.deduction.poly(term).degree
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
 from itertools import combinations
+from weakref import WeakKeyDictionary
 
 from workbench.kernel.polynomials import ONE, Poly, constant
 from workbench.kernel.terms import (
@@ -19,7 +20,7 @@ from workbench.kernel.terms import (
     subterms,
     unfold,
 )
-from workbench.prover.analysis.lemmas import ALGEBRAIC, conclusion
+from workbench.prover.analysis.lemmas import ALGEBRAIC, discharged, refuted
 from workbench.prover.analysis.rational import irreducibles
 from workbench.prover.branch import Branch
 from workbench.prover.discrete import relate_integer_functions
@@ -32,6 +33,7 @@ from workbench.prover.integers import split_range
 MAX_DEGREE = 8  # of the polynomial that is sought
 CHECK_EFFORT = 12_000  # to show that an antidifference is one
 _CHECK = (instantiate, relate_integer_functions, *ALGEBRAIC, split_range)
+_CHECKED: WeakKeyDictionary[Deduction, dict[tuple[Term, Term], list[Fact]]] = WeakKeyDictionary()
 
 Factors = Counter[Poly]  # a rational function: polynomials, constants among them, with their exponents
 
@@ -243,5 +245,22 @@ def close_sum(branch: Branch) -> Fact | None:
     deduction = branch.deduction
     terms = (deduction.atoms[atom] for atom in sorted(branch.atoms))
     sums = [term for term in terms if term.op == "sum" and all(x.op in ("int", "real") for x in term.free)]
-    laws = (deduction.law("telescope", total, found) for total, found in _antidifferences(branch, sums) if found)
-    return next(filter(None, (conclusion(branch, law, CHECK_EFFORT, _CHECK) for law in laws)), None)
+    facts = (_telescoped(branch, total, found) for total, found in _antidifferences(branch, sums) if found)
+    return next(filter(None, facts), None)
+
+
+def _telescoped(branch: Branch, total: Term, antidifference: Term) -> Fact | None:
+    """The check sees only what is known of the variables, so that one check serves many branches."""
+    deduction = branch.deduction
+    known = [*(fact for _, fact in branch.solved), *branch.constraints]
+    plain = [fact for fact in known if all(deduction.atoms[atom].operator.variable for atom in atoms_of(fact.poly))]
+    if not any(x.op == "real" for part in subterms(antidifference) if part.op == "/" for x in part.args[1].free):
+        plain = [fact for fact in plain if deduction.integral(fact.poly)]  # a real's sign would only make more cases
+    supposed = frozenset().union(*(fact.cases for fact in known))
+    earlier = _CHECKED.setdefault(deduction, {}).setdefault((total, antidifference), [])
+    if fact := next((fact for fact in earlier if fact.cases <= supposed), None):
+        return fact
+    law = deduction.law("telescope", total, antidifference)
+    if fact := discharged(law, lambda condition: refuted(Branch(deduction), [*plain, condition], CHECK_EFFORT, _CHECK)):
+        earlier.append(fact)
+    return fact

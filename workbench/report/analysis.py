@@ -22,6 +22,7 @@ _WORDS = {
     "tangent": "tangents to exp or log",
     "angle": "the addition theorems for sine and cosine",
     "factorials": "the recurrence of the factorial",
+    "pascal": "Pascal's rule",
     "stirling": "Stirling's formula, with bounds on its error",
     "euclid": "Euclid's algorithm",
     "lucas": "Lucas's test for primes",

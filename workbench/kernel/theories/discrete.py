@@ -8,7 +8,7 @@ from typing import Any
 from workbench.kernel.evaluation import evaluate
 from workbench.kernel.numbers import MAX_BITS, Number, Undecided, whole
 from workbench.kernel.operators import NUMBER, TRUTH, Operator, declare
-from workbench.kernel.terms import TRUE, UNIT, Term, all_of, compare, is_integer, minus, number, when
+from workbench.kernel.terms import TRUE, UNIT, ZERO, Term, all_of, compare, is_integer, minus, number, when
 from workbench.kernel.theories.arithmetic import whole_arguments
 
 # No composite number below the limit passes Miller's test to all of these bases (Sorenson and Webster, 2017).
@@ -56,15 +56,24 @@ def _factorial_laws(term: Term) -> Term:
 
 
 def by_factorials(term: Term) -> Term:
-    """n! from (n - 1)!, and a binomial from three factorials."""
+    """n! from (n - 1)!, and a binomial from three factorials, which cancel at the ends of a row."""
     if term.op not in ("factorial", "binomial"):
         return TRUE
     n, k = term.args[0], term.args[-1]
     if term.op == "factorial":
         step = compare(term, "=", Term("*", n, Term("factorial", minus(n, UNIT))))
         return when(_of_a_count(term), Term("if", compare(n, "="), compare(term, "=", UNIT), step))
+    if k in (ZERO, n):
+        return when(_of_a_count(term), compare(term, "=", UNIT))
     quotient = Term("/", Term("factorial", n), Term("*", Term("factorial", k), Term("factorial", minus(n, k))))
     return when(all_of(whole_arguments(term), compare(k, ">="), compare(k, "<=", n)), compare(term, "=", quotient))
+
+
+def pascal(n: Term, k: Term) -> Term:
+    """A subset holds the last of n things, or it does not."""
+    fewer = (Term("binomial", minus(n, UNIT), j) for j in (minus(k, UNIT), k))
+    rule = compare(Term("binomial", n, k), "=", Term("+", *fewer))
+    return when(all_of(is_integer(n), is_integer(k), compare(n, ">=", UNIT)), rule)
 
 
 def stirling_bounds(n: Term) -> tuple[Term, Term]:
@@ -184,6 +193,7 @@ declare(
 
 LAWS: dict[str, Callable[..., Term]] = {
     "factorials": by_factorials,
+    "pascal": pascal,
     "stirling": stirling,
     "euclid": euclid,
     "common-factor": common_factor,
