@@ -56,7 +56,7 @@ def test_the_report_keeps_the_authors_text_as_text(run, tmp_path):
     assert "<script" not in page
     assert 'href="javascript' not in page
     assert "<math>" in page
-    assert "p^2 - 2pq" in page
+    assert "p^2 <del>+</del><ins>-</ins> 2pq" in page
 
 
 def test_the_emitted_proof_file_verifies_as_the_audit_said(run, tmp_path):

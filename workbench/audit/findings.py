@@ -3,13 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from workbench.kernel.terms import Term
+from workbench.audit.rules import Rule
+from workbench.kernel.terms import Claim, Term
 from workbench.notation import to_text
 
 Status = Literal["wrong", "confirmed", "unconfirmed", "skipped"]
 STATUSES: tuple[Status, ...] = ("wrong", "confirmed", "unconfirmed", "skipped")
+
+
+class Assumption(NamedTuple):
+    """A definition, a hypothesis or an earlier equation, from the prose or from a comment."""
+
+    term: Term
+    line: int
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.text} (line {self.line})"
 
 
 @dataclass(frozen=True)
@@ -21,12 +33,15 @@ class Finding:
     left: str = ""  # LaTeX, with macros expanded
     relation: str = ""
     right: str = ""
-    evidence: str | None = None  # of a confirmed link: "expansion", "sympy", or the prover's
+    evidence: str | None = None  # of a confirmed link: "expansion", "digits", "sympy", "numerics", or the prover's
+    rule: Rule | None = None  # of a link that fails: the rule of thumb that decided
+    assumptions: tuple[Assumption, ...] = ()  # that the status rests on
     witness: Mapping[str, str] | None = None
     values: tuple[str, str] | None = None  # of the two sides at the witness
     difference: Term | None = None  # left less right
     suggestion: tuple[str, str] | None = None  # a piece of the source, and what would be right in its place
-    term: Term | None = None  # the link as it was read
+    term: Term | None = None  # the link as it was read, if the notation can say it
+    claim: Claim | None = None  # what was proved, where that is a reduced form of the link
     given: tuple[Term, ...] = ()  # the definitions and hypotheses under which it was judged
     displayed: bool = False  # rather than in running text
     repeats: bool = False  # it points at the same slip as the link before it
@@ -37,9 +52,16 @@ class Finding:
         return {
             "file": str(self.file),
             **{name: getattr(self, name) for name in plain},
+            "rule": self.rule and self.rule.label,
+            "assumptions": [{"text": x.text, "line": x.line} for x in self.assumptions],
             "difference": self.difference and to_text(self.difference),
             "suggestion": self.suggestion and dict(zip(("old", "new"), self.suggestion, strict=True)),
         }
+
+    @property
+    def is_warning(self) -> bool:
+        """Whether it is true, but looks like a slip."""
+        return self.rule is Rule.HIDDEN_SLIP
 
     @property
     def counterexample(self) -> str:
@@ -54,6 +76,8 @@ class Finding:
             lines.append(f"left - right = {to_text(self.difference)}")
         if self.suggestion:
             lines.append("it would hold with  {1}  in place of  {0}".format(*self.suggestion))
+        if self.rule:
+            lines.append(f"rule {self.rule.label}: {self.rule.value}")
         return lines
 
 

@@ -18,7 +18,8 @@ _UNCONFIRMED = (
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("file", help="a LaTeX or Markdown document")
+    parser.add_argument("file", help="a LaTeX, Markdown, Jupyter, PreTeXt or reStructuredText document")
+    parser.add_argument("--preamble", metavar="FILE", help="a LaTeX file that defines the document's macros")
     parser.add_argument("--all", action="store_true", help="list every link, not only the wrong ones")
     parser.add_argument("--github", action="store_true", help="print annotations for GitHub Actions")
     parser.add_argument("--out", metavar="DIR", help="write an HTML report into this folder")
@@ -32,7 +33,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json and arguments.github:
         raise InputError("--json and --github both print on standard output: choose one")
     with progress() as show:
-        audit = audit_file(arguments.file, timeout=arguments.timeout, progress=show)
+        audit = audit_file(arguments.file, timeout=arguments.timeout, preamble=arguments.preamble, progress=show)
     for note in audit.notes:
         print(f"note: {note}", file=sys.stderr)
     if arguments.json:
@@ -56,7 +57,9 @@ def run(arguments: Namespace) -> int:
 
 def _shown(audit: Audit, everything: bool) -> Iterator[Finding]:
     """Two wrong links that point at one slip are shown as one."""
-    return (link for link in audit.links if (everything or link.status == "wrong") and not link.repeats)
+    return (
+        link for link in audit.links if (everything or link.status == "wrong" or link.is_warning) and not link.repeats
+    )
 
 
 def _message(link: Finding) -> list[str]:
@@ -68,7 +71,7 @@ def _message(link: Finding) -> list[str]:
 def _listing(audit: Audit, everything: bool) -> Iterator[str]:
     for link in _shown(audit, everything):
         reason, *lines = _message(link)
-        yield f"{link.file}:{link.line}: {link.status}: {reason}"
+        yield f"{link.file}:{link.line}: {'warning' if link.is_warning else link.status}: {reason}"
         yield from (f"    {line}" for line in lines)
 
 

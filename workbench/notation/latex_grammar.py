@@ -284,9 +284,13 @@ class LatexGrammar(Parser):
             parts = self._of_kind(inner, False, infix), self.term(boolean=False)
             inner = self._node(infix, "/" if infix.text == r"\over" else "binomial", *parts)
         self._close(opening.text if fence else BRACKETS.get(opening.text, "}"))
-        if opening.text in ("[", r"\{") and self.next.text != "^" and _may_be_rounded(inner):
+        if opening.text in ("[", r"\{") and self.next.text != "^" and self._may_be_rounded(inner):
             raise self.error("this bracket may be an integer part or a set: write round brackets", opening)
         return self._after_norm(self._fenced(opening, fence, inner)) if fence else inner
+
+    def _may_be_rounded(self, term: Term) -> bool:
+        is_single = term.op in ("num", "int", "real", "sqrt", "member", "entry", "log", "pi", "e")
+        return is_single or (term.op == "/" and term.args[1].op == "num")
 
     def _root(self, token: Token) -> Term:
         self._open(self.take())
@@ -326,8 +330,3 @@ class LatexGrammar(Parser):
 
 def _are_numerals(terms: Sequence[Term]) -> bool:
     return all(term.op == "num" for term in terms)
-
-
-def _may_be_rounded(term: Term) -> bool:
-    is_single = term.op in ("num", "int", "real", "sqrt", "member", "entry", "log", "pi", "e")
-    return is_single or (term.op == "/" and term.args[1].op == "num")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from workbench.notation.errors import NotationError
@@ -155,18 +155,21 @@ def tokenise_latex(source: str) -> list[Token]:
     return tokens_of(source, lex(source, *(delimited.span(delimited.lastindex or 0) if delimited else ())))
 
 
-def tokens_of(source: str, lexemes: Sequence[Lexeme]) -> list[Token]:
-    """The lexemes' places refer to `source`. The last token is of kind `end`."""
+def tokens_of(source: str, lexemes: Sequence[Lexeme], names: Set[str] = frozenset()) -> list[Token]:
+    """The lexemes' places refer to `source`. The last token is of kind `end`.
+
+    `names` are commands that the caller reads itself. Where they would be refused, they become names.
+    """
     end = lexemes[-1].end if lexemes else 0
     try:
-        return [*_Reader(source, lexemes).tokens(), Token("end", "", end, end)]
+        return [*_Reader(source, lexemes, names).tokens(), Token("end", "", end, end)]
     except RecursionError:
         raise NotationError("the formula is nested too deeply", source) from None
 
 
 class _Reader:
-    def __init__(self, source: str, lexemes: Sequence[Lexeme]) -> None:
-        self.source, self.lexemes, self.position = source, lexemes, 0
+    def __init__(self, source: str, lexemes: Sequence[Lexeme], names: Set[str]) -> None:
+        self.source, self.lexemes, self.names, self.position = source, lexemes, names, 0
         self._recent = ("", "")  # the last two tokens
 
     def tokens(self) -> Iterator[Token]:
@@ -237,6 +240,8 @@ class _Reader:
             yield tokenise(text)[0]._replace(start=start, end=end)
         elif text in "²³":
             yield from (Token("symbol", "^", start, end), Token("number", str(unicodedata.digit(text)), start, end))
+        elif text in self.names:
+            yield Token("name", text, start, end)
         else:
             kind = "a matrix" if re.search("matrix|array", text) else _KINDS.get(text)
             raise self._error(f"{kind} ({text}) is not read" if kind else f"'{text}' is not read", lexeme)
@@ -252,7 +257,7 @@ class _Reader:
         if command.text == r"\textcolor":
             self._pass_option(command)
         yield Token("symbol", "{", command.start, command.end)
-        yield from _Reader(self.source, self._argument(command)).tokens()
+        yield from _Reader(self.source, self._argument(command), self.names).tokens()
         self._pass_spaces()
         if (command.text, self._ahead(1)) in ((r"\underbrace", "_"), (r"\overbrace", "^")):  # a label
             self.position += 1
@@ -343,7 +348,7 @@ class _Reader:
             spelled = (" " if x.text in SPACES else _GREEK.get(x.text[1:], x.text) for x in part)
             phrase = " ".join("".join(spelled).strip(" ,.").split())
             if count % 2:
-                yield from _Reader(self.source, part).tokens()
+                yield from _Reader(self.source, part, self.names).tokens()
             elif phrase in _PHRASES and command.text != r"\operatorname":
                 yield self._name(_PHRASES[phrase], command)._replace(kind="symbol")
             elif phrase == "T" and (self._recent[1] == "^" or self._recent in (("^", "{"), ("{", "-"))):
@@ -355,7 +360,7 @@ class _Reader:
 
     def _decorated(self, command: Lexeme, lexemes: Sequence[Lexeme]) -> Iterator[Token]:
         """An accent makes another name of a letter. A font does so of each letter, and leaves the rest as it is."""
-        inner = list(_Reader(self.source, lexemes).tokens())
+        inner = list(_Reader(self.source, lexemes, self.names).tokens())
         is_letter = len(inner) == 1 and inner[0].kind == "name"
         if command.text in _ACCENTS:
             if not is_letter:

@@ -7,12 +7,15 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from workbench.audit.context import prose
-from workbench.audit.interpret.links import ChainLink
+from workbench.audit.findings import Assumption
+from workbench.audit.interpret.links import ChainLink, latex_of
+from workbench.audit.interpret.operations import kind_of, operations_in
+from workbench.audit.interpret.parser import is_operator
 from workbench.audit.interpret.terms import is_symbol, symbols
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Definition, Term, substitute, subterms
-from workbench.notation import NotationError, to_text
+from workbench.notation import NotationError
 from workbench.notation.limits import Gauge
 from workbench.prover import advice
 from workbench.prover.budget import Budget, Spent
@@ -24,17 +27,25 @@ MAX_DEFINITIONS = 12  # written out in one link
 class StatedEquation(NamedTuple):
     link: ChainLink
     term: Term
+    end: ChainLink | None = None  # a later link of its chain, if that gives its right side
 
     @property
     def order(self) -> int:
         return self.link.place.count
 
+    @property
+    def assumption(self) -> Assumption:
+        text = f"{latex_of(self.link.sides[0])} = {latex_of((self.end or self.link).sides[1])}"
+        return Assumption(self.term, self.link.line, text)
+
 
 def cited(equations: Sequence[StatedEquation]) -> str:
-    return ", ".join(f"{to_text(x.term)} (line {x.link.line})" for x in equations)
+    return ", ".join(dict.fromkeys(str(x.assumption) for x in equations))
 
 
 def difference(equation: Term, timeout: float) -> Term | None:
+    if operations_in(equation):
+        return None
     with suppress(Spent, Undecided):
         return advice.difference(equation, Budget.of(timeout).share(1, 20_000))
     return None
@@ -48,8 +59,12 @@ class NearbyEquations:
         self._definitions: dict[Term, list[StatedEquation]] = defaultdict(list)
         self._differences: dict[Term, Term | None] = {}
         self._functions: dict[Definition, list[StatedEquation]] = defaultdict(list)
-        for link, term in equations:
-            if term.args[0].op == "call" and all(argument.op in ("real", "int") for argument in term.args[0].args):
+        for link, term, _ in equations:
+            if (
+                is_symbol(term.args[0])
+                and term.args[0].args
+                and all(argument.op in ("real", "int") for argument in term.args[0].args)
+            ):
                 self._functions[term.args[0].value].append(StatedEquation(link, term))
             for name, body in (term.args, term.args[::-1]):
                 if name.op in ("real", "int") and name not in body.free:
@@ -85,7 +100,7 @@ class NearbyEquations:
                 recent = other.place.section == link.place.section and 0 < link.place.count - equation.order <= BEFORE
                 worded = (prose.defines_function if function else prose.defines)(other.place.formula)
                 if first and recent and body.free and not is_symbol(body) and (other.relation.symbol == ":=" or worded):
-                    return _instance(equation, name) if function else equation
+                    return instance(equation, name) if function else equation
             return None
 
         return _written_out(term, choose)
@@ -105,6 +120,13 @@ class NearbyEquations:
         if closure[1][1:]:
             yield closure
 
+    def concluded_from(self, link: ChainLink) -> Iterator[StatedEquation]:
+        """Values that the very next formula gives, after a word such as "therefore"."""
+        for equation in self._around(self._equations, link, 0):
+            is_next = equation.order == link.place.count + 1 and prose.concludes(equation.link.place.formula)
+            if is_next and equation.term.args[0].op == "real":
+                yield equation
+
     def sharing_a_factor(self, link: ChainLink, term: Term, values: bool) -> StatedEquation | None:
         """An equation nearby that would make the link true, or that solving the link would lead to."""
         algebra, names = Algebra(), symbols(term)
@@ -118,7 +140,8 @@ class NearbyEquations:
 
         for equation in self._around(self._equations, link, BEFORE):
             others = symbols(equation.term)
-            simple = not any(side.args for side in equation.term.args)
+            simple = not equation.term.args[0].args and not symbols(equation.term.args[1])
+            simple |= not any(side.args for side in equation.term.args)
             if equation.link.chain is not link.chain and others and others <= names and (values or not simple):
                 with suppress(Undecided):
                     if factors(term) & factors(equation.term):
@@ -141,22 +164,23 @@ def _factors(term: Term | None) -> Iterator[Term]:
         yield term
 
 
-def _names(term: Term) -> list[Term]:
+def names_in(term: Term) -> list[Term]:
     """What a definition could stand for: the variables, and then the calls that no sum has a part in."""
     summed = set(subterms(*(part for part in subterms(term) if part.operator.binds)))
-    calls = [part for part in subterms(term) if part.op == "call" and part not in summed]
+    calls = [part for part in subterms(term) if part.op == "call" and not kind_of(part) and part not in summed]
     return [*sorted(term.free, key=lambda v: v.value), *calls]
 
 
-def _instance(definition: StatedEquation, call: Term) -> StatedEquation | None:
+def instance(definition: StatedEquation, call: Term) -> StatedEquation | None:
     """What `f(x) = ...` says of this call, if it gives f a formula for all arguments."""
     link, (head, body) = definition.link, definition.term.args
     distinct = len(head.free) == len(head.args) and head.free <= body.free
     recursive = any(part.op == "call" and part.value == head.value for part in subterms(body))
     restricted = link.start in link.chain.hedged or prose.is_restricted(link.place.formula)
-    if not distinct or recursive or restricted or any(x.op == "int" for x in head.args):
+    is_plain = head.value.name[0].isalpha() and not is_operator(head.value.name) and head.value.name not in "EP"
+    if not is_plain or not distinct or recursive or restricted or any(x.op == "int" for x in head.args):
         return None
-    return StatedEquation(link, Term("=", call, substitute(body, dict(zip(head.args, call.args, strict=True)))))
+    return definition._replace(term=Term("=", call, substitute(body, dict(zip(head.args, call.args, strict=True)))))
 
 
 def rewritten(term: Term, equation: StatedEquation) -> Term:
@@ -175,7 +199,7 @@ def rewritten(term: Term, equation: StatedEquation) -> Term:
 
 def _written_out(term: Term, choose: Callable[[Term], StatedEquation | None]) -> tuple[Term, list[StatedEquation]]:
     used, seen = list[StatedEquation](), set[Term]()
-    while len(used) < MAX_DEFINITIONS and (names := [x for x in _names(term) if x not in seen]):
+    while len(used) < MAX_DEFINITIONS and (names := [x for x in names_in(term) if x not in seen]):
         if (equation := choose(names[0])) and not any(x.term.args[0] in equation.term.args[1].free for x in used):
             try:
                 term = Gauge().check(rewritten(term, equation))

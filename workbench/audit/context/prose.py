@@ -1,20 +1,41 @@
 """What the English around a formula says of its role: that it is supposed, denied, being solved or a definition."""
 
 import re
+from collections.abc import Callable
 
 from workbench.audit.extract.scanning import SourceFormula
 
+Test = Callable[[SourceFormula], bool]
+
+# Each needs the words that make it speak of the formula: "not hard to see" and "the squared error" deny nothing.
 _DENIAL = re.compile(
-    r"\b(not|never|false|wrong\w*|incorrect\w*|mistake\w*|errors?|erroneous\w*|fallac\w*|contradict\w*|absurd|impossible"
-    r"|tempt\w*|fails?|nonsense|invalid|whether|cannot|paradox\w*|counterexample|naive\w*"
-    r"|approximat\w*|roughly|neglect\w*|(first|second|third|leading|lowest).order|percent|base (two|\d+|§))\b|n't\b",
+    r"\b(false|wrong\w*|incorrect\w*|mistake\w*|erroneous\w*|fallac\w*|contradict\w*|absurd|impossible|tempt\w*"
+    r"|fails?|nonsense|invalid|whether|paradox\w*|counterexample|naive\w*|(an|common|typical|the following) error"
+    r"|(find|spot) the error|percent|base (two|\d+|§))\b"
+    r"|(\b(not|never|cannot)|n't)\W+((always|necessarily|generally|in general|simply|just|be|emph|textbf)\W+)*"
+    r"(true|the case|hold|equal|follow|correct|valid|right|have|write|say|conclude|claim|mean|imply|work|§|$)",
     re.I,
 )
+_APPROXIMATION = re.compile(r"\b(approximat\w*|roughly|neglect\w*|(first|second|third|leading|lowest).order)\b", re.I)
 _SOLVING = re.compile(
-    r"\b(solv\w*|solutions?|roots?|satisf\w*|equations?|equating|intersect\w*|find|determine|conditions?|constraints?"
-    r"|requir\w*|must|needs?|want|curves?|recurrence|relations?|assum\w*|suppos\w*|axioms?|modulo|mod)\b",
+    r"\b(solv\w*|solutions?|roots?|satisf\w*|equations?|equating|intersect\w*|determine|conditions?|constraints?"
+    r"|requir\w*|must|curves?|recurrence|relations?|assum\w*|suppos\w*|axioms?|modulo|mod)\b"
+    r"|(?<!we )\bfind\b|\b(needs?|want)\b(?! to (compute|calculate|evaluate|expand|simplify|show|prove))",
     re.I,
 )
+_LIST = r"(?:[\s,:§]|and|that|also|all|any|every|each|real|numbers?|integers?)*$"
+_SUPPOSING = re.compile(rf"\b(if|for|when|whenever|where|with|given|since|because|provided|as){_LIST}", re.I)
+_LASTING = re.compile(
+    r"\b(let|assum(e|ing)|suppose|fix)\b(?:(?!\b(?:then|have|get|so|show|or)\b)[^.;§])*(§[\s,]*([\w-]+[\s,]+){0,5})*$",
+    re.I,
+)
+_SOLUTION = re.compile(
+    r"[\s,]*(when|at|exactly when|iff|if and only if|so|hence|(which )?(gives|yields|implies)( us| that)?)[\s,:]*"
+)
+_DESCRIBED = r"[\s,]*(and \$[^$]*\$ )?((is|are|be|denotes?) )?(the|its|an?) ([\w-]+ ){0,2}"
+_NAMED_CONSTANT = re.compile(_DESCRIBED + r"(ratio|root|conjugate|eigenvalue|solution|zero)s?\b")
+_MEAN = re.compile(_DESCRIBED + r"(mean|average)s?\b")
+_FOR_SOME = re.compile(r"\b(some|exists?|large|small|enough|sufficiently|eventually|near|close|choose|only)\b", re.I)
 _CONDITION = re.compile(
     r"\b(if|iff|when|whenever|unless|until|suppos\w*|assum\w*|such that|so that|provided|given|where|with|case|let|set"
     r"|setting|which|impl\w*|means|equivalent\w*|solv\w*|satisf\w*|conditions?|hypothesis)\b"
@@ -34,7 +55,7 @@ _DEFINING = re.compile(
 )
 _SETTING = re.compile(r"(set|put)", re.I)
 _RESTRICTION = re.compile(
-    r"[\s,(]*(for(?! (all|any|every|each) (real|\$[a-z](\$|\s*\\in\s*\\mathbb\s*\{?R)))"
+    r"[\s,(]*(for(?! the\b| (all|any|every|each) (real|\$[a-z](\$|\s*\\in\s*\\mathbb\s*\{?R)))"
     r"|if|when\w*|on|in|unless|at|near)\b"
 )
 
@@ -45,9 +66,56 @@ def _sentence(formula: SourceFormula) -> tuple[str, str]:
     return before, re.split(r"[.?!]\s|\n\s*\n|\$\$|\\begin|\\\[", formula.after.lstrip())[0]
 
 
-def denies(formula: SourceFormula) -> bool:
-    """Whether it is said to be false or approximate, or to hold in some other arithmetic."""
-    return any(map(_DENIAL.search, _sentence(formula))) or bool(_OTHER_ARITHMETIC.search(formula.before))
+def denies(formula: SourceFormula, exactly: bool = True) -> bool:
+    """Whether it is said to be false, to hold in some other arithmetic, or (if that matters) to be approximate."""
+    patterns = (_DENIAL, _APPROXIMATION) if exactly else (_DENIAL,)
+    is_denied = any(pattern.search(part) for pattern in patterns for part in _sentence(formula))
+    return is_denied or bool(_OTHER_ARITHMETIC.search(formula.before))
+
+
+def supposes(formula: SourceFormula) -> bool:
+    """Whether it is a hypothesis of its sentence at least."""
+    before, after = _sentence(formula)
+    is_one_of_two = re.match(r"[\s,]*or\b", after) or _DENIAL.search(before)
+    is_conclusion = formula.display and "§" in before
+    return not is_one_of_two and (
+        supposes_from_here_on(formula) or (bool(_SUPPOSING.search(before)) and not is_conclusion)
+    )
+
+
+def supposes_from_here_on(formula: SourceFormula) -> bool:
+    return bool(_LASTING.search(_sentence(formula)[0]))
+
+
+def gives_a_solution(formula: SourceFormula) -> bool:
+    """Whether only a word such as "when" or "so" parts it from the formula before."""
+    return bool(_SOLUTION.fullmatch(formula.gap))
+
+
+def concludes(formula: SourceFormula) -> bool:
+    return bool(
+        re.search(
+            r"\b(therefore|so|hence|thus|gives|yields|implies|forces|means|get|conclude)\b", formula.gap[:80], re.I
+        )
+    )
+
+
+def is_named_constant(formula: SourceFormula) -> bool:
+    return bool(_NAMED_CONSTANT.match(formula.after))
+
+
+def is_mean(formula: SourceFormula) -> bool:
+    return bool(_MEAN.match(formula.after) or re.search(r"\b(mean|average)s?\W*(§\W*and\W*)?$", formula.before))
+
+
+def is_for_some_values(formula: SourceFormula) -> bool:
+    return bool(_FOR_SOME.search(formula.before[-200:] + _sentence(formula)[1]))
+
+
+def is_being_solved(formula: SourceFormula) -> bool:
+    return bool(
+        re.search(r"\b(set|setting|put|putting|solv\w*|equating|if|when)\b[\s,:§]*$", _sentence(formula)[0], re.I)
+    )
 
 
 def speaks_of_solving(formula: SourceFormula) -> bool:

@@ -1,1 +1,1 @@
-"""Stage 4: whether each link is confirmed, wrong or neither. Values come from the kernel, proofs from the prover."""
+"""Stage 5: whether each link is confirmed, wrong or neither. Values come from the kernel, proofs from the prover."""

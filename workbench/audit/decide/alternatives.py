@@ -19,6 +19,7 @@ from workbench.audit.interpret.links import ChainLink
 from workbench.audit.interpret.parser import Interpretation
 from workbench.audit.interpret.sorts import IMAGINARY_UNITS
 from workbench.audit.interpret.terms import CIRCULAR, ELEMENTARY, counters, operators_in, symbols
+from workbench.audit.reduce.steps import is_weight
 from workbench.kernel.numbers import Number, is_rational
 from workbench.kernel.terms import Term, minus, substitute, variable
 from workbench.notation import NotationError
@@ -34,7 +35,7 @@ _SPECIAL = {
 }
 _PIECEWISE = {"abs", "min", "max", "if", "floor", "ceil", "sqrt", "mod"}
 _ROUNDING = Fraction(6, 100)  # two digits are off by at most 5%
-_UNITS = (10**2, 10**3, 10**6, 10**9, 60, 3600, 1024)
+UNITS = (10**2, 10**3, 10**6, 10**9, 60, 3600, 1024)
 
 
 def other_meaning(link: ChainLink, equation: Term, expand: Callable[[Term], Term], timeout: float) -> str | None:
@@ -49,9 +50,9 @@ def other_meaning(link: ChainLink, equation: Term, expand: Callable[[Term], Term
     )
 
 
-def _holds_if_positive(equation: Term, fixed: Mapping[str, Number]) -> bool:
-    results = [trial.holds for trial in trials(equation, fixed, each=2) if trial.point.family != SIGNED]
-    return bool(results) and all(results)
+def holds_if_positive(equation: Term, fixed: Mapping[str, Number]) -> bool:
+    results = (trial.holds for trial in trials(equation, fixed, each=2) if trial.point.family != SIGNED)
+    return next(results, False) and all(results)
 
 
 def _special_letter(link: ChainLink, equation: Term, fixed: Mapping[str, Number], timeout: float) -> str | None:
@@ -60,11 +61,11 @@ def _special_letter(link: ChainLink, equation: Term, fixed: Mapping[str, Number]
     for unit in sorted(letters.intersection(IMAGINARY_UNITS)):
         from workbench.audit.decide.by_sympy import agree_if_complex
 
-        points = (trial.point for trial in trials(equation, fixed, each=1) if trial.point.family != SIGNED)
+        points = [trial.point for trial in trials(equation, fixed, each=2) if trial.point.family == WHOLE]
         if all(agree_if_complex(equation, [unit], point, timeout) is not False for point in points):
             return f"if {unit} is the imaginary unit"
     for name, (x, meaning) in _SPECIAL.items():
-        if name in letters and _holds_if_positive(equation, {**fixed, name: x}):
+        if name in letters and holds_if_positive(equation, {**fixed, name: x}):
             return f"if {name} is {meaning}"
     return None
 
@@ -75,7 +76,7 @@ def _constant_of_integration(equation: Term, fixed: Mapping[str, Number]) -> str
         return None
     gap = minus(*equation.args)
     others = {x: variable(f"{x.value} ", x.op == "int") for x in gap.free if x.value not in fixed}
-    is_constant = _holds_if_positive(Term("=", gap, substitute(gap, others)), fixed)
+    is_constant = holds_if_positive(Term("=", gap, substitute(gap, others)), fixed)
     return "if C is an arbitrary constant" if is_constant else None
 
 
@@ -83,16 +84,16 @@ def _other_reading(
     link: ChainLink, equation: Term, expand: Callable[[Term], Term], fixed: Mapping[str, Number]
 ) -> str | None:
     seen = {equation}
-    for reading in islice(_readings(link, equation), MAX_READINGS):
+    for reading in islice(readings(link, equation), MAX_READINGS):
         with suppress(NotationError):
             other = expand(link.under(reading))
-            if other not in seen and _holds_if_positive(other, fixed):
+            if other not in seen and holds_if_positive(other, fixed):
                 return f"if {_described(reading, link.reading)}"
             seen.add(other)
     return None
 
 
-def _readings(link: ChainLink, equation: Term) -> Iterator[Interpretation]:
+def readings(link: ChainLink, equation: Term) -> Iterator[Interpretation]:
     """The nearest to the usual one first. Only what bears on the equation is varied."""
     operators, usual = operators_in(equation), link.reading
     one_each = (frozenset([name]) for name in sorted(link.applied))
@@ -136,7 +137,7 @@ def _inexact(link: ChainLink, equation: Term, fixed: Mapping[str, Number]) -> st
     """Numbers are often rounded, or change their unit on the way."""
     numerals = [token.text for tokens in link.tokens for token in tokens if token.kind == "number"]
     places = [len(numeral.partition(".")[2]) for numeral in numerals if "." in numeral]
-    has_letters = any(x.op == "call" or x.value not in fixed for x in symbols(equation))
+    has_letters = any(x.op == "call" or (x.value not in fixed and not is_weight(x.value)) for x in symbols(equation))
     trial = next(trials(equation, fixed), None)
     if trial is None or (has_letters and not places):  # algebra without decimals is exact
         return None
@@ -154,6 +155,6 @@ def _inexact(link: ChainLink, equation: Term, fixed: Mapping[str, Number]) -> st
         if is_close:  # π = 22/7 is rounded, but one fraction for another is a slip
             return None if all(map(is_rational, sides)) else "up to rounding"
     small, large = sorted((abs(left), abs(right)))
-    if any(abs(large - unit * small) <= large / 50 for unit in _UNITS):
+    if any(abs(large - unit * small) <= large / 50 for unit in UNITS):
         return "up to a change of unit"
     return None

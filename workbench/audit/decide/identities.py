@@ -1,15 +1,23 @@
 """Confirming a link: by expansion, by the prover, or on SymPy's word."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from time import monotonic
 
 from workbench.audit.decide.other_sorts import doubt
-from workbench.audit.decide.proofs import ask_prover, expands_alike, keeps_every_point
+from workbench.audit.decide.proofs import as_claim, ask_prover, expands_alike, keeps_every_point
+from workbench.audit.decide.reductions import reductions
 from workbench.audit.decide.samples import always, small_counterexample, trials, usual_values
 from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.findings import Finding
 from workbench.audit.interpret.links import ChainLink, Document
-from workbench.audit.interpret.terms import evident_constants, is_special_function
-from workbench.kernel.terms import Term, subterms
+from workbench.audit.interpret.operations import Operation, operations_in
+from workbench.audit.interpret.terms import evident_constants, is_special_function, symbols, with_constants
+from workbench.audit.reduce.steps import Reduction
+from workbench.kernel.terms import Claim, Term, all_of, subterms
+
+MIN_POINTS = 4  # at which numerics have to find a value
+_REFUTED = Finding("unconfirmed", "holds for many values, but not for all")
 
 
 def has_open_constant(link: ChainLink, term: Term) -> bool:
@@ -28,42 +36,102 @@ def _names_a_formula(link: ChainLink, term: Term) -> bool:
     return any(x.operator.variable and x.value not in link.constants and x not in other.free for x, other in sides)
 
 
+def _about_numbers(hypotheses: Sequence[Term], claim: Claim) -> list[Term]:
+    """Without those that take one of the claim's matrices or random variables for a number."""
+    names = {x.value for x in claim.goal.free if x.op not in ("real", "int")}
+    return [h for h in dict.fromkeys(hypotheses) if all(x.op != "real" or x.value not in names for x in h.free)]
+
+
+def _with_exception(point: dict[str, int]) -> Finding:
+    place = ", ".join(f"{name} = {x}" for name, x in point.items())
+    return Finding("unconfirmed", f"holds for most values, but not at {place}")
+
+
 class Confirmer:
-    """Every finding that is `confirmed` comes from its method of that name."""
+    """A link that holds of real numbers is confirmed only by the method of that name, which doubts its letters."""
 
     def __init__(self, document: Document, timeout: float) -> None:
         self.document, self.timeout = document, timeout
         # Links that are true but out of reach use up all their time, so a document gets only so much for them.
         self._patience = timeout * (1 + len(document.links) / 1000)
 
-    def identity(self, link: ChainLink, term: Term) -> Finding | None:
-        """None unless it holds at every sample point."""
+    def identity(self, link: ChainLink, term: Term, hypotheses: Sequence[Term] = ()) -> Finding | None:
+        """None unless it holds at every sample point that meets the hypotheses."""
         if _names_a_formula(link, term):
             return None
-        fixed = usual_values(link.constants)
-        if expands_alike(term) and any(trials(term, fixed, each=1)):
-            return self.confirmed(link, term, "both sides expand alike", "expansion")
-        if not always(term, fixed):
-            return None
-        start = monotonic()
-        finding = self._attempt(link, term, self.timeout if self._patience > 0 else self.timeout / 8)
-        if not finding or finding.status != "confirmed":
-            self._patience -= monotonic() - start
-        return finding
+        doubted = None
+        for reduction in (x for x in reductions(link, term, self.document.sorts) if x.confirms):
+            finding = self._reduced(link, term, reduction, hypotheses)
+            if finding and finding.status == "confirmed":
+                return replace(finding, reason=", ".join(filter(None, (finding.reason, reduction.words))))
+            doubted = doubted or finding
+        return doubted
 
-    def _attempt(self, link: ChainLink, term: Term, timeout: float) -> Finding | None:
-        is_for_sympy = is_transcendental(link, term)  # the prover knows few of their identities
-        if is_for_sympy and (finding := self._by_sympy(link, term, timeout)):
+    def _reduced(self, link: ChainLink, term: Term, reduction: Reduction, hypotheses: Sequence[Term]) -> Finding | None:
+        reduced, fixed = reduction.of(term), usual_values(link.constants)
+        if not always(reduced, fixed, 1, hypotheses):
+            return None
+        if operations_in(reduced):
+            return self._by_numerics(link, reduced, hypotheses)
+        claim = reduction.general or Claim((), reduced)
+        if not reduction.general and expands_alike(reduced):
+            finding: Finding | None = self.confirmed(link, reduced, "both sides expand alike", "expansion")
+        elif not always(reduced, fixed, hypotheses=hypotheses):
+            return None
+        else:
+            start, share = monotonic(), 1 if self._patience > 0 else 1 / 8
+            if reduction.general:
+                finding = self._for_all_sizes(link, term, claim, hypotheses, share / 2)
+            else:
+                finding = self._attempt(link, reduced, hypotheses, share)
+            if not finding or finding.status != "confirmed":
+                self._patience -= monotonic() - start
+        if finding and finding.evidence == "sympy":  # which takes e and π for the constants
+            claim = Claim((), with_constants(reduced, link.constants))
+        elif link.written and reduced is link.place.declarations.expand(link.written) and not hypotheses:
             return finding
-        # What the prover can do with sums and with variable exponents, it does at once; and with functions, sooner.
-        is_hard = any(x.operator.unrolled or (x.op == "^" and x.args[1].free) for x in subterms(term))
-        share = 1 / 10 if is_for_sympy else 1 / 4 if is_hard else 1
-        outcome = ask_prover(term, (), link.constants, min(timeout, share * self.timeout))
+        given = [*claim.hypotheses, *hypotheses, *link.place.declarations.hypotheses(term)]
+        return finding and replace(finding, claim=as_claim(claim.goal, _about_numbers(given, claim), link.constants))
+
+    def _for_all_sizes(
+        self, link: ChainLink, term: Term, claim: Claim, hypotheses: Sequence[Term], share: float
+    ) -> Finding:
+        """Or for all distributions."""
+        if self.document.sorts.has_complex and not operations_in(term).isdisjoint((Operation.INNER, Operation.NORM)):
+            return Finding("unconfirmed", "true at real sample points, but its vectors may be complex")
+        given = _about_numbers([*claim.hypotheses, *hypotheses], claim)
+        outcome = ask_prover(claim.goal, given, link.constants, share * self.timeout)
+        if outcome.verdict == "proved":
+            return Finding("confirmed", "proved", evidence=outcome.evidence)
+        return Finding("unconfirmed", "true at all sample points, but not proved")
+
+    def _by_numerics(self, link: ChainLink, term: Term, hypotheses: Sequence[Term]) -> Finding | None:
+        fixed = usual_values(link.constants)
+        results = [trial.holds for trial in trials(term, fixed, hypotheses)]
+        has_letters = any(x.op == "call" or x.value not in fixed for x in symbols(term))
+        if not all(results) or (has_letters and len(results) < MIN_POINTS):
+            return None
+        if (point := small_counterexample(Term("implies", all_of(*hypotheses), term), fixed)) is not None:
+            return _with_exception(point)
+        return self.confirmed(link, term, "the sides agree numerically at sample points, which is no proof", "numerics")
+
+    def by_prover(self, link: ChainLink, term: Term, hypotheses: Sequence[Term], share: float) -> Finding | None:
+        """None if the prover cannot tell."""
+        outcome = ask_prover(term, hypotheses, link.constants, share * self.timeout)
         if outcome.verdict == "proved":
             return self.confirmed(link, term, "proved", outcome.evidence)
         if outcome.verdict != "unknown" and not has_open_constant(link, term):
-            return Finding("unconfirmed", "holds for most values, but not for all") if term.op == "=" else None
-        finding = None if is_for_sympy else self._by_sympy(link, term, timeout)
+            return _REFUTED
+        return None
+
+    def _attempt(self, link: ChainLink, term: Term, hypotheses: Sequence[Term], share: float) -> Finding | None:
+        # What the prover can do with sums and with variable exponents, it does at once; and with functions, sooner.
+        is_hard = any(x.operator.unrolled or (x.op == "^" and x.args[1].free) for x in subterms(term))
+        own_share = 1 / 8 if is_transcendental(link, term) else 1 / 4 if is_hard or hypotheses else 1
+        finding = self.by_prover(link, term, hypotheses, min(share, own_share))
+        if finding is _REFUTED and term.op != "=":
+            return None  # it may be a condition, or need a hypothesis
+        finding = finding or (None if hypotheses else self._by_sympy(link, term, share * self.timeout))
         return finding or Finding("unconfirmed", "true at all sample points, but not proved")
 
     def _by_sympy(self, link: ChainLink, term: Term, timeout: float) -> Finding | None:
@@ -75,8 +143,7 @@ class Confirmer:
         if not simplifies_to_zero(term, link.constants, timeout):
             return None
         if (point := small_counterexample(term, usual_values(link.constants))) is not None:
-            place = ", ".join(f"{name} = {x}" for name, x in point.items())
-            return Finding("unconfirmed", f"holds for most values, but not at {place}")
+            return _with_exception(point)
         return self.confirmed(link, term, "on SymPy's word, and true at sample points", "sympy")
 
     def confirmed(self, link: ChainLink, term: Term, reason: str, evidence: str | None) -> Finding:

@@ -8,16 +8,18 @@ from workbench.audit.context import prose
 from workbench.audit.decide.repairs import Repair
 from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.interpret.links import ChainLink, Document
-from workbench.audit.interpret.terms import is_special_function, is_symbol, operators_in, symbols
+from workbench.audit.interpret.operations import CALCULUS, OF_MATRICES, Operation, kind_of, operations_in
+from workbench.audit.interpret.terms import is_special_function, is_symbol, name_of, operators_in, symbols
+from workbench.audit.rules import Rule
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Term, subterms
+from workbench.kernel.terms import Term, subterms, variable
 
 # Sizes count numbers, letters and functions. Some small edit makes almost any short equation true.
 SHORT, LONG = 6, 12
 
 
-def _is_supposed(link: ChainLink) -> bool:
+def is_supposed(link: ChainLink) -> bool:
     """Whether the formula or its sentence ties the link to a condition."""
     chain = link.chain
     if chain.joint in ARROWS or (chain.following and chain.following.joint in ARROWS):
@@ -40,7 +42,7 @@ def is_asserted(link: ChainLink) -> bool:
         return False  # it gives a name a value
     if link.op in ARROWS:  # without hypotheses, the step is likely to rest on some in the text
         return formula.display and bool(declarations.assumptions or declarations.case)
-    if _is_supposed(link):
+    if is_supposed(link):
         return False
     if link.previous or link.following:
         return True  # nobody chains conditions to be solved
@@ -57,15 +59,15 @@ class IdentitySigns:
         self.is_bridged = is_bridged  # it and a link beside it fail, and the chain is right again after them
         self.is_supported = is_supported  # a link beside it is confirmed
         self.is_step = is_supported or link.relation.leading  # of a calculation
-        self.left, self.right = map(symbols, term.args)
+        self.left, self.right = (_letters(side, term) for side in term.args)
         self.has_same_symbols = self.left == self.right  # an identity seldom loses or gains a letter
         self.is_arithmetic = not self.left and not self.right
-        self.size = _size(term)
+        self.size = size(term)
 
     @cached_property
     def is_hedged(self) -> bool:
         """Whether it is supposed, or being solved."""
-        if _is_supposed(self.link):
+        if is_supposed(self.link):
             return True
         return not self.link.relation.leading and prose.speaks_of_solving(self.link.place.formula)
 
@@ -76,47 +78,74 @@ class IdentitySigns:
             return True
         return self.has_same_symbols and bool(self.term.free) and (self.is_step or self.size >= LONG)
 
-    def may_be_identity(self) -> bool:
+    @property
+    def has_same_names(self) -> bool:
+        """Whether the symbols differ at most in the arguments of functions, or in indices."""
+        left, right = ({name_of(x) for x in side if x.op == "call"} for side in (self.left, self.right))
+        variables = [frozenset[Term]().union(*(x.free for x in side)) for side in (self.left, self.right)]
+        return bool(left) and left == right and (variables[0] == variables[1] or self._has_closed_form())
+
+    @property
+    def strays(self) -> frozenset[Term]:
+        return self.left ^ self.right
+
+    def objection(self) -> Rule | None:
         """The cheap tests, made before a repair is looked for."""
         if prose.denies(self.link.place.formula):
-            return False
+            return Rule.DENIED
         if "mod" in operators_in(self.term):  # "a = b mod n" is a congruence
-            return False
+            return Rule.CONGRUENCE
+        if self.link.undefined_commands:
+            return Rule.UNKNOWN_COMMAND
         if self._may_apply_an_operator():
-            return False
+            return Rule.OPERATOR
         if self.is_arithmetic:
-            return self._is_worked_arithmetic()
+            return None if self._is_worked_arithmetic() else Rule.NO_SIGN
         if self.is_bridged or self.has_same_symbols:
-            return True
+            return None
         # Letters may cancel. But if each side has one of its own, the equation relates them.
         is_one_sided = self.left <= self.right or self.right <= self.left
-        return is_one_sided and self.size >= SHORT
+        is_one_sided |= self.has_same_names and (self.is_step or self._has_closed_form())
+        is_long_enough = self.size >= SHORT or (self.size >= 4 and self.link.previous is not None)
+        return None if is_one_sided and is_long_enough else Rule.RELATES_LETTERS
 
-    def is_identity(self, repair: Repair | None) -> bool:
-        """The verdict, given the small edit that makes it true, if there is one."""
+    def sign(self, repair: Repair | None) -> Rule | None:
+        """The rule by which it is wrong, given the small edit that makes it true, if there is one."""
         if self.is_arithmetic:
-            return True  # there is nothing to solve for
+            return Rule.ARITHMETIC
         if self.is_bridged:
-            return self.has_same_symbols or repair is not None
+            return Rule.BRIDGED if self.has_same_symbols or repair else None
         # An edit that makes one side a copy of the other mends any equation, so it shows little.
-        is_mended = repair is not None and not _are_copies(*repair.equation.args)
+        is_mended = repair is not None and not are_copies(*repair.equation.args)
+        if is_mended and self._has_closed_form() and not is_supposed(self.link):
+            return Rule.CLOSED_FORM
         if not self.has_same_symbols:
             is_a_statement = not self.is_hedged and bool(self.left and self.right)  # "... = 0" is there to be solved
-            return is_mended and (self.is_step or is_a_statement)
+            if not repair or not is_mended or not (self.is_step or is_a_statement):
+                return None
+            return Rule.STRAY_LETTER if repair.changes_letters and not self.has_same_names else Rule.SMALL_EDIT
+        if self.is_step and not self.is_hedged:
+            is_amid_algebra = self.link.relation.leading and self.is_supported
+            return Rule.FAILED_STEP if repair or is_amid_algebra or self._sides_nearly_agree() else None
         if self.is_step:
-            return is_mended if self.is_hedged else self._is_failed_step(repair)
+            return Rule.SMALL_EDIT if is_mended else None
         if self.is_hedged or self._is_linear_equation():  # it looks like an exercise, so the signs have to be strong
-            return is_mended and self.size >= LONG
+            return Rule.SMALL_EDIT if is_mended and self.size >= LONG else None
         if self.size < SHORT:
-            return False
-        return is_mended if repair else self._sides_nearly_agree()
+            return None
+        if repair:
+            return Rule.SMALL_EDIT if is_mended else None
+        return Rule.NEARLY_AGREES if self._sides_nearly_agree() else None
 
-    def _is_failed_step(self, repair: Repair | None) -> bool:
-        is_amid_algebra = self.link.relation.leading and self.is_supported
-        return repair is not None or is_amid_algebra or self._sides_nearly_agree()
+    def _has_closed_form(self) -> bool:
+        """Whether one side has calculus or a sum, and the other is a formula in its letters without."""
+        has_some = [bool(operations_in(x) & CALCULUS) or "sum" in operators_in(x) for x in self.term.args]
+        return has_some[0] != has_some[1] and bool(self.left and self.right) and self.size >= SHORT
 
     def _may_apply_an_operator(self) -> bool:
         """In D(fg) = Df g + f Dg, the D was read as a factor, since it also stands without a bracket."""
+        if operations_in(self.term) & OF_MATRICES:
+            return False
         factors = self.link.applied & self.link.reading.products
         suspects = (name for name in factors if name[0].isupper() or name[0] in "dδ")
         return any(self.document.sorts.shown(name, self.link.place.count) != "number" for name in suspects)
@@ -127,7 +156,7 @@ class IdentitySigns:
         if self.document.is_modular and "/" not in operators_in(self.term):  # 3 · 5 = 1, modulo 7
             return False
         is_chained = self.is_step or self.link.previous is not None
-        if self.is_bridged or (is_chained and not _is_supposed(self.link)):
+        if self.is_bridged or (is_chained and not is_supposed(self.link)):
             return True
         return not self.is_hedged
 
@@ -153,14 +182,26 @@ class IdentitySigns:
 
 
 def _is_numeral(term: Term) -> bool:
+    if kind_of(term) is Operation.MATRIX:
+        return all(map(_is_numeral, term.args))
     return not (term.args[0] if term.op == "neg" else term).args
 
 
-def _size(term: Term) -> int:
-    return (sum(map(_size, term.args)) or 1) + is_special_function(term)
+def _letters(side: Term, equation: Term) -> frozenset[Term]:
+    """Its symbols, but for a constant of integration. Where calculus is at work, f, f' and f(0) are one."""
+    found, kinds = symbols(side), operations_in(equation)
+    if Operation.ANTIDERIVATIVE in kinds:
+        found = frozenset(x for x in found if name_of(x)[0] not in "CK" and name_of(x) != "c")
+    if kinds & CALCULUS:
+        found = frozenset(variable(name_of(x).rstrip("'"), integer=False) for x in found if x.value not in ("e", "π"))
+    return found
 
 
-def _are_copies(left: Term, right: Term) -> bool:
+def size(term: Term) -> int:
+    return (sum(map(size, term.args)) or 1) + is_special_function(term)
+
+
+def are_copies(left: Term, right: Term) -> bool:
     """Whether they differ only in the order of summands and factors."""
     return _unordered(left) == _unordered(right)
 

@@ -4,18 +4,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from workbench.audit.context import prose
+from workbench.audit.context.assumptions import Suppositions, listed
+from workbench.audit.context.definitions import LatestDefinitions, Rewriting, restates
 from workbench.audit.context.equations import NearbyEquations, StatedEquation, cited
+from workbench.audit.decide.approximations import to_its_digits
+from workbench.audit.decide.consequences import Consequences
 from workbench.audit.decide.identities import Confirmer, has_open_constant, is_transcendental
 from workbench.audit.decide.proofs import ask_prover, expands_alike
+from workbench.audit.decide.reductions import reductions
 from workbench.audit.decide.samples import sample_at, usual_values
-from workbench.audit.decide.slips import FirstPass, SlipSearch
-from workbench.audit.findings import Finding
-from workbench.audit.interpret.links import ChainLink, Document
+from workbench.audit.decide.slips import FirstPass, SlipSearch, TextContext
+from workbench.audit.findings import Assumption, Finding
+from workbench.audit.interpret.links import ChainLink, Document, latex_of
+from workbench.audit.interpret.operations import SIGN, Operation, operations_in
 from workbench.audit.interpret.terms import CIRCULAR, evident_constants, operators_in, with_constants
+from workbench.audit.rules import Rule
 from workbench.errors import InternalError
-from workbench.kernel.terms import Term, subterms
-from workbench.notation import NotationError
-from workbench.notation.latex_tokens import Lexeme
+from workbench.kernel.terms import Term, substitute, subterms
+from workbench.notation import NotationError, to_text
 
 
 class LinkJudge:
@@ -23,6 +29,7 @@ class LinkJudge:
         self.document, self.timeout = document, timeout
         self.known = FirstPass(document, timeout)
         self.findings: dict[ChainLink, Finding] = {}
+        self.wrong: set[ChainLink] = set()
         self.confirmer = Confirmer(document, timeout)
 
     def judge(self, progress: Callable[[str, int, int], None]) -> Iterator[Finding]:
@@ -33,32 +40,41 @@ class LinkJudge:
                 self.findings[link] = finding
         self.known.confirmed |= {link for link, finding in self.findings.items() if finding.status == "confirmed"}
         rest = [link for link in links if link not in self.findings]
-        context = NearbyEquations([StatedEquation(link, terms[link]) for link in rest if link.op == "="], self.timeout)
+        statements = {link: terms[link] for link in links if link in terms and link not in self.known.confirmed}
+        equations = [StatedEquation(x, terms[x]) for x in rest if x.op == "=" and not x.is_approximate]
+        context = TextContext(
+            NearbyEquations(equations, self.timeout), LatestDefinitions(terms), Suppositions(self.document, statements)
+        )
         for count, link in enumerate(rest):
             progress("links judged", len(links) - len(rest) + count, len(links))
-            finding = _guarded(lambda link: self._in_context(link, context), link)
-            role = "may be a definition or an equation, or" if link.op == "=" else "may be a condition, or"
-            self.findings[link] = finding or Finding("unconfirmed", f"{role} need a hypothesis")
+            finding = _guarded(lambda link: self._in_context(link, context), link) or Finding("unconfirmed", "")
+            self.findings[link] = replace(finding, reason=finding.reason or _why_open(link))
+            if finding.status == "wrong":
+                self.wrong.add(link)
         indices = {link: count for count, link in enumerate(links)}
         for link in links:
             yield self._placed(link, indices[link.previous] if link.previous else None)
 
     def _placed(self, link: ChainLink, continues: int | None) -> Finding:
         finding, given, declarations = self.findings[link], list[Term](), link.place.declarations
-        if link.written and link in self.known.terms:
-            named = (v for v in subterms(link.written) if v in link.written.free)
+        written, assumptions = link.written, list(finding.assumptions)
+        if written and link in self.known.terms:
+            named = (v for v in subterms(written) if v in written.free)
             given += [Term("=", v, declarations.expand(v)) for v in named if v.value in declarations.definitions]
-            given += declarations.hypotheses(self.known.terms[link])
+            for hypothesis in declarations.hypotheses(self.known.terms[link]):
+                assumptions.append(Assumption(hypothesis, declarations.line_of(hypothesis), to_text(hypothesis)))
+        is_plain = written and not operations_in(written) and SIGN not in written.free and not link.is_approximate
         return replace(
             finding,
             file=link.source.path,
             line=finding.line or link.line,
-            left=_latex(link.sides[0]),
+            left=latex_of(link.sides[0]),
             relation=link.relation.symbol,
-            right=_latex(link.sides[1]),
+            right=latex_of(link.sides[1]),
             displayed=link.place.formula.display,
-            term=link.written and with_constants(link.written, evident_constants(link.written, link.constants)),
-            given=(*finding.given, *given),
+            term=with_constants(written, evident_constants(written, link.constants)) if written and is_plain else None,
+            assumptions=tuple(dict.fromkeys(assumptions)),
+            given=(*given, *(x.term for x in assumptions if not operations_in(x.term) and SIGN not in x.term.free)),
             continues=continues,
         )
 
@@ -67,8 +83,13 @@ class LinkJudge:
             return Finding("skipped", link.fault or "")
         declarations = link.place.declarations
         term = self.known.terms[link] = declarations.expand(link.written)
+        if link.is_approximate:
+            return to_its_digits(link, term, self.document.sorts)
+        if Operation.DOTS in operations_in(term) and not any(reductions(link, term, self.document.sorts)):
+            return Finding("skipped", "an ellipsis is read only in a sum or a product whose pattern is plain")
         hypotheses = declarations.hypotheses(term)
         is_declared = bool(hypotheses) or (bool(term.free) and all(x.value in declarations.numbers for x in term.free))
+        is_declared &= not operations_in(term) and SIGN not in term.free
         # With declarations the prover goes first, unless expansion or SymPy is the likelier to succeed.
         if not is_declared or expands_alike(term) or is_transcendental(link, term):
             finding = self.confirmer.identity(link, term)
@@ -90,15 +111,78 @@ class LinkJudge:
             return None
         return self.confirmer.identity(link, term)
 
-    def _in_context(self, link: ChainLink, context: NearbyEquations) -> Finding | None:
-        stated, used = context.stated(link, self.known.terms[link])
-        if used and link.relation.symbol != ":=" and not prose.defines(link.place.formula):
-            finding = self.confirmer.identity(link, stated)
-            if finding and finding.status == "confirmed":
-                self.known.confirmed.add(link)
-                return replace(finding, reason=f"holds with {cited(used)}", given=tuple(x.term for x in used))
-        finding = SlipSearch(link, [], self.known, context).finding()
-        return finding or (SlipSearch(link, used, self.known, context).finding() if used else None)
+    def _in_context(self, link: ChainLink, context: TextContext) -> Finding | None:
+        term = self.known.terms[link]
+        rewritings = list(context.definitions.rewritings(link, term)) if not term.args[0].boolean else []
+        if link.is_approximate:
+            return self._approximation(link, rewritings)
+        stated = context.nearby.stated(link, term)
+        consequences = Consequences(self.confirmer, context.supposed, context.definitions)
+        if link.relation.symbol != ":=" and not prose.defines(link.place.formula):
+            finding = self._by_definitions(link, [stated] * bool(stated[1]) + rewritings, context)
+            finding = finding or self._unless_it_hides_a_slip(
+                link, consequences.confirmed(link, term, self.wrong), context
+            )
+            finding = finding or self._by_means(link, term, context)
+            if finding:
+                self.known.confirmed |= {link} if finding.status == "confirmed" else set()
+                return finding
+        first = SlipSearch(link, self.known, context).finding()
+        if first and (first.status == "wrong" or first.reason):
+            return first
+        searches = [SlipSearch(link, self.known, context, stated[1])] if stated[1] else []
+        searches += [SlipSearch(link, self.known, context, used, certain=False) for _, used in rewritings]
+        # A line that does not follow from a wrong one may well be the right one.
+        searches = [x for x in searches if self.wrong.isdisjoint(equation.link for equation in x.used)]
+        for search in searches:
+            if (finding := search.finding()) and (finding.status == "wrong" or finding.reason):
+                return finding
+        return consequences.slip(link, term) or first
+
+    def _approximation(self, link: ChainLink, rewritings: Sequence[Rewriting]) -> Finding | None:
+        """Values from the text may be stale, so they confirm digits but never break them."""
+        for term, used in rewritings[-1:]:
+            finding = to_its_digits(link, term, self.document.sorts)
+            if finding and finding.status == "confirmed" and not restates(link, used):
+                return _with_definitions(finding, used)
+        return None
+
+    def _by_definitions(self, link: ChainLink, rewritings: Sequence[Rewriting], context: TextContext) -> Finding | None:
+        for rewritten, used in rewritings:
+            if finding := None if restates(link, used) else self.confirmer.identity(link, rewritten):
+                finding = self._unless_it_hides_a_slip(link, _with_definitions(finding, used), context)
+            if finding and (finding.status == "confirmed" or finding.is_warning):
+                return finding
+        return None
+
+    def _unless_it_hides_a_slip(self, link: ChainLink, finding: Finding | None, context: TextContext) -> Finding | None:
+        """Of a link that holds by some equations. If it is algebra, it was more likely meant to hold without them."""
+        term = self.known.terms[link]
+        if not finding or all(x.term.op != "=" for x in finding.assumptions) or operations_in(term):
+            return finding
+        repair = SlipSearch(link, self.known, context).hidden_slip()
+        if not repair:
+            return finding
+        reason = f"holds with {listed(finding.assumptions)}, but looks like a slip that this hides"
+        return Finding("unconfirmed", reason, suggestion=(repair.old, repair.new), rule=Rule.HIDDEN_SLIP)
+
+    def _by_means(self, link: ChainLink, term: Term, context: TextContext) -> Finding | None:
+        means, is_said = context.supposed.means(term)
+        finding = self.confirmer.identity(link, substitute(term, means)) if means and is_said else None
+        if not finding or finding.status != "confirmed":
+            return None
+        return replace(finding, reason="holds with a bar as the mean")
+
+
+def _with_definitions(finding: Finding, used: Sequence[StatedEquation]) -> Finding:
+    reason = f"holds with {cited(used)}" + ", numerically" * (finding.evidence == "numerics")
+    return replace(finding, reason=reason, assumptions=tuple(x.assumption for x in used))
+
+
+def _why_open(link: ChainLink) -> str:
+    if link.is_approximate:
+        return "an approximation, whose error is not stated"
+    return f"may be {'a definition or an equation' if link.op == '=' else 'a condition'}, or need a hypothesis"
 
 
 def _guarded(step: Callable[[ChainLink], Finding | None], link: ChainLink) -> Finding | None:
@@ -111,9 +195,3 @@ def _guarded(step: Callable[[ChainLink], Finding | None], link: ChainLink) -> Fi
         return Finding("skipped", "the formula is nested too deeply")
     except (InternalError, ArithmeticError, LookupError, ValueError) as error:
         return Finding("skipped", f"internal error, please report it: {error!r}")
-
-
-def _latex(lexemes: Sequence[Lexeme]) -> str:
-    texts = [lexeme.text for lexeme in lexemes]
-    pairs = zip(texts, [*texts[1:], ""], strict=False)
-    return " ".join("".join(a + " " * (a[1:].isalpha() and b[:1].isalpha()) for a, b in pairs).split())

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import combinations
 from math import prod
 
 from workbench.audit.decide.samples import SIGNED, trials, usual_values
 from workbench.audit.interpret.links import ChainLink
+from workbench.audit.interpret.operations import kind_of, operations_in
 from workbench.audit.interpret.sorts import SortEvidence
 from workbench.audit.interpret.terms import counters, operators_in
 from workbench.kernel.algebra import Algebra
-from workbench.kernel.cofactors import Mismatch, consequence, equations, letters
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import UNIT, Term, subterms, variable
+from workbench.kernel.terms import UNIT, Claim, Term, subterms, variable
 from workbench.notation.overloading import applied
-from workbench.prover.cofactors import cofactors
+from workbench.prover import decide
 
 MAX_WORDS = 2_000  # products of matrices in a link, once it is multiplied out
 _FIELD = {
@@ -47,7 +46,7 @@ def doubt(link: ChainLink, term: Term, evidence: str | None, sorts: SortEvidence
     if has_dot and _multiplies_two(term, vectors):  # · and × are read alike, and neither is associative
         return f"holds for numbers, but {_listed(vectors(term))} may be vectors"
     matrices = _Names(may_be_matrix)
-    if not _holds_of_matrices(term, matrices):
+    if not _holds_of_matrices(term, matrices, timeout / 4):
         return f"holds for numbers, but {_listed(matrices(term))} may be matrices"
     real = declarations.numbers | counters(term)
     unreal = {x.value for x in term.free if sorts.may_be_complex(x.value) and x.value not in real}
@@ -64,6 +63,8 @@ def _listed(names: set[str]) -> str:
 def _holds_of_complex(link: ChainLink, term: Term, names: set[str], timeout: float) -> bool:
     """Bars, roots and logarithms are what tells complex numbers from real ones, so the sides are tried at some."""
     if term.op != "=":  # they have no order, and equations have more roots among them
+        return False
+    if operations_in(term):  # numerics take all letters but i for real
         return False
     if operators_in(term) <= _FIELD:
         return True
@@ -88,7 +89,7 @@ class _Names:
         return self._found[term]
 
     def _find(self, term: Term) -> set[str]:
-        if term.op == "call":
+        if term.op == "call" and not kind_of(term):
             name = term.value.name
             is_number = name[0] in "EP𝔼ℙ" or name[1:2].isalpha()  # E[X] and rank(A), whatever is inside
             return {name} if not is_number and self._is_of_sort(name) else set()
@@ -101,26 +102,18 @@ def _multiplies_two(term: Term, names: _Names) -> bool:
     return any(part.op == "*" and sum(bool(names(x)) for x in part.args) > 1 for part in subterms(term))
 
 
-def _holds_of_matrices(link: Term, matrices: _Names) -> bool:
+def _holds_of_matrices(link: Term, matrices: _Names, timeout: float) -> bool:
     if link.op != "=":  # AB = 0 does not make A or B zero, so only what is linear carries over
         return not any(map(matrices, _nonlinear_parts(link)))
     has_bars = any(part.op == "abs" and matrices(part) for part in subterms(link))  # |2A| may be a determinant
     if len(matrices(link)) < 2 and not has_bars:  # the functions of one matrix commute
         return True
-    with suppress(Mismatch, Undecided):
+    with suppress(Undecided):
         square = _SquareMatrices(matrices)
         goal = applied("=", *map(square.lifted, link.args))
         if sum(map(_count_words, goal.args)) <= MAX_WORDS:
-            return _follows(goal, square.commutations())
+            return decide(Claim((Term(">=", _SIZE, UNIT),), goal), timeout, example=False).verdict == "proved"
     return False
-
-
-def _follows(goal: Term, premises: list[Term]) -> bool:
-    """At all sizes. The prover looks for cofactors, and the kernel checks them."""
-    given = [equation for premise in premises for equation in equations(premise)]
-    found = [cofactors(equation, given, letters(goal, *premises)) for equation in equations(goal)]
-    complete = [combination for combination in found if combination is not None]
-    return len(complete) == len(found) and bool(consequence(goal, premises, complete))
 
 
 def _count_words(term: Term) -> int:
@@ -135,7 +128,7 @@ def _nonlinear_parts(link: Term) -> Iterator[Term]:
 
 
 class _SquareMatrices:
-    """A link's terms as polynomials in the kernel's matrices. A number is a matrix that commutes with all others."""
+    """A link's terms as polynomials in the kernel's matrices."""
 
     def __init__(self, matrices: _Names) -> None:
         self._matrices, self._algebra = matrices, Algebra()
@@ -143,29 +136,24 @@ class _SquareMatrices:
 
     def lifted(self, term: Term) -> Term:
         args = term.args
-        if not self._matrices(term):
-            return self._number(term)
-        if term.op in ("+", "*", "neg"):
+        if not self._matrices(term):  # in A - 2, the 2 is twice the identity
+            return applied("*", self._number(term), Term("identity", _SIZE))
+        if term.op in ("+", "neg"):
             return applied(term.op, *map(self.lifted, args))
+        if term.op == "*":
+            return applied("*", *(self.lifted(x) if self._matrices(x) else self._number(x) for x in args))
         if term.op == "/" and not self._matrices(args[1]):
             return applied("*", self._number(Term("/", UNIT, args[1])), self.lifted(args[0]))
         if term.op == "^" and args[1].op == "num" and args[1].value in range(1, 10):
             return applied("*", *[self.lifted(args[0])] * int(args[1].value))
-        return self._unknown(term)  # of an inverse or an exponential, nothing is assumed
-
-    def _number(self, term: Term) -> Term:
-        """In A - 2, the 2 is twice the identity."""
-        polynomial = self._algebra.term(self._algebra.poly(term))
-        monomials = [x.args for x in polynomial.args] or [(polynomial,)]
-        identity = Term("identity", _SIZE)
-        return applied("+", *(applied("*", c, identity, *map(self._unknown, atoms)) for c, *atoms in monomials))
-
-    def _unknown(self, term: Term) -> Term:
+        # Of an inverse or an exponential, nothing is assumed.
         return self._unknowns.setdefault(term, Term("matrix", _SIZE, _SIZE, value=f"matrix {len(self._unknowns)}"))
 
-    def commutations(self) -> list[Term]:
-        return [
-            applied("=", applied("*", x, y), applied("*", y, x))
-            for (first, x), (second, y) in combinations(self._unknowns.items(), 2)
-            if not (self._matrices(first) and self._matrices(second))
-        ]
+    def _number(self, term: Term) -> Term:
+        """As a polynomial in unknowns, so that it is defined everywhere."""
+        polynomial = self._algebra.term(self._algebra.poly(term))
+        monomials = [x.args for x in polynomial.args] or [(polynomial,)]
+        return Term("+", *(Term("*", c, *map(self._unknown_number, atoms)) for c, *atoms in monomials))
+
+    def _unknown_number(self, atom: Term) -> Term:
+        return self._unknowns.setdefault(atom, variable(f"number {len(self._unknowns)}", integer=False))

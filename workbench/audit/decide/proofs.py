@@ -3,11 +3,12 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from workbench.audit.interpret.terms import counts_in, evident_constants, opaque_call, rebuilt, with_constants
+from workbench.audit.interpret.operations import opaque_call
+from workbench.audit.interpret.terms import counts_in, evident_constants, rebuilt, with_constants
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.domains import definedness, domain
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import TRUE, UNIT, Claim, Term, holds, substitute, subterms, variable
+from workbench.kernel.terms import TRUE, UNIT, ZERO, Claim, Term, holds, substitute, subterms, variable
 from workbench.prover import Outcome, decide
 
 
@@ -21,13 +22,16 @@ def expands_alike(link: Term) -> bool:
     return False
 
 
-def ask_prover(link: Term, hypotheses: Sequence[Term], constants: Collection[str], timeout: float) -> Outcome:
-    """Whether the link holds wherever its sides are defined. A constant that may be a variable is taken for one."""
-    is_partial = any(part.free and not part.operator.unrolled and domain(part) is not TRUE for part in subterms(link))
+def as_claim(link: Term, hypotheses: Sequence[Term], constants: Collection[str]) -> Claim:
+    """That the link holds wherever its sides are defined. A constant that may be a variable is taken for one."""
+    is_partial = any(part.free and not part.operator.binds and domain(part) is not TRUE for part in subterms(link))
     defined = [Term("defined", link)] if is_partial else []
-    claim = _claim(link, [*hypotheses, *_ranges_in_order(link), *defined], link, constants)
-    # What we add to the author's hypotheses could leave no point at all.
-    return decide(claim, timeout, example=bool(hypotheses) and len(claim.hypotheses) > len(hypotheses))
+    return _claim(link, [*hypotheses, *ranges_in_order(link), *defined], link, constants)
+
+
+def ask_prover(link: Term, hypotheses: Sequence[Term], constants: Collection[str], timeout: float) -> Outcome:
+    # The text's hypotheses, or what we add to them, could leave no point at all.
+    return decide(as_claim(link, hypotheses, constants), timeout, example=bool(hypotheses))
 
 
 def keeps_every_point(arrow: Term, hypotheses: Sequence[Term], constants: Collection[str], timeout: float) -> bool:
@@ -37,14 +41,15 @@ def keeps_every_point(arrow: Term, hypotheses: Sequence[Term], constants: Collec
         return True
     has_left, has_right = Term("defined", left), Term("defined", right)
     goal = Term("iff", has_left, has_right) if arrow.op == "iff" else Term("implies", holds(left), has_right)
-    claim = _claim(arrow, [*hypotheses, *_ranges_in_order(arrow)], goal, constants)
+    claim = _claim(arrow, [*hypotheses, *ranges_in_order(arrow)], goal, constants)
     return decide(claim, timeout, example=False).verdict == "proved"
 
 
-def _ranges_in_order(link: Term) -> list[Term]:
-    """No author means a sum from 1 to -3."""
+def ranges_in_order(link: Term) -> list[Term]:
+    """No author means a sum from 1 to -3, or one from 0 to n at n = -1."""
     ranges = [part.outside for part in subterms(link) if part.operator.unrolled and part.free <= link.free]
-    return [Term("<=", first, Term("+", last, UNIT)) for first, last in ranges]
+    from_zero = [Term("<=", first, last) for first, last in ranges if first is ZERO and last.operator.variable]
+    return [*(Term("<=", first, Term("+", last, UNIT)) for first, last in ranges), *from_zero]
 
 
 def _claim(link: Term, hypotheses: Sequence[Term], goal: Term, constants: Collection[str]) -> Claim:

@@ -1,22 +1,25 @@
 """One small edit of the author's LaTeX that makes a false equation true."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
-from itertools import accumulate
-from time import monotonic
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from time import process_time
 from typing import NamedTuple
 
-from workbench.audit.decide.samples import Sample, Sampling, always, trials, usual_values
+from workbench.audit.decide.samples import Sample, Sampling, always, approximately, trials, usual_values
 from workbench.audit.interpret.links import ChainLink
+from workbench.audit.interpret.notations import side_tokens
 from workbench.audit.interpret.parser import FUNCTION_NAMES
-from workbench.kernel.numbers import is_rational
+from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Term
 from workbench.notation import NotationError
-from workbench.notation.latex_tokens import tokenise_latex
+from workbench.notation.latex_tokens import lex
 from workbench.notation.tokens import Token
 
+_ROUNDING = Fraction(1, 10**8)
 _OPENERS = ("(", "[", r"\{", "{")
 _CLOSERS = (")", "]", r"\}", "}")
 
@@ -38,19 +41,28 @@ class Repair(NamedTuple):
     offset: int
     old: str
     new: str
-    equation: Term
+    equation: Term  # as it would be read
     point: Sample  # where the link fails, and the mended one holds
+    changes_letters: bool
 
 
-@cache
+def _is_letter(token: Token) -> bool:
+    return token.kind == "name" and token.text not in FUNCTION_NAMES and token.text[0] != "\\"
+
+
+@lru_cache(maxsize=1 << 10)
 def _tokens(text: str) -> list[Token]:
-    return tokenise_latex(text)[:-1]
+    """Text that is cut out of the source may have a macro in it. Then it is one token that no parser takes."""
+    try:
+        return side_tokens(lex(text))[:-1]
+    except NotationError:
+        return [Token("symbol", text, 0, 0)]
 
 
 class RepairSearch:
     def __init__(self, link: ChainLink, equation: Term, expand: Callable[[Term], Term], timeout: float) -> None:
         """`equation` is the link with `expand` applied."""
-        self.link, self.equation, self.expand, self.deadline = link, equation, expand, monotonic() + timeout
+        self.link, self.equation, self.expand, self.deadline = link, equation, expand, process_time() + timeout
         self.fixed = usual_values(link.constants)
         points = [trial.point for trial in trials(equation, self.fixed, each=1) if not trial.holds]
         for side in () if points else equation.args:  # one side may have no value anywhere
@@ -60,33 +72,43 @@ class RepairSearch:
         self._at_point = None if self.point is None else Sampling(self.point)
         self._summands = [self._split(side) for side in (0, 1)]
 
-    def repair(self, sides: Sequence[int], numerical: bool) -> Repair | None:
-        """With `numerical`, only signs and numbers are changed."""
-        for way in [self._signs, self._numbers] + [self._powers, self._slips] * (not numerical):
+    def repair(self, sides: Sequence[int], changes_letters: bool) -> Repair | None:
+        for way in [self._signs, self._numbers, self._powers, self._repeated] + [
+            self._slips,
+            self._subscripts,
+        ] * changes_letters:
             for edit in (edit for side in sides for edit in way(side)):
-                if self.point is None or not self._at_point or monotonic() > self.deadline:
+                if self.point is None or not self._at_point or process_time() > self.deadline:
                     return None
                 if self._gap(edit):
                     continue
                 mended = self._edited(edit)
-                if mended and self._at_point.value_if_any(mended) and always(mended, self.fixed, each=2):
-                    return Repair(*self._described(edit), mended, self.point)
+                if mended and self._at_point.value_if_any(mended) is not False and always(mended, self.fixed, each=2):
+                    return Repair(
+                        *self._described(edit), self._read(edit), self.point, way in (self._slips, self._subscripts)
+                    )
         return None
 
+    def _read(self, edit: Edit) -> Term:
+        assert self.link.written
+        tokens, sides = self.link.tokens[edit.side], list(self.link.written.args)
+        edited = [*tokens[: edit.start], *_tokens(edit.text), *tokens[edit.stop :]]
+        sides[edit.side] = self.link.side(edited, self.link.reading).term
+        return Term("=", *sides)
+
     def _edited(self, edit: Edit) -> Term | None:
-        tokens, sides = self.link.tokens[edit.side], list(self.equation.args)
+        sides = list(self.equation.args)
         with suppress(NotationError):
-            edited = [*tokens[: edit.start], *_tokens(edit.text), *tokens[edit.stop :]]
-            sides[edit.side] = self.expand(self.link.side(edited, self.link.reading).term)
+            sides[edit.side] = self.expand(self._read(edit).args[edit.side])
             return Term("=", *sides)
         return None
 
     def _value(self, side: int, tokens: Sequence[Token]) -> Fraction | None:
-        """Of some tokens of a side, at the point, if it is rational."""
-        with suppress(NotationError):
+        """Of some tokens of a side, at the point."""
+        with suppress(NotationError, Undecided):
             if self._at_point:
                 term = self.link.side([*tokens, self.link.tokens[side][-1]], self.link.reading).term
-                return Fraction(x) if is_rational(x := self._at_point.value_if_any(self.expand(term))) else None
+                return None if (x := self._at_point.value_if_any(self.expand(term))) is None else approximately(x)
         return None
 
     def _split(self, side: int) -> list[Summand]:
@@ -99,7 +121,7 @@ class RepairSearch:
                 summands.append(Summand(start, start := stop, x))
         if (whole := self._value(side, tokens)) is None:
             return []
-        adds_up = start == len(tokens) and sum(summand.value for summand in summands) == whole
+        adds_up = start == len(tokens) and not _total([-whole, *(summand.value for summand in summands)])
         return summands if adds_up else [Summand(0, len(tokens), whole)]
 
     def _gap(self, edit: Edit) -> Fraction | None:
@@ -111,7 +133,7 @@ class RepairSearch:
         edited = [*tokens[touched[0].start : edit.start], *_tokens(edit.text), *tokens[edit.stop : touched[-1].stop]]
         if (x := self._value(edit.side, edited)) is None:
             return None
-        return x + sum(s.value for s in own if s not in touched) - sum(s.value for s in other)
+        return _total([x, *(s.value for s in own if s not in touched), *(-s.value for s in other)])
 
     def _described(self, edit: Edit) -> tuple[int, str, str]:
         """Its place, and the summands that it touches, before and after."""
@@ -145,7 +167,7 @@ class RepairSearch:
                     side, index, index + 1, "-" if token.text == "+" else "" if before in ("", *_OPENERS) else "+"
                 )
         for index, before, token in self._places(side):
-            if before in ("", *_OPENERS) and token.text not in ("+", "-"):
+            if before in ("", "&", "\\\\", r"\begin{matrix}", *_OPENERS) and token.text not in ("+", "-"):
                 yield Edit(side, index, index, "-")
 
     def _numbers(self, side: int) -> Iterator[Edit]:
@@ -159,16 +181,23 @@ class RepairSearch:
                 edit = Edit(side, index, index, "")
             else:
                 continue
-            if (solution := self._solve(edit)) is not None:
-                yield from (edit._replace(text=text) for text in [""] * (solution == 1) + [str(solution)])
+            yield from (edit._replace(text=text) for text in self._coefficients(edit))
 
-    def _solve(self, edit: Edit) -> int | None:
-        """The whole number to write, if the difference of the sides is linear in it."""
-        one, two = (self._gap(edit._replace(text=text)) for text in "12")
-        if one is None or two is None or one == two:
-            return None
+    def _coefficients(self, edit: Edit) -> list[str]:
+        """The number to write. It is solved for if the sides differ linearly in it, as they do outside functions."""
+        one, two, three = (self._gap(edit._replace(text=text)) for text in "123")
+        if one is None or two is None or three is None or one == two:
+            return []
+        is_inserted = edit.start == edit.stop
+        if _total([one, -2 * two, three]):
+            return ["2", r"\frac{1}{2}"] if is_inserted else ["", *"123456789"]
         solution = 1 - one / (two - one)
-        return int(solution) if solution.denominator == 1 and 0 < solution < 10**6 else None
+        near = solution.limit_denominator(4 if is_inserted else 1)
+        if _total([solution, -near]) or not 0 < near < 10**6:
+            return []
+        if near.denominator > 1:
+            return [rf"\frac{{1}}{{{near.denominator}}}"] * (near.numerator == 1)
+        return [""] * (near == 1) + [str(near)]
 
     def _powers(self, side: int) -> Iterator[Edit]:
         tokens = self.link.tokens[side]
@@ -176,7 +205,7 @@ class RepairSearch:
             end = _past_subscript(tokens, index)
             if token.text == "^":
                 yield Edit(side, index, index + (4 if tokens[index + 1].text == "{" else 2), "")
-            elif (token.kind == "name" or token.text in (")", "]")) and before != "^":
+            elif (_is_letter(token) or token.text in (")", "]")) and before != "^":
                 yield Edit(side, end, end, "^2")
                 if before == "2" and token.kind == "name":
                     yield Edit(side, index - 1, end, self._source(tokens[index:end]) + "^2")
@@ -188,22 +217,59 @@ class RepairSearch:
             self._source(self.link.tokens[k][index : _past_subscript(self.link.tokens[k], index)])
             for k in (0, 1)
             for index, _, token in self._places(k)
-            if token.kind == "name" and token.text not in FUNCTION_NAMES
+            if _is_letter(token)
         }
         for index, before, token in self._places(side):
             end = _past_subscript(tokens, index)
-            if token.kind == "name" or token.text == "+":
+            if (token.kind == "name" and token.text[0] != "\\") or token.text == "+":
                 yield Edit(side, index, end, "")
             if before == ")" and (token.kind == "name" or token.text == "("):
                 yield Edit(side, index, index, " + ")
-            if token.kind == "name" and token.text not in FUNCTION_NAMES:
+            if _is_letter(token):
+                yield Edit(side, index, end, "1")
                 letter = self._source(tokens[index:end])
                 if before in _OPENERS and tokens[end].text in ("}", ")"):
                     yield from (Edit(side, end, end, step) for step in ("-1", "+1"))
+                elif before == "^":
+                    yield from (Edit(side, index, end, f"{{{letter}{step}}}") for step in ("-1", "+1"))
                 yield from (Edit(side, index, end, other) for other in sorted(letters - {letter}))
+
+    def _subscripts(self, side: int) -> Iterator[Edit]:
+        """One that is off by one, or is another symbol's."""
+        spans = {
+            (k, index + 2, end): self._source(tokens[index + 2 : end]).removeprefix("{").removesuffix("}")
+            for k, tokens in enumerate(self.link.tokens)
+            for index, _, token in self._places(k)
+            if _is_letter(token) and (end := _past_subscript(tokens, index)) > index + 2
+        }
+        for (k, start, stop), text in spans.items():
+            others = (f"{text}+1", f"{text}-1", *sorted(set(spans.values()) - {text}))
+            yield from (Edit(side, start, stop, f"{{{other}}}") for other in others if k == side)
+
+    def _repeated(self, side: int) -> Iterator[Edit]:
+        """One slip that was copied: the same power or numeral, all through a side or one of its summands."""
+        tokens = self.link.tokens[side]
+        numerals = sorted({x.text for tokens in self.link.tokens for x in tokens if x.text.isdigit()})
+        for start, stop in dict.fromkeys([(0, len(tokens) - 1), *(x[:2] for x in self._summands[side])]):
+            groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
+            for index in range(max(start, 2), stop):
+                if tokens[index].kind == "number":
+                    groups[
+                        tuple(x.text for x in tokens[index - 2 * (tokens[index - 1].text == "^") : index + 1])
+                    ].append(index)
+            for key, places in groups.items():
+                for numeral in sorted({*numerals, "1"} - {key[-1]}) if 1 < len(places) <= 4 else ():
+                    between = (self.link.source.text[tokens[a].end : tokens[b].start] for a, b in pairwise(places))
+                    yield Edit(side, places[0], places[-1] + 1, numeral + numeral.join(between) + numeral)
 
     def _source(self, tokens: Sequence[Token]) -> str:
         return self.link.source.text[tokens[0].start : tokens[-1].end]
+
+
+def _total(values: Sequence[Fraction]) -> Fraction:
+    """0 where it is lost in their rounding."""
+    total = sum(values, Fraction(0))
+    return total if abs(total) > _ROUNDING * sum(map(abs, values)) else Fraction(0)
 
 
 def _summand_end(tokens: Sequence[Token], index: int, step: int) -> int:

@@ -8,11 +8,14 @@ from math import prod
 from random import Random
 from typing import Any, NamedTuple, cast
 
-from workbench.audit.interpret.terms import CONSTANTS, counters, operators_in
+from workbench.audit.interpret.operations import INFINITY, kind_of, unbound
+from workbench.audit.interpret.terms import CONSTANTS, counters, symbols
+from workbench.audit.reduce.numerics import estimate
 from workbench.kernel import numbers
 from workbench.kernel.evaluation import RELATIONS, Evaluation, Undefined, evaluate
+from workbench.kernel.intervals import Interval
 from workbench.kernel.numbers import Number, Real, Undecided, is_rational
-from workbench.kernel.terms import Term, subterms
+from workbench.kernel.terms import Term, minus, subterms
 from workbench.kernel.values import Point
 from workbench.notation import number_text
 
@@ -71,6 +74,8 @@ def _drawn(family: str, count: int, unknown: Unknown, is_integer: bool) -> Fract
     x = Fraction(random.randint(1, 96), 97)
     if family != FRACTIONS:
         x += random.randrange(3 ** (1 + count % 4))  # of several magnitudes
+    elif count % 3 == 2:  # where power series converge
+        x /= 8
     return x * random.choice((1, -1)) if family == SIGNED else x
 
 
@@ -115,13 +120,26 @@ class Sampling(Evaluation):
             return None
 
     def value(self, term: Term) -> Any:
+        if term.op == "int":  # a point that was made for another formula may not have met it
+            cast(Sample, self.point).integers |= {term.value}
+        if kind_of(term):
+            return self._estimated(term)
         if term.op == "call":
             return cast(Sample, self.point)[_function_value(term.value.name, self.arguments(term.args))]
         if term.op in RELATIONS:
-            return RELATIONS[term.op](_rough_sign(numbers.subtract(*self.arguments(term.args))), 0)
+            left, right = self.arguments(term.args)
+            is_estimated = any(map(kind_of, subterms(term)))
+            sign = _estimated_sign(left, right) if is_estimated else _rough_sign(numbers.subtract(left, right))
+            return RELATIONS[term.op](sign, 0)
         if term.op in _WITH_CONVENTIONS and not self._is_meant(term):
             raise Undefined(term)
         return super().value(term)
+
+    def _estimated(self, term: Term) -> Number:
+        variables = sorted(unbound(term) - {INFINITY}, key=repr)
+        if not (found := estimate(term, tuple((x, float(approximately(self.value(x)))) for x in variables))):
+            raise Undecided("numerics find no value")
+        return numbers.enclosed("estimate", _around, *map(Fraction, found))
 
     def _is_meant(self, term: Term) -> bool:
         """The kernel gives these a value everywhere. Authors do not mean their formulas to hold that far out."""
@@ -132,6 +150,20 @@ class Sampling(Evaluation):
             n, k = map(approximately, self.arguments(term.args))
             return -1 <= k <= n
         return True
+
+
+def _around(value: Interval, error: Interval, bits: int) -> Interval:
+    return Interval(value.low - error.high, value.high + error.high)
+
+
+def _estimated_sign(left: Number, right: Number) -> int:
+    """0 if they agree as far as the numerics can tell, provided that is far enough."""
+    low, high = numbers.enclosure(numbers.subtract(left, right), _BITS)
+    if min(abs(low), abs(high)) > 100 * (high - low):
+        return 1 if low > 0 else -1
+    if low <= 0 <= high and high - low <= (1 + abs(approximately(left))) / 10**6:
+        return 0
+    raise Undecided("an estimate that is too rough")
 
 
 def _rough_sign(x: Number) -> int:
@@ -148,7 +180,7 @@ def _rough_sign(x: Number) -> int:
 
 
 def approximately(x: Number) -> Fraction:
-    return Fraction(x) if is_rational(x) else numbers.enclosure(x, _BITS).low
+    return Fraction(x) if is_rational(x) else Fraction(sum(numbers.enclosure(x, _BITS)), 2)
 
 
 def digits(x: Number) -> str:
@@ -170,7 +202,7 @@ def trials(
 ) -> Iterator[SampleResult]:
     """The formula at a few points of each family, out of those that meet the hypotheses and give it a value."""
     integers = counters(formula, *hypotheses)
-    varies = formula.free or "call" in operators_in(formula)
+    varies = any(x.op == "call" or x.value not in fixed for x in symbols(formula))
     if _fixed_summands(formula) > MAX_SUMMANDS:  # no point could do better
         return
     for family in FAMILIES if varies else FAMILIES[:1]:
@@ -203,15 +235,30 @@ def _fixed_summands(formula: Term) -> Fraction:
     return sum((last.value - first.value for first, last in ranges if first.op == last.op == "num"), Fraction(0))
 
 
-def always(formula: Term, fixed: Mapping[str, Number], each: int = 4) -> bool:
+def always(formula: Term, fixed: Mapping[str, Number], each: int = 4, hypotheses: Sequence[Term] = ()) -> bool:
     """Whether it holds at all the sample points where it has a value, and there are some."""
-    results = (trial.holds for trial in trials(formula, fixed, each=each))
+    results = (trial.holds for trial in trials(formula, fixed, hypotheses, each))
     return next(results, False) and all(results)
+
+
+def points_on(equation: Term, fixed: Mapping[str, Number]) -> list[Sample]:
+    """A few at which the equation holds. It is solved for an unknown in which it is linear, if there is one."""
+    gap, points = minus(*equation.args), list[Sample]()
+    for point in (trial.point for trial in trials(equation, fixed, each=1)):
+        for unknown in [unknown for unknown in point if unknown not in fixed and unknown not in point.integers]:
+            one, two = (value(gap, point.having({**point, unknown: x})) for x in (1, 2))
+            if one is None or two is None or not _rough_sign(fall := numbers.subtract(one, two)):
+                continue
+            solution = point.having({**point, unknown: numbers.add(1, numbers.multiply(one, numbers.inverse(fall)))})
+            if value(equation, solution):
+                points.append(solution)
+                break
+    return points
 
 
 def small_counterexample(formula: Term, fixed: Mapping[str, Number]) -> dict[str, int] | None:
     """Small whole numbers at which it fails. Samples avoid those, and they are where a general formula breaks."""
-    names, counting = sorted(x.value for x in formula.free if x.value not in fixed), counters(formula)
+    names, counting = sorted(x.value for x in unbound(formula) - {INFINITY} if x.value not in fixed), counters(formula)
     # A count may have its exception anywhere, so with few names it runs further.
     reach = min(MAX_SMALL_COUNT, max(4, round(MAX_SMALL_POINTS ** (1 / max(1, len(names))))))
     ranges = [range(reach) if name in counting else (0, 1, -1, 2, -2, 3)[:reach] for name in names]
@@ -242,6 +289,6 @@ def simplified(formula: Term, hypotheses: Sequence[Term], failure: Sample) -> Sa
                     break
         return point
 
-    names = sorted({x.value for term in (formula, *hypotheses) for x in term.free})
+    names = sorted({x.value for term in (formula, *hypotheses) for x in unbound(term) - {INFINITY}})
     point = lowered(failure, [name for name in names if is_rational(failure[name])])
     return lowered(point, [unknown for unknown in point if isinstance(unknown, FunctionValue)])

@@ -1,17 +1,26 @@
 """A link that fails is wrong only if it was meant to hold for all values, and nothing in the document explains it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from workbench.audit.context.assumptions import Suppositions
+from workbench.audit.context.definitions import LatestDefinitions
 from workbench.audit.context.equations import NearbyEquations, StatedEquation, cited, difference, rewritten
-from workbench.audit.decide.alternatives import other_meaning
-from workbench.audit.decide.intent import IdentitySigns, is_asserted
+from workbench.audit.decide.alternatives import holds_if_positive, other_meaning
+from workbench.audit.decide.intent import LONG, IdentitySigns, are_copies, is_asserted, size
+from workbench.audit.decide.reductions import reductions
 from workbench.audit.decide.repairs import Repair, RepairSearch
 from workbench.audit.decide.samples import Sample, always, digits, simplified, trials, usual_values, value
 from workbench.audit.findings import Finding
 from workbench.audit.interpret.links import ChainLink, Document
-from workbench.audit.interpret.terms import is_symbol, symbols
-from workbench.kernel.terms import Term
+from workbench.audit.interpret.operations import CALCULUS, Operation, operations_in
+from workbench.audit.interpret.terms import is_symbol, name_of, symbols
+from workbench.audit.reduce.steps import UNCHANGED, is_weight
+from workbench.audit.rules import Rule
+from workbench.kernel.terms import Term, substitute
+from workbench.notation import NotationError
 
 
 @dataclass
@@ -31,18 +40,41 @@ class FirstPass:
         pair = [self.terms[x] for x in (first, first.following) if x in self.terms and x not in self.confirmed]
         if [term.op for term in pair] != ["=", "="]:
             return False
-        outer, fixed = Term("=", pair[0].args[0], pair[1].args[1]), usual_values(first.constants)
-        return always(outer, fixed, each=2) and not always(pair[0], fixed, each=2)
+        if first.is_approximate or first.following.is_approximate:
+            return False
+        outer = Term("=", pair[0].args[0], pair[1].args[1])
+        return self.holds(first, outer) and not any(self.holds(first, term) for term in pair)
+
+    def holds(self, link: ChainLink, term: Term) -> bool:
+        """At a few sample points."""
+        options = reductions(link, term, self.document.sorts)
+        return any(always(reduction.of(term), usual_values(link.constants), each=1) for reduction in options)
+
+
+class TextContext(NamedTuple):
+    nearby: NearbyEquations
+    definitions: LatestDefinitions
+    supposed: Suppositions
+
+
+def _left_open(rule: Rule, reason: str = "") -> Finding:
+    return Finding("unconfirmed", reason, rule=rule)
 
 
 class SlipSearch:
-    """In one link, with the definitions `used` written out."""
+    """In one link, with the definitions `used` written out. They are `certain` if the text calls them so."""
 
     def __init__(
-        self, link: ChainLink, used: Sequence[StatedEquation], known: FirstPass, nearby: NearbyEquations
+        self,
+        link: ChainLink,
+        known: FirstPass,
+        context: TextContext,
+        used: Sequence[StatedEquation] = (),
+        certain: bool = True,
     ) -> None:
-        self.link, self.used, self.known, self.nearby = link, used, known, nearby
-        self.term = self._expand(known.terms[link])
+        self.link, self.used, self.known, self.context, self.certain = link, used, known, context, certain
+        self.reduction = UNCHANGED
+        self.stated = self.term = self._expand(known.terms[link])  # `term` is reduced, once it is examined
         self.hypotheses = link.place.declarations.hypotheses(self.term)
         self.refutation = None if used else known.refuted.get(link)
         self.fixed = usual_values(link.constants)
@@ -51,31 +83,65 @@ class SlipSearch:
         term = self.link.place.declarations.expand(term)
         for equation in self.used:
             term = rewritten(term, equation)
-        return term
+        return self.reduction.of(term) if term.op == "=" else self.reduction.side(term)
 
     def finding(self) -> Finding | None:
+        """An unconfirmed one has a reason only if there is more to say than its rule."""
         link = self.link
         if self.refutation is not None and is_asserted(link):
-            return self._wrong("fails where the comments' hypotheses hold", self._repair(), None)
-        if link.op != "=" or self._is_definition():
+            return self._wrong("fails where the comments' hypotheses hold", Rule.HYPOTHESES, self._repair(), None)
+        if link.op != "=":
             return None
+        if self._is_definition():
+            return _left_open(Rule.DEFINITION)
         is_supported = not self.known.confirmed.isdisjoint((link.previous, link.following))
         signs = IdentitySigns(
-            link, self.term, self.known.document, is_bridged=bool(self._bridge()), is_supported=is_supported
+            link, self.stated, self.known.document, is_bridged=bool(self._bridge()), is_supported=is_supported
         )
-        return self._examine(signs) if signs.may_be_identity() else None
+        if rule := signs.objection():
+            return _left_open(rule)
+        if not self.certain and not self._is_a_substitution(signs):
+            return None
+        return self._choose_reduction() or self._examine(signs)
 
     def _is_definition(self) -> bool:
-        link = self.link
+        link, (left, right) = self.link, self.stated.args
         if link.relation.symbol == ":=":
             return True
-        if self.used and link.written and is_symbol(link.written.args[0]):  # it may give the name a new value
+        if self.used and link.written and is_symbol(link.written.args[0]) and not link.previous:
+            # It may give the name a new value, unless it works out a derivative or carries on from the line above.
+            is_derivative = bool(operations_in(left) & CALCULUS) and name_of(link.written.args[0]).endswith("'")
+            return not is_derivative and not (self.used[0].link.place is link.place and not self.used[1:])
+        cancels_to_it = link.previous is not None and right in symbols(left)
+        return (is_symbol(left) or (is_symbol(right) and not cancels_to_it)) and not self._bridge()
+
+    def _is_a_substitution(self, signs: IdentitySigns) -> bool:
+        """Whether the author plainly put these definitions in: no letter is left over, and nothing is being solved."""
+        if signs.has_same_names and signs.is_step:
             return True
-        return any(map(is_symbol, self.term.args)) and not self._bridge()
+        if signs.left - signs.right and signs.right - signs.left:
+            return False
+        if operations_in(self.stated) & {Operation.DERIVATIVE, Operation.PARTIAL, Operation.ANTIDERIVATIVE}:
+            return bool(signs.left and signs.right) and signs.size >= LONG / 2
+        is_step = self.link.previous is not None or signs.is_step
+        return signs.has_same_symbols and (is_step or (signs.size >= LONG and not signs.is_arithmetic))
 
     def _bridge(self) -> ChainLink | None:
         """The first of two failing links, this being one, that have a slip between them."""
         return next(filter(self.known.is_bridged, (self.link, self.link.previous)), None)
+
+    def _choose_reduction(self) -> Finding | None:
+        """One under which the link has values, and if possible one whose failure is the link's. None may hold."""
+        options = list(reductions(self.link, self.stated, self.known.document.sorts))
+        for option in options:
+            if option.words and holds_if_positive(option.of(self.stated), self.fixed):
+                return _left_open(Rule.OTHER_READING, f"may hold with {option.words}")
+        usable = [x for x in options if x.confirms and (not x.words or any(trials(x.of(self.stated), self.fixed)))]
+        usable.sort(key=lambda x: (not any(trials(x.of(self.stated), self.fixed, each=1)), not x.refutes))
+        if not usable:
+            return _left_open(Rule.NO_SIGN)
+        self.reduction, self.term = usable[0], usable[0].of(self.stated)
+        return None
 
     def _examine(self, signs: IdentitySigns) -> Finding | None:
         link, term = self.link, self.term
@@ -83,23 +149,61 @@ class SlipSearch:
         failure = next((trial.point for trial in found if not trial.holds), None)
         has_no_value = not found and self.refutation is None
         # A step that has no value anywhere is a slip too, if nothing but itself can be the cause.
-        is_void_step = has_no_value and signs.is_supported and not self.hypotheses
+        is_suspect = signs.is_supported if not operations_in(self.stated) else len(signs.strays) == 1
+        is_void_step = has_no_value and is_suspect and not self.hypotheses
         if failure is None and self.refutation is None and not is_void_step:
             return None
-        if meaning := other_meaning(link, term, self._expand, self.known.timeout):
-            return Finding("unconfirmed", f"may hold {meaning}")
-        for other, equations in self.nearby.substitutions(link, term, values=not signs.is_algebra):
-            if always(other, self.fixed, each=1):
-                return Finding("unconfirmed", f"holds with {cited(equations)}")
-        # Where the sides differ in their letters, changing a letter would mend too much.
-        repair = self._repair(numerical=not signs.has_same_symbols and not signs.is_bridged)
-        if not signs.is_identity(repair):
-            return None
+        if excuse := self._excuse(signs):
+            return excuse
+        repair = self._repair(self._may_change_letters(signs))
+        rule = signs.sign(repair)
+        if not self.certain or not self.reduction.refutes:  # the failure itself shows little
+            is_mended = repair and not (are_copies(*repair.equation.args) and not signs.is_bridged)
+            rule = rule if is_mended else None
+        if not rule:
+            return _left_open(Rule.NO_SIGN)
         if has_no_value:
-            return repair and self._wrong("one side has no value where the other has", repair, repair.point)
-        if equation := self.nearby.sharing_a_factor(link, term, values=not signs.is_algebra):
-            return Finding("unconfirmed", f"may rest on {cited([equation])}, or lead to it")
-        return self._at_the_line_between(self._wrong("the sides differ", repair, failure), repair)
+            return repair and self._wrong("one side has no value where the other has", rule, repair, repair.point)
+        if equation := self.context.nearby.sharing_a_factor(link, term, values=not signs.is_algebra):
+            return _left_open(Rule.NEARBY_EQUATION, f"may rest on {cited([equation])}, or lead to it")
+        rule = rule if self.certain else Rule.SUBSTITUTION
+        return self._at_the_line_between(self._wrong("the sides differ", rule, repair, failure), repair)
+
+    def _excuse(self, signs: IdentitySigns) -> Finding | None:
+        link, term, (nearby, _, supposed) = self.link, self.term, self.context
+        if meaning := other_meaning(link, term, self._expand, self.known.timeout):
+            return _left_open(Rule.OTHER_READING, f"may hold {meaning}")
+        if (means := supposed.means(term)[0]) and always(substitute(term, means), self.fixed, each=1):
+            return _left_open(Rule.OTHER_READING, "may hold if a bar is the mean")
+        if supposed.has_named_constant(link, term):
+            return _left_open(Rule.NAMED_CONSTANT)
+        for equation in () if signs.is_step else nearby.concluded_from(link):
+            if self.known.holds(link, rewritten(self.stated, equation)):
+                return _left_open(Rule.NEARBY_EQUATION, f"leads to {cited([equation])}")
+        ranges = [x.term for x in supposed.in_force(link, self.stated) if x.term.op != "="]
+        if ranges and self.refutation is None and always(term, self.fixed, 2, ranges):
+            return _left_open(Rule.OTHER_READING, "may hold in the range that the text gives")
+        for other, equations in nearby.substitutions(link, self.stated, values=not signs.is_algebra):
+            with suppress(NotationError):
+                if self.known.holds(link, other):
+                    return _left_open(Rule.NEARBY_EQUATION, f"holds with {cited(equations)}")
+        return None
+
+    def _may_change_letters(self, signs: IdentitySigns) -> bool:
+        """Where the sides differ in their letters that would mend too much, unless it is one that nothing defines."""
+        if not self.reduction.refutes:
+            return signs.is_bridged
+        if signs.has_same_symbols or signs.has_same_names or signs.is_bridged:
+            return True
+        strays = {name_of(x) for x in signs.strays}
+        is_defined = any(self.context.definitions.has_any(name, self.link) for name in strays)
+        return len({name.partition("_")[0] for name in strays}) == 1 and not is_defined
+
+    def hidden_slip(self) -> Repair | None:
+        """The edit of a sign or a number that would make it true without any definition."""
+        left, right = map(symbols, self.term.args)
+        repair = self._repair(changes_letters=False) if left == right and size(self.term) >= LONG else None
+        return repair if repair and not are_copies(*repair.equation.args) else None
 
     def _at_the_line_between(self, finding: Finding, repair: Repair | None) -> Finding:
         if not (first := self._bridge()):
@@ -112,36 +216,58 @@ class SlipSearch:
             repeats=first is not self.link,
         )
 
-    def _repair(self, numerical: bool = False) -> Repair | None:
+    def _repair(self, changes_letters: bool = True) -> Repair | None:
         link, confirmed = self.link, self.known.confirmed
         if self.term.op != "=":
             return None
         # A side that another link confirms is the less likely to be at fault.
         is_right_vouched_for = link.following in confirmed and link.previous not in confirmed
+        is_right_vouched_for &= Operation.AT not in operations_in(self.stated)  # only in its value, not as a formula
         sides = (0, 1) if is_right_vouched_for or self.known.is_bridged(link.previous) else (1, 0)
-        return RepairSearch(link, self.term, self._expand, self.known.timeout).repair(sides, numerical)
+        return RepairSearch(link, self.term, self._expand, self.known.timeout).repair(sides, changes_letters)
 
-    def _wrong(self, reason: str, repair: Repair | None, failure: Sample | None) -> Finding:
+    def _wrong(self, reason: str, rule: Rule, repair: Repair | None, failure: Sample | None) -> Finding:
         """At a sample where it fails, or else at the prover's counterexample."""
         term = self.term
         point = self.refutation if failure is None else simplified(term, self.hypotheses, failure)
         assert point is not None
-        witness = {str(unknown): digits(x) for unknown, x in point.items() if unknown not in self.fixed}
-        for name in self.link.written.free if self.link.written else ():
-            if name.value not in point and (text := _shown(self._expand(name), point)):  # it has a definition
+        point, part = _at_one_weight(term, point)
+        shown = {name: x for name, x in point.items() if name not in self.fixed and not is_weight(name)}
+        witness = {str(unknown): digits(x) for unknown, x in shown.items()}
+        for name in self.link.written.free if self.link.written and term is self.stated else ():
+            if (
+                name.value not in point
+                and self._expand(name) is not name
+                and (text := _shown(self._expand(name), point))
+            ):  # it has a definition
                 witness[name.value] = text
+        is_plain = not any(is_weight(x.value) for x in term.free)
         has_values = not term.args[0].boolean
         left, right = (_shown(side, point) or "undefined" for side in term.args) if has_values else ("", "")
         return Finding(
             "wrong",
-            f"{reason}, with {cited(self.used)}" if self.used else reason,
+            ", ".join(
+                filter(None, (reason + part, self.reduction.words, f"with {cited(self.used)}" * bool(self.used)))
+            ),
             line=self.link.source.line(repair.offset) if repair else 0,
             witness=dict(sorted(witness.items())),
             values=(left, right) if has_values else None,
-            difference=difference(term, self.known.timeout) if term.op == "=" and symbols(term) else None,
+            difference=difference(term, self.known.timeout) if is_plain and term.op == "=" and symbols(term) else None,
             suggestion=(repair.old, repair.new) if repair else None,
-            given=tuple(equation.term for equation in self.used),
+            assumptions=tuple(equation.assumption for equation in self.used),
+            rule=rule,
         )
+
+
+def _at_one_weight(term: Term, point: Sample) -> tuple[Sample, str]:
+    """A point at which only one entry or sign counts, and words for which."""
+    weights = sorted(x.value for x in term.free if is_weight(x.value))
+    for chosen in weights:
+        single = point.having({**point, **{name: int(name == chosen) for name in weights}})
+        if value(term, single) is False:
+            label = chosen.removeprefix("weight ")
+            return single, f" in {label}" if "entry" in label else f" for the {label}" if "sign" in label else ""
+    return point, ""
 
 
 def _shown(term: Term, point: Sample) -> str | None:

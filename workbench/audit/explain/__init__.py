@@ -1,1 +1,1 @@
-"""Stage 5: the findings as a page, and as a proof file to carry on from."""
+"""Stage 6: the findings as a page, and as a proof file to carry on from."""

@@ -20,6 +20,7 @@ def write_report(audit: Audit, folder: str | os.PathLike[str]) -> Path:
         groups={status: [x for x in audit.links if x.status == status and not x.repeats] for status in STATUSES},
         several_files=len({link.file for link in audit.links}) > 1,
         can_typeset=_can_typeset,
+        around_the_fix=_around_the_fix,
     )
     publish(folder, {"audit.html": page, **typesetter.assets()}, job="audit")
     return Path(folder) / "audit.html"
@@ -29,4 +30,23 @@ def _can_typeset(link: Finding) -> bool:
     """The page typesets what was read, never an author's own LaTeX. The printer has no way to show some names."""
     parts = subterms(*filter(None, (link.term, link.difference)))
     names = (part.value.name if part.op == "call" else part.value for part in parts)
-    return link.term is not None and not any(isinstance(name, str) and re.search("[{(]", name) for name in names)
+    return link.term is not None and not any(isinstance(name, str) and re.search(r"[{(\\ ]", name) for name in names)
+
+
+def _shared(first: str, second: str) -> int:
+    """How many characters they start with alike."""
+    return next(
+        (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
+    )
+
+
+def _around_the_fix(link: Finding) -> tuple[str, str, str, str] | None:
+    """The source before the piece that the suggestion changes, that piece and the new one, and the source after."""
+    source = f"{link.left} {link.relation} {link.right}"
+    if not link.suggestion or not (place := source.rfind(link.suggestion[0]) + 1):
+        return None
+    old, new = link.suggestion
+    head = _shared(old, new)
+    tail = _shared(old[head:][::-1], new[head:][::-1])
+    start, end = place - 1 + head, place - 1 + len(old) - tail
+    return source[:start], source[start:end], new[head : len(new) - tail], source[end:]

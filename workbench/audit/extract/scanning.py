@@ -29,12 +29,15 @@ _PASSED_OVER = re.compile(
 _NEXT_IN_TEX = re.compile(r"[\\$%]")
 _NEXT_IN_MARKDOWN = re.compile(r"[\\$]|<!--|^#{1,6} ", re.MULTILINE)
 _NEXT_IN_MATH = re.compile(r"[\\$%{}]|\n[ \t]*\n")
-_FILE = re.compile(r"\\(input|include|subfile|usepackage)\s*(?:\[[^\]]*\])?(?:\{([^{}]+)\}|([\w./-]+))")
+_FILE = re.compile(r"\\(input|include|subfile|usepackage)(?![A-Za-z])\s*(?:\[[^\]]*\])?(?:\{([^{}]+)\}|([\w./-]+))")
 _DIRECTIVE = re.compile(r"(?:%+|<!--)\s*workbench\s*:(.*?)(?:-->)?\s*", re.DOTALL | re.IGNORECASE)
 _HEADINGS = commands("part chapter section subsection subsubsection") | {
     rf"\begin{{{name}}}" for name in ("exercise", "example", "problem", "theorem", "lemma", "proposition")
 }
 _PARAGRAPH_OF_PROSE = re.compile(r"\s*(?:#|[^$\\]*\b[a-z]+ [a-z]{2,} [a-z]{2,})")
+_REMARK = re.compile(r"<!--.*?(?:-->|\Z)|(?<![\\\d])%[^\n]*", re.DOTALL)  # which no reader sees
+_LABEL = re.compile(r"\\(?:label|tag\*?)\{([^{}]+)\}|\$\$ *\((\d[\w.]*)\)")
+_CITATION = re.compile(r"\\(?:eq|c|auto)?ref ?\{([^{}]+)\}|(?<=\s)\((\d[\w.]*)\)")
 _T = TypeVar("_T")
 
 
@@ -48,6 +51,8 @@ class SourceFormula:
     before: str  # the last few lines of prose, with § for each formula
     after: str
     fault: str | None  # why it cannot be read at all
+    labels: frozenset[str]  # by which the text may cite it
+    cites: frozenset[str]  # in it, and in the words that lead up to it
 
     @property
     def display(self) -> bool:
@@ -74,6 +79,13 @@ class Scanner:
     notes: list[str] = field(default_factory=list)
     macros: Macros = field(default_factory=Macros)
     sources: dict[Path, SourceFile] = field(default_factory=dict)
+
+    def learn_macros(self, path: Path, until: Path) -> None:
+        """Those of a main file or a preamble, and of what it reads before it comes to the file `until`."""
+        other = Scanner(path.parent, macros=self.macros)
+        for _ in other.scan(path):
+            if until.resolve() in other.sources:
+                break
 
     def scan(self, path: Path, depth: int = 0) -> Iterator[Item]:
         source = self.sources[path.resolve()] = SourceFile(path)
@@ -210,8 +222,11 @@ class _File:
         before = (self.before + gap)[-400:]
         last = next((x.text for x in reversed(lexemes) if x.text != " "), "")
         self.before = before + "§" + ". " * (last == ".")
-        after = "" if last == "." else self.text[end : end + 160]
-        return SourceFormula(self.source, opening.start, lexemes, opener, gap, before, after, fault)
+        after = "" if last == "." else _REMARK.sub(" ", self.text[end : end + 160])
+        text = self.text[opening.start : end]
+        labels = frozenset(map("".join, _LABEL.findall(text + after[:12].partition("\n")[0])))
+        cites = frozenset(map("".join, _CITATION.findall(re.split(r"\.\s", gap)[-1] + _LABEL.sub("", text))))
+        return SourceFormula(self.source, opening.start, lexemes, opener, gap, before, after, fault, labels, cites)
 
     def _included(self, reference: re.Match[str]) -> Iterator[Item]:
         scanner, package = self.scanner, reference[1] == "usepackage"

@@ -24,6 +24,11 @@ class Declarations:
     definitions: Mapping[str, Term] = field(default_factory=dict)
     assumptions: tuple[Term, ...] = ()
     case: tuple[Term, ...] = ()
+    lines: Mapping[Term, int] = field(default_factory=dict)  # of the comment that first stated each hypothesis
+
+    def line_of(self, hypothesis: Term) -> int:
+        """Of an expanded one."""
+        return next(self.lines[h] for h in (*self.assumptions, *self.case) if self.expand(h) is hypothesis)
 
     @property
     def names(self) -> DeclaredNames:
@@ -57,7 +62,8 @@ class Declarations:
                 raise NotationError("the hypotheses now contradict each other, so that every link would follow")
         except NotationError as error:
             raise InputError(f"{comment.source.path}:{comment.source.line(comment.start)}: {error.cause}") from None
-        return result
+        line = comment.source.line(comment.start)
+        return replace(result, lines={h: self.lines.get(h, line) for h in (*result.assumptions, *result.case)})
 
     def _obey(self, word: str, rest: str, macros: Macros) -> "Declarations":
         lexemes = [lexeme for lexeme in macros.expand(lex(rest)) if lexeme.text != "$"]

@@ -5,22 +5,26 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from workbench.audit.extract.chains import Chain, ChainBuilder
 from workbench.audit.extract.pieces import ARROWS, LOOSE, RELATIONS, Piece
 from workbench.audit.extract.scanning import Comment, Heading, Scanner, SourceFormula
-from workbench.audit.extract.sources import SourceFile
+from workbench.audit.extract.sources import SourceFile, main_file
 from workbench.audit.interpret.comments import Declarations, directives
-from workbench.audit.interpret.parser import Interpretation, ReadSide, read
+from workbench.audit.interpret.notations import CONJUGATE, is_undefined_command, side_tokens
+from workbench.audit.interpret.parser import Interpretation
+from workbench.audit.interpret.sides import ReadSide, read
 from workbench.audit.interpret.sorts import SortEvidence
 from workbench.audit.interpret.terms import CONSTANTS
 from workbench.kernel.terms import COMPARISONS, Term
 from workbench.notation import NotationError
-from workbench.notation.latex_tokens import SPACES, SPELLINGS, Lexeme, tokens_of
+from workbench.notation.latex_tokens import SPACES, SPELLINGS, Lexeme
 from workbench.notation.tokens import Token
 
 MAX_JOINED = 50
+APPROXIMATE = (r"\approx", "≈", r"\doteq")
 _MODULAR = re.compile(
     r"\bmodul(o|ar)\b|\\[bp]?mod\b|finite field|\bGF\b|\\mathbb\s*\{?[ZF]\}?_|\b[Bb]oolean (algebra|ring)"
     r"|\bbinary (number|digit)|\bXOR\b|characteristic \$?[2p]|\btropical|semiring|\bordinals?\b"
@@ -65,7 +69,19 @@ class ChainLink:
 
     @property
     def op(self) -> str:
-        return "=" if self.relation.symbol == ":=" else self.relation.symbol
+        return "=" if self.relation.symbol in (":=", *APPROXIMATE) else self.relation.symbol
+
+    @property
+    def latex(self) -> str:
+        return f"{latex_of(self.sides[0])} {self.relation.symbol} {latex_of(self.sides[1])}"
+
+    @cached_property
+    def is_approximate(self) -> bool:
+        return self.relation.symbol in APPROXIMATE or any(map(_has_more_digits, self.sides))
+
+    @property
+    def undefined_commands(self) -> set[str]:
+        return {token.text for tokens in self.tokens for token in tokens if is_undefined_command(token)}
 
     @property
     def constants(self) -> list[str]:
@@ -80,8 +96,10 @@ class ChainLink:
 
 
 class Document:
-    def __init__(self, path: Path, timeout: float) -> None:
+    def __init__(self, path: Path, timeout: float, preamble: Path | None = None) -> None:
         scanner = Scanner(path.parent)
+        if preamble := preamble or main_file(path):
+            scanner.learn_macros(preamble, until=path)
         self._places: dict[SourceFile, list[FormulaPlace]] = defaultdict(list)
         self._ignored: set[tuple[SourceFile, int]] = set()
         chains = list(self._chains(scanner, path, timeout))
@@ -89,7 +107,7 @@ class Document:
         self.notes, self.files = scanner.notes, [source.path for source in scanner.sources.values()]
         self.is_modular = any(map(_MODULAR.search, texts))
         self.sorts = SortEvidence(texts)
-        for place in (place for places in self._places.values() for place in places):
+        for place in self.formulas:
             self.sorts.note_formula(place.count, place.formula)
         self._sides: dict[ChainLink, list[ReadSide]] = {}
         self.links = [link for chain in chains for link in self._links(chain)]
@@ -100,6 +118,13 @@ class Document:
         self.sorts.settle()
         for link, sides in self._sides.items():
             self._choose_products(link, sides, bare[link.chain])
+        if undefined := sorted(set[str]().union(*(link.undefined_commands for link in self._sides)) - {CONJUGATE}):
+            names = ", ".join(undefined[:8]) + ", ..." * bool(undefined[8:])
+            self.notes.append(f"{path}: read as unknown functions, unless --preamble defines them: {names}")
+
+    @property
+    def formulas(self) -> list[FormulaPlace]:
+        return sorted((place for places in self._places.values() for place in places), key=lambda place: place.count)
 
     def _chains(self, scanner: Scanner, path: Path, timeout: float) -> Iterator[Chain]:
         builder, declarations, count, section, source = ChainBuilder(), Declarations(), 0, 0, None
@@ -170,7 +195,7 @@ class Document:
         if link.fault:
             return
         try:
-            link.tokens = tokens_of("", link.sides[0]), tokens_of("", link.sides[1])
+            link.tokens = _tokens(link.sides[0]), _tokens(link.sides[1])
             link.reading = Interpretation(link.place.declarations.numbers)
             shared = self._shared_side(link)
             sides = [shared or link.side(link.tokens[0], link.reading), link.side(link.tokens[1], link.reading)]
@@ -202,6 +227,20 @@ class Document:
                 link.written = link.under(link.reading)
             except NotationError as error:
                 link.written, link.fault = None, error.cause
+
+
+def latex_of(lexemes: Sequence[Lexeme]) -> str:
+    texts = [lexeme.text for lexeme in lexemes]
+    pairs = zip(texts, [*texts[1:], ""], strict=False)
+    return " ".join("".join(a + " " * (a[1:].isalpha() and b[:1].isalpha()) for a, b in pairs).split())
+
+
+def _has_more_digits(side: Sequence[Lexeme]) -> bool:
+    return bool(re.fullmatch(r"-?\d*\.\d+ ?(\\[lc]?dots|…)", "".join(lexeme.text for lexeme in side)))
+
+
+def _tokens(side: Sequence[Lexeme]) -> list[Token]:
+    return side_tokens(side[:-1] if _has_more_digits(side) else side)
 
 
 def _joined(chain: Chain) -> list[Chain]:

@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence, Set
 from itertools import pairwise
 from typing import NamedTuple
 
-from workbench.audit.interpret.terms import CIRCULAR, DISCRETE, ELEMENTARY, opaque_call
-from workbench.kernel.terms import COMPARISONS, UNIT, Term, number, substitute, variable
-from workbench.notation import NotationError, names
+from workbench.audit.interpret.notations import OF_EVENTS
+from workbench.audit.interpret.operations import opaque_call
+from workbench.audit.interpret.terms import CIRCULAR, DISCRETE, ELEMENTARY
+from workbench.kernel.terms import COMPARISONS, UNIT, Term, minus, number, substitute, variable
+from workbench.notation import names
 from workbench.notation.latex_forms import BRACKETS
 from workbench.notation.latex_parser import LatexParser
-from workbench.notation.limits import TOO_DEEP
 from workbench.notation.spellings import BY_NAME, RESERVED
 from workbench.notation.tokens import Token
 from workbench.notation.vocabulary import Vocabulary
@@ -20,22 +21,13 @@ MAX_ARGUMENTS = 20
 
 # Functions that are read as a quotient of two in the notation, or as 1 over one.
 _QUOTIENTS = {"cot": ("cos", "sin"), "sec": (None, "cos"), "csc": (None, "sin")}
+_QUOTIENTS |= {"coth": ("cosh", "sinh"), "sech": (None, "cosh"), "csch": (None, "sinh")}
 _OPERATORS = {name: row.op for name, row in BY_NAME.items() if row.op in ELEMENTARY} | {"lg": "log"}
 FUNCTION_NAMES = frozenset((*_OPERATORS, *_QUOTIENTS))  # of those that need no brackets
 _GIVEN = r"\mid"
 # What follows the d of a differential. Before a, b, c or n, a d is more often one of several coefficients.
 _DIFFERENTIAL = re.compile(r"(\^\{\w\})?(\}\{d|(?![abcn])[^\W\d_])")
-_UNREAD = {
-    r"\nabla": "a derivative",
-    r"\partial": "a derivative",
-    r"\forall": "a quantifier",
-    r"\exists": "a quantifier",
-    r"\left.": "an evaluation bar",
-    r"\begin{matrix}": "a matrix",
-    r"\begin{vmatrix}": "a matrix",
-    r"\dots": "an ellipsis",
-    "⊤": "a transpose",
-}
+_MINUS_ONE = Term("neg", UNIT)
 
 
 class Interpretation(NamedTuple):
@@ -58,38 +50,34 @@ class DeclaredNames(NamedTuple):
     functions: Mapping[str, DefinedFunction | None] = {}  # None: it has no formula
 
 
-class ReadSide(NamedTuple):
-    term: Term
-    bare: frozenset[str]  # names that are seen to stand for numbers
-    applied: frozenset[str]  # names before a bracket that may be factors or functions
-    called: frozenset[str]  # those of them whose bracket would be needless around a factor
-    families: frozenset[str]
+def _inverse(name: str, x: Term) -> Term | None:
+    """What sin^{-1} and the like stand for."""
+    square = Term("^", x, number(2))
+    match name:
+        case "sin" | "cos" | "tan":
+            return Term(f"a{name}", x)
+        case "sinh" | "cosh":
+            return Term("log", Term("+", x, Term("sqrt", Term("+", square, UNIT if name == "sinh" else _MINUS_ONE))))
+        case "tanh":
+            return Term("/", Term("log", Term("/", Term("+", UNIT, x), minus(UNIT, x))), number(2))
+        case "sec" | "sech" | "csch" | "coth":  # authors agree on the branches of these, but not of cot and csc
+            return _inverse(_QUOTIENTS[name][1] if name != "coth" else "tanh", Term("/", UNIT, x))
+    return None
 
 
-def read(tokens: Sequence[Token], declared: DeclaredNames, reading: Interpretation, boolean: bool = False) -> ReadSide:
-    try:
-        parser = DocumentParser(tokens, declared, reading)
-        term = parser.whole(boolean)
-    except RecursionError:
-        raise NotationError(TOO_DEEP) from None
-    return ReadSide(term, *map(frozenset, (parser.bare, parser.applied, parser.called, parser.families)))
-
-
-def _is_operator(name: str) -> bool:
+def is_operator(name: str) -> bool:
     r"""Whether it looks like \mathbb{E} or \operatorname{rank}, which act on what follows them."""
     is_ornate = re.search("DOUBLE-STRUCK|SCRIPT", unicodedata.name(name[0], "")) and name[0] != "ℓ"
-    return names.is_word(name) or bool(is_ornate)
+    return (names.is_word(name) and name[0] != "Δ") or bool(is_ornate)
 
 
 class DocumentParser(LatexParser):
     """Where the notation's reader would refuse, this one takes the likeliest meaning, and notes what it saw.
 
-    Every letter is read as a number. So what needs to know a letter's sort, or what it depends on, is not read.
+    Every letter is read as a number. What needs to know a letter's sort, or what it depends on, is for its subclasses.
     """
 
     def __init__(self, tokens: Sequence[Token], declared: DeclaredNames, reading: Interpretation) -> None:
-        if unread := next((_UNREAD[token.text] for token in tokens if token.text in _UNREAD), None):
-            raise NotationError(f"{unread} is not read")
         super().__init__("", tokens, Vocabulary(implicit=True))
         self.declared, self.reading = declared, reading
         self.bare: set[str] = set()
@@ -118,17 +106,26 @@ class DocumentParser(LatexParser):
         is_number = base.op == "num" or (base.op == "real" and base.value == "e")
         if not is_number and text in ("T", "H", "-T"):
             raise self.error("a transpose is not read", self.next)
-        if not is_number and base.op in ("real", "int", "call") and re.fullmatch(r"0|\(\w+([-+]\d)?\)|\[.*\]", text):
+        if self._is_label(base, text):
             raise self.error(f"the superscript {text} may be a label", self.next)
         return self._node(self.take(), "^", base, self._argument())
+
+    def _is_label(self, base: Term, superscript: str) -> bool:
+        is_symbol = base.op in ("real", "int", "call") and base.value != "e"
+        return is_symbol and bool(re.fullmatch(r"0|\(\w+([-+]\d)?\)|\[.*\]", superscript))
 
     def _refuse_differential(self, letter: Token) -> None:
         if letter.text == "δ" and self.next.kind == "name":  # δy/δx; a single δx is a number
             variations = sum(a.text == "δ" and b.kind == "name" for a, b in pairwise(self.tokens))
             if variations > 1 and any(token.text in ("/", r"\frac") for token in self.tokens):
                 raise self.error("a variation is not read", letter)
-        if letter.text == "d" and "d" not in self.declared.integers and _DIFFERENTIAL.match("".join(self._texts(6))):
+        if letter.text == "d" and _DIFFERENTIAL.match("".join(self._texts(6))) and not self._has_number_d():
             raise self.error("a differential is not read", letter)
+
+    def _has_number_d(self) -> bool:
+        """A d that ends a summand is no differential, and then neither are the others."""
+        ends = (a.text == "d" and b.text in ("", "+", "-", ")") for a, b in pairwise(self.tokens))
+        return "d" in self.declared.integers or any(ends)
 
     # Names
 
@@ -169,7 +166,7 @@ class DocumentParser(LatexParser):
             # f^2(x) may be a power, an iterate or a derivative, so it is a function of its own.
             label = "".join(token.text for token in raised)
             return opaque_call(f"{name.text}^{{{label}}}", *self._indices_in(raised), *self._listed(name))
-        if _is_operator(name.text) and self._at_operand():
+        if is_operator(name.text) and self._at_operand():
             raise self.error(f"it is unclear what '{name.text}' acts on", letter)
         self.position = start
         was_bare, term = name.text in self.bare, self._named(name)
@@ -209,7 +206,9 @@ class DocumentParser(LatexParser):
 
     def _is_event(self) -> bool:
         outermost = self._outermost()
-        return outermost.count("|") % 2 == 1 or any(text in (_GIVEN, ";", *COMPARISONS) for text in outermost)
+        return outermost.count("|") % 2 == 1 or any(
+            text in (_GIVEN, ";", r"\in", *COMPARISONS, *OF_EVENTS) for text in outermost
+        )
 
     def _event(self, name: Token) -> Term | None:
         """P(A|B) and P(X = 1) are numbers, known by how they are written."""
@@ -223,7 +222,7 @@ class DocumentParser(LatexParser):
 
     def _is_function(self, name: str) -> bool:
         outermost = self._outermost()
-        if name in self.declared.functions or _is_operator(name) or "," in outermost or self._is_event():
+        if name in self.declared.functions or is_operator(name) or "," in outermost or self._is_event():
             return True
         if name in ("e", "π") and self.tokens[self.position - 1].text != name:  # e^x (1 + x)
             return False
@@ -254,6 +253,8 @@ class DocumentParser(LatexParser):
     def _elementary(self, name: Token) -> Term:
         base = self._base(name)
         power = self._argument() if self.accept("^") else None
+        if power is _MINUS_ONE and (inverse := _inverse(name.text, self._reach(name))):
+            return inverse
         if power and (power.op != "num" or not power.value):
             raise self.error(f"this superscript on {name.text} may not be a power", name)
         argument = self._reach(name)
@@ -287,7 +288,7 @@ class DocumentParser(LatexParser):
         factors = [self._factor(False)]
         while reach >= 0:
             operand = self.ahead(1) if self.next.text in ("*", "/") else self.next
-            if operand.text in (*FUNCTION_NAMES, r"\sum", r"\prod"):
+            if operand.text in (*FUNCTION_NAMES, r"\sum", r"\prod", r"\int", r"\lim", r"\dots"):
                 break
             if reach > 0 and (operator := self.accept("*", "/")):
                 factors = [self._node(operator, operator.text, self._times(name, factors), self._factor(False))]

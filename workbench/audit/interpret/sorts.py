@@ -24,6 +24,11 @@ _CALLED_A_MATRIX = re.compile(
 )
 _SAID_TO_BE = r"(?:[\s,]|and|\$[^$]*\$)*(?:is|are|be)\b[^.;]{0,50}?\b"
 _SAID_TO_BE_A_MATRIX = re.compile(_SAID_TO_BE + r"(matri(x|ces)|vectors?|operators?)\b")
+_SYMMETRIC = r"(?<![-\w])(?<!not )(?<!skew )(symmetric|covariance)\b"
+_CALLED_SYMMETRIC = re.compile(
+    _SYMMETRIC + r"(,? (and|positive|(semi-?)?definite|real|§|matri(x|ces)))*(?:[\s,~]|and|§)*$"
+)
+_SAID_TO_BE_SYMMETRIC = re.compile(_SAID_TO_BE + _SYMMETRIC)
 _LIST_OF_NAMES = re.compile(rf"{_NAME}(,{_NAME})*(?=$|=|\\in)")  # in "the complex number (x, y)", x and y are real
 _IN_THE_COMPLEX_PLANE = re.compile(r"\\in(?:\\mathbb\{?C\}?|\\CC?\b)")
 _CALLED_COMPLEX = re.compile(r"\b(complex|imaginary)( (numbers?|variables?|units?))?(?:[\s,~]|and|§)*$", re.I)
@@ -42,8 +47,9 @@ class SortEvidence:
     def __init__(self, texts: Sequence[str]) -> None:
         self._is_abstract = any(map(_NONCOMMUTATIVE.search, texts))  # elements of groups and rings have small letters
         self._signs: dict[str, list[tuple[int, Sort]]] = defaultdict(list)
-        self._complex = set(IMAGINARY_UNITS)
-        if any(map(_COMPLEX_NUMBERS.search, texts)):  # there, these two letters need no introduction
+        self._complex, self.symmetric = set(IMAGINARY_UNITS), set[str]()
+        self.has_complex = any(map(_COMPLEX_NUMBERS.search, texts))
+        if self.has_complex:  # there, these two letters need no introduction
             self._complex |= {"z", "w"}
 
     def note_formula(self, place: int, formula: SourceFormula) -> None:
@@ -54,6 +60,8 @@ class SortEvidence:
         if called := _CALLED_A_MATRIX.search(before) or _SAID_TO_BE_A_MATRIX.match(formula.after):
             for name in subjects:
                 self._signs[name].append((place, "vector" if called[1].lower().startswith("vector") else "matrix"))
+        if _CALLED_SYMMETRIC.search(before) or _SAID_TO_BE_SYMMETRIC.match(formula.after):
+            self.symmetric.update(subjects if _LIST_OF_NAMES.match(latex) else ())
         is_called = _CALLED_COMPLEX.search(before) or _SAID_TO_BE_COMPLEX.match(formula.after)
         if (listed := _LIST_OF_NAMES.match(latex)) and (is_called or _IN_THE_COMPLEX_PLANE.match(latex, listed.end())):
             self._complex.update(subjects)
@@ -76,6 +84,8 @@ class SortEvidence:
 
     def may_be_matrix(self, name: str, place: int) -> bool:
         """Or anything else that does not commute."""
+        if name.endswith("]") or " " in name:  # an entry, or an unknown that the audit has brought in
+            return False
         if name[0] in "EP" and "(" in name:  # a probability
             return False
         if sort := self.shown(name, place):

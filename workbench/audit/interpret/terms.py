@@ -1,10 +1,11 @@
 """What the audit needs to know of a term. Which functions there are comes from the table of spellings."""
 
 from collections.abc import Callable, Collection, Iterator
-from functools import cache
+from functools import lru_cache
 
+from workbench.audit.interpret.operations import CLOSED, INFINITY, SIGN, kind_of
 from workbench.kernel.operators import NUMBER, OPERATORS
-from workbench.kernel.terms import TRUE, Definition, Term, subterms, variable
+from workbench.kernel.terms import Term, subterms
 from workbench.notation.spellings import ROWS
 
 # The functions of numbers beyond arithmetic, by whether they take whole numbers or real ones.
@@ -16,14 +17,8 @@ CIRCULAR = ("sin", "cos", "tan")
 CONSTANTS = {"e": Term("e"), "π": Term("pi")}
 
 
-@cache
-def opaque(name: str, arity: int) -> Definition:
-    return Definition(name, tuple(variable(f"x_{k}", integer=False) for k in range(1, arity + 1)), None, TRUE, arity)
-
-
-def opaque_call(name: str, *arguments: Term) -> Term:
-    """Of a function that nothing is known of. A link holds no other calls."""
-    return Term("call", *arguments, value=opaque(name, len(arguments)))
+def name_of(symbol: Term) -> str:
+    return str(symbol.value.name if symbol.op == "call" else symbol.value)
 
 
 def operators_in(term: Term) -> set[str]:
@@ -31,21 +26,24 @@ def operators_in(term: Term) -> set[str]:
 
 
 def is_special_function(term: Term) -> bool:
-    return term.op in _FUNCTIONS
+    return term.op in _FUNCTIONS or term.op in ("e^", "e", "pi")
 
 
+@lru_cache(maxsize=1 << 12)
 def symbols(term: Term) -> frozenset[Term]:
     """The quantities that may take any value: variables, and the values of functions that have no formula."""
-    if term.op in ("call", "int", "real"):
-        return frozenset([term])
+    if term.op in ("call", "int", "real") and not kind_of(term):
+        return frozenset([term]) - {INFINITY, SIGN}
     if is_exponential(term):
         return symbols(term.args[1])
     found = frozenset[Term]().union(*map(symbols, term.args))
+    if kind_of(term) in CLOSED:
+        return found - ({term.args[0]} - frozenset[Term]().union(*(bound.free for bound in term.args[1:-1])))
     return found - {term.args[0]} if term.operator.binds else found
 
 
 def is_symbol(term: Term) -> bool:
-    return symbols(term) == {term}
+    return term.op in ("call", "int", "real") and symbols(term) == {term}
 
 
 def is_exponential(term: Term) -> bool:

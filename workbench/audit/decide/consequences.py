@@ -1,0 +1,177 @@
+"""Links that are no identities, but follow from what the text has said: or plainly do not."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from workbench.audit.context import prose
+from workbench.audit.context.assumptions import Suppositions, assumed, listed
+from workbench.audit.context.definitions import LatestDefinitions, follows_directly
+from workbench.audit.decide.identities import Confirmer, has_open_constant
+from workbench.audit.decide.intent import is_supposed, size
+from workbench.audit.decide.proofs import as_claim
+from workbench.audit.decide.reductions import reductions
+from workbench.audit.decide.samples import (
+    WHOLE,
+    Sample,
+    approximately,
+    digits,
+    points_on,
+    simplified,
+    trials,
+    usual_values,
+    value,
+)
+from workbench.audit.extract.pieces import ARROWS
+from workbench.audit.findings import Assumption, Finding
+from workbench.audit.interpret.links import ChainLink
+from workbench.audit.interpret.operations import SIGN, operations_in
+from workbench.audit.interpret.terms import CIRCULAR, is_symbol, operators_in, symbols
+from workbench.audit.reduce.steps import UNCHANGED
+from workbench.audit.rules import Rule
+from workbench.kernel.terms import UNIT, ZERO, Term, minus, number, substitute, subterms
+
+SHARE = 1 / 4  # of the timeout, for a proof from what is only guessed to be in force
+
+
+class Consequences:
+    def __init__(self, confirmer: Confirmer, supposed: Suppositions, definitions: LatestDefinitions) -> None:
+        self.confirmer, self.supposed, self.definitions = confirmer, supposed, definitions
+
+    def confirmed(self, link: ChainLink, term: Term, wrong: Collection[ChainLink]) -> Finding | None:
+        """What follows from a line that is `wrong` is no better for that."""
+        assumptions = [x for x in self.supposed.in_force(link, term) if x.term is not term]
+        # What gives a name a value is for the definitions to use, which know whether it still has that value.
+        cited = {other.line for other in self.supposed.cited(link)}
+        equations = [x for x in assumptions if x.term.op == "=" and (x.line in cited or not is_symbol(x.term.args[0]))]
+        if ranges := [x for x in assumptions if x.term.op != "="]:
+            finding = self.confirmer.identity(link, term, [x.term for x in ranges])
+            if finding and finding.status == "confirmed":
+                return _resting_on(finding, ranges)
+        if term.op != "=" or operations_in(term) or SIGN in term.free:
+            return None
+        for premise in (*equations, *self._line_above(link, term, wrong)):
+            points = points_on(premise.term, usual_values(link.constants))
+            if points and all(value(term, point) for point in points):
+                finding = self.confirmer.by_prover(link, term, [premise.term], SHARE)
+                if finding and finding.status == "confirmed":
+                    return _resting_on(
+                        replace(finding, claim=as_claim(term, [premise.term], link.constants)), [premise]
+                    )
+        return None
+
+    def _line_above(self, link: ChainLink, term: Term, wrong: Collection[ChainLink]) -> list[Assumption]:
+        """The equation that this one rearranges."""
+        return [
+            assumed(other, above)
+            for other, above in self.supposed.before(link, 1)
+            if above.op == "=" and above is not term and follows_directly(other, link) and other.chain is not link.chain
+            if other not in wrong and not link.previous and not operations_in(above) and SIGN not in above.free
+            if symbols(term) and symbols(term) <= symbols(above)
+        ]
+
+    def slip(self, link: ChainLink, term: Term) -> Finding | None:
+        if operations_in(term) or link.undefined_commands or prose.denies(link.place.formula):
+            return None
+        if term.op in ARROWS:
+            return self._no_solution(link, term.args[0], [], answer=term.args[1])
+        if term.op != "=":
+            return None if SIGN in term.free else self._outside_its_range(link, term)
+        for other, equation in self.supposed.before(link, 1):
+            is_next = other.place.count + 1 == link.place.count and not link.previous
+            if is_next and prose.gives_a_solution(link.place.formula):
+                return self._no_solution(link, *self._to_be_solved(other, equation), answer=term)
+        return None if SIGN in term.free else self._contradiction(link, term)
+
+    def _to_be_solved(self, link: ChainLink, equation: Term) -> tuple[Term, list[Assumption]]:
+        """In f'(x) = 0, with the formula for f'."""
+        used, (left, right) = [assumed(link, equation)], equation.args
+        if left.op != "call" or right is not ZERO or not (definition := self.definitions.of(left, link)):
+            return equation, used
+        equation = Term(equation.op, definition.term.args[1], ZERO)
+        reduction = next(reductions(link, equation, self.confirmer.document.sorts), UNCHANGED)
+        return reduction.of(equation), [*used, definition.assumption]
+
+    def _no_solution(self, link: ChainLink, equation: Term, used: list[Assumption], answer: Term) -> Finding | None:
+        """`2x + 3 = 7`, so `x = 3`."""
+        if equation.op != "=" or self.confirmer.document.is_modular:
+            return None
+        fixed = usual_values(link.constants)
+        choices = answer.args if answer.op == "or" else [substitute(answer, {SIGN: x}) for x in (UNIT, number(-1))]
+        for choice in dict.fromkeys(choices):
+            x, solution = choice.args if choice.op == "=" else (ZERO, ZERO)
+            own, others = ({y for y in symbols(t) if y.value not in fixed} for t in (solution, equation))
+            if x.op != "real" or x in own or others != own | {x} or any(map(is_symbol, equation.args)):
+                return None
+            solved = substitute(equation, {x: solution})
+            if operations_in(solved) or SIGN in solved.free or not _is_plain(solved):
+                return None
+            results = list(trials(solved, fixed, each=2))
+            if results and not any(trial.holds for trial in results):
+                point = simplified(solved, [], results[0].point)
+                point[x.value] = value(solution, point)
+                return _wrong("this is no solution", Rule.NO_SOLUTION, equation, point, used, fixed)
+        return None
+
+    def _contradiction(self, link: ChainLink, term: Term) -> Finding | None:
+        """After "assume ps - qr = 5", a longer form of ps - qr is said to be 0."""
+        fixed = usual_values(link.constants)
+        if is_supposed(link) or not link.place.formula.display:
+            return None
+        for premise in self.supposed.in_force(link, term):
+            equation = premise.term
+            if equation.op != "=" or symbols(equation) != symbols(term) or size(term) <= size(equation) + 1:
+                continue
+            points = points_on(equation, fixed) if len(symbols(term)) > 1 else []
+            gaps = [value(minus(*term.args), point) for point in points]
+            if gaps[1:] and None not in gaps and len(set(map(approximately, gaps))) == 1 and not value(term, points[0]):
+                return _wrong("the sides differ", Rule.CONTRADICTS, term, points[0], [premise], fixed)
+        return None
+
+    def _outside_its_range(self, link: ChainLink, term: Term) -> Finding | None:
+        """An inequality whose own sentence, or the one before, gives each letter a range, and nothing else does."""
+        fixed = usual_values(link.constants)
+        names = {x for x in symbols(term) if x.value not in fixed}
+        if term.op == "!=" or not names or is_supposed(link) or not link.place.formula.display:
+            return None
+        if any(map(is_symbol, term.args)) or prose.speaks_of_solving(link.place.formula):
+            return None
+        ranges = [x for x in self.supposed.in_force(link, term) if x.term.op != "="]
+        earlier = [(other, x) for other, x in self.supposed.before(link, 40) if symbols(x) & names]
+        if not ranges or frozenset[Term]().union(*(symbols(x.term) for x in ranges)) != names:
+            return None
+        for other, statement in earlier:
+            if all(x.term is not statement for x in ranges) or self.supposed.distance(other.place, link.place) > 1:
+                return None
+        hypotheses = [x.term for x in ranges]
+        if not _is_plain(term) or has_open_constant(link, term) or prose.is_for_some_values(link.place.formula):
+            return None
+        may_count = any(x.value in tuple("klmnMN") for x in names)
+        failures = (x.point for x in trials(term, fixed, hypotheses) if not x.holds)
+        if (failure := next((x for x in failures if x.family == WHOLE or not may_count), None)) is None:
+            return None
+        return _wrong("fails", Rule.HYPOTHESES, term, simplified(term, hypotheses, failure), ranges, fixed)
+
+
+def _is_plain(term: Term) -> bool:
+    """Whether it has one reading: no rounded decimal, base of a logarithm, degrees or imaginary unit."""
+    has_decimals = any(part.op == "num" and part.value.denominator > 1 for part in subterms(term))
+    has_unit = any(x.value in ("i", "j") for x in term.free)
+    return not has_decimals and not has_unit and operators_in(term).isdisjoint(("log", "call", "mod", *CIRCULAR))
+
+
+def _resting_on(finding: Finding, used: Sequence[Assumption]) -> Finding:
+    return replace(finding, reason=f"follows from {listed(used)}", assumptions=tuple(used))
+
+
+def _wrong(
+    reason: str, rule: Rule, term: Term, point: Sample, used: Sequence[Assumption], fixed: Collection[str]
+) -> Finding:
+    left, right = (digits(value(side, point)) for side in term.args)
+    return Finding(
+        "wrong",
+        f"{reason}, given {listed(used)}" if used else reason,
+        witness={str(name): digits(x) for name, x in sorted(point.items(), key=str) if name not in fixed},
+        values=(left, right),
+        assumptions=tuple(used),
+        rule=rule,
+    )

@@ -1,0 +1,108 @@
+"""All the plain comparisons of numbers that a link may come to."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+
+from workbench.audit.decide.samples import always, usual_values
+from workbench.audit.interpret.links import ChainLink
+from workbench.audit.interpret.operations import INFINITY, SIGN, Operation, operation, operations_in, unbound
+from workbench.audit.interpret.sorts import IMAGINARY_UNITS, Sort, SortEvidence
+from workbench.audit.interpret.terms import CONSTANTS, counters, is_exponential, rebuilt
+from workbench.audit.reduce.calculus import compared, with_its_antiderivative, worked_out
+from workbench.audit.reduce.ellipses import without_dots
+from workbench.audit.reduce.expectations import over_outcomes
+from workbench.audit.reduce.matrices import in_entries
+from workbench.audit.reduce.numerics import COMPUTED, can_compute
+from workbench.audit.reduce.steps import UNCHANGED, Reduction, weight
+from workbench.kernel.terms import UNIT, Term, substitute, subterms, variable
+from workbench.notation import NotationError
+
+Step = Callable[[Term], Iterator[Reduction]]
+
+
+def reductions(link: ChainLink, term: Term, sorts: SortEvidence) -> Iterator[Reduction]:
+    """The likeliest first. The terms that they give have only operations that numerics can compute."""
+    declared, place = link.place.declarations, link.place.count
+
+    def shown(name: str) -> Sort | None:
+        if name in declared.numbers or name in declared.sorts:
+            return "matrix" if declared.sorts.get(name) == "matrices" else "number"
+        return sorts.shown(name, place)
+
+    steps: list[Step] = [partial(_with_imaginary_unit, link=link, sorts=sorts)]
+    if operations_in(term) or SIGN in term.free:
+        if term.args[0].boolean:
+            return
+        entries = partial(in_entries, shown=shown, is_symmetric=sorts.symmetric.__contains__)
+        steps = [
+            partial(without_dots, agree=_agree),
+            with_its_antiderivative,
+            worked_out,
+            compared,
+            over_outcomes,
+            entries,
+            _each_sign,
+            *steps,
+        ]
+    for reduction, reduced in _through(steps, term):
+        if operations_in(reduced) <= COMPUTED and INFINITY not in _outside_operations(reduced):
+            yield reduction
+
+
+def _through(steps: Sequence[Step], term: Term) -> Iterator[tuple[Reduction, Term]]:
+    if not steps:
+        yield UNCHANGED, term
+        return
+    with suppress(NotationError):
+        for first in steps[0](term):
+            with suppress(NotationError):
+                for rest, reduced in _through(steps[1:], first.of(term)):
+                    yield first.then(rest), reduced
+
+
+def _outside_operations(term: Term) -> frozenset[Term]:
+    return rebuilt(term, lambda part: UNIT if part.op == "call" else part).free if INFINITY in term.free else term.free
+
+
+@lru_cache(maxsize=1 << 10)
+def _agree(left: Term, right: Term) -> bool:
+    return always(Term("=", left, right), usual_values(list(CONSTANTS)), each=1)
+
+
+def _each_sign(link: Term) -> Iterator[Reduction]:
+    """The upper signs go together. But an author may mean no more than that the sides have the same two values."""
+    if SIGN not in link.free:
+        yield UNCHANGED
+    elif link.op == "=":
+
+        def both(side: Term) -> list[Term]:
+            return [substitute(side, {SIGN: sign}) for sign in (UNIT, Term("neg", UNIT))]
+
+        def matched(side: Term) -> Term:
+            return Term("+", *map(partial(Term, "*"), map(weight, ("upper sign", "lower sign")), both(side)))
+
+        yield Reduction(matched, "each sign in turn", refutes=all(SIGN in side.free for side in link.args))
+        yield Reduction(lambda side: Term("max", *both(side)), "the signs matched otherwise", confirms=False)
+
+
+def _with_imaginary_unit(term: Term, link: ChainLink, sorts: SortEvidence) -> Iterator[Reduction]:
+    """i is the imaginary unit if it stands in an exponent of e, or the document speaks of complex numbers."""
+    real = link.place.declarations.numbers | counters(term)
+    units = [x for x in term.free if x.value in IMAGINARY_UNITS and x.value not in real]
+    if len(units) != 1 or term.op != "=":
+        yield UNCHANGED
+        return
+    exponents = [part for part in subterms(term) if is_exponential(part) or part.op in ("exp", "e^")]
+    is_evident = any(units[0] in part.free for part in exponents) or (sorts.has_complex and units[0].value == "i")
+    bound = variable("bound i", integer=False)
+
+    def complex_value(side: Term) -> Term:
+        return operation(Operation.COMPLEX, bound, substitute(side, {units[0]: bound}))
+
+    imaginary = Reduction(complex_value, f"{units[0].value} as the imaginary unit")
+    if is_evident and not operations_in(term) and can_compute(imaginary.of(term)) and units[0] in unbound(term):
+        yield UNCHANGED._replace(refutes=False)
+        yield imaginary
+    else:
+        yield UNCHANGED

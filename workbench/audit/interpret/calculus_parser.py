@@ -1,0 +1,303 @@
+"""Integrals, limits, series, derivatives and evaluation bars, as documents write them."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import pairwise
+
+from workbench.audit.interpret.notations import LABELS
+from workbench.audit.interpret.operations import (
+    INFINITY,
+    Operation,
+    kind_of,
+    likeliest_variable,
+    opaque_call,
+    operation,
+    operations_in,
+    unbound,
+)
+from workbench.audit.interpret.parser import DocumentParser
+from workbench.kernel.terms import Term, minus, variable
+from workbench.notation.grammar import SUM
+from workbench.notation.latex_forms import BRACKETS
+from workbench.notation.latex_tokens import EVALUATED
+from workbench.notation.tokens import Token
+
+_OPENING, _CLOSING = (*BRACKETS, "{"), (*BRACKETS.values(), "}")
+_SIDES = {LABELS[sign]: sign for sign in "+-"}
+
+
+class CalculusParser(DocumentParser):
+    _unbracketed: frozenset[Term] = frozenset()  # evaluation bars with nothing to show where their operand starts
+
+    def _name(self) -> Term:
+        match self.next.text:
+            case r"\int":
+                return self._integral(self.take())
+            case r"\lim":
+                return self._limit(self.take())
+            case r"\infty":
+                self.take()
+                return INFINITY
+        return super()._name()
+
+    def _while_bound(self, name: str, read: Callable[[], Term]) -> tuple[Term, Term]:
+        """The variable, and what is read while it is in force."""
+        outer, x = self.bound, variable(name, integer=False)
+        self.bound = {**outer, name: x}
+        body = self._of_kind(read(), False, self.next)
+        self.bound = outer
+        return x, body
+
+    def _bounds(self) -> tuple[str | None, Term, Term | None]:
+        """`_a^b` or `_{x = a}^{x = b}`: the variable if it is named, and the values."""
+        name, values = None, list[Term]()
+        for sign in "_^":
+            if script := self._script(sign):
+                self.position += 2
+                if "=" in (token.text for token in script):
+                    name = self.new_name().text
+                    self.expect("=")
+                values.append(self.term(SUM, False))
+                self.expect("}")
+        return name, values[0], values[1] if values[1:] else None
+
+    # Integrals
+
+    def _integral(self, sign: Token) -> Term:
+        region, low, high = self._script("_"), None, None
+        if region and self.ahead(len(region) + 3).text == "^":
+            _, low, high = self._bounds()
+        else:
+            self._pass_script(region)
+        name = self._take_differential(sign)
+        x, body = self._while_bound(name, self._factor_or_rest)
+        if low and high:
+            return operation(Operation.INTEGRAL, x, low, high, body)
+        if region:
+            return operation(Operation.OVER_SET, x, body, label="∫ " + "".join(token.text for token in region))
+        return operation(Operation.ANTIDERIVATIVE, x, body)
+
+    def _factor_or_rest(self) -> Term:
+        """The integrand, which `_take_differential` has bracketed if the differential ended it."""
+        is_bracketed = self.next.text == "(" and self.next.start == self.next.end
+        return self._bracketed(self.take()) if is_bracketed else self._product()
+
+    def _take_differential(self, sign: Token) -> str:
+        """Its variable. It is cut out of the tokens, since it may stand first, last or in a numerator."""
+        start, (found, depth) = self.position, self._find_differential(sign)
+        self.position = found + 1
+        name = self.tokens[self.position].text if self.ahead(1).text != "_" else None
+        if name:
+            self.take()
+        else:
+            name = self.new_name().text
+        d, is_last = self.tokens[found], not self._at_operand()
+        before = self.tokens[start:found]
+        if (before and before[-1].text in ("*", "{")) or (not before and is_last):
+            before.append(d._replace(kind="number", text="1"))
+        if before and not depth:
+            before = [Token("symbol", "(", d.start, d.start), *before, Token("symbol", ")", d.end, d.end)]
+        self.tokens[start : self.position] = before
+        self.position = start
+        return name
+
+    def _find_differential(self, sign: Token) -> tuple[int, int]:
+        """Where its d stands, and in how many braces."""
+        openings, inner = list[str](), 0
+        for index in range(self.position, len(self.tokens) - 1):
+            text, before = self.tokens[index].text, self.tokens[index - 1].text
+            if text in _OPENING:
+                openings.append(before if text == "{" else text)
+            elif text in _CLOSING and not openings:
+                break
+            elif text in _CLOSING:
+                openings.pop()
+            elif text == r"\int" and not openings:
+                inner += 1
+            elif text == "d" and self.tokens[index + 1].kind == "name" and openings in ([], [r"\frac"]):
+                if openings and self._is_in_derivative(index):
+                    continue
+                if not inner:
+                    if self.tokens[index + 2].text == "(" and index > self.position:  # dF(x), or dx times a bracket
+                        break
+                    return index, len(openings)
+                inner -= 1
+        raise self.error("an integral is read with a plain differential, such as dx", sign)
+
+    def _is_in_derivative(self, index: int) -> bool:
+        end = self._closing(index - 1) if self.tokens[index - 1].text == "{" else None
+        return end is not None and self.tokens[end + 2].text == "d"
+
+    # Limits and sums
+
+    def _limit(self, sign: Token) -> Term:
+        if r"\to" not in (token.text for token in self._script("_")):
+            raise self.error(r"a limit is read with its point, as in \lim_{x \to 0}", sign)
+        end, side = self.position + len(self._script("_")) + 2, ""
+        if self.tokens[end - 2].text in _SIDES and self.tokens[end - 4].text == "^":
+            side = _SIDES[self.tokens[end - 2].text]
+            del self.tokens[end - 4 : end]
+        self.position += 2
+        name = self.new_name().text
+        if name == "Δ":
+            name += self.take().text
+        self.expect(r"\to")
+        point = self.term(SUM, False)
+        self.expect("}")
+        x, body = self._while_bound(name, lambda: self._summands_with(name))
+        return operation(Operation.LIMIT, x, point, body, label=side)
+
+    def _summands_with(self, name: str) -> Term:
+        """The next product, and those after it as far as they have the variable: it means nothing outside."""
+        summands, kept = [self._product()], 1
+        position, tokens = self.position, list(self.tokens)
+        while self.next.text in ("+", "-"):
+            summands.append(self._product())
+            if self.bound[name] in unbound(summands[-1]):
+                kept, position, tokens = len(summands), self.position, list(self.tokens)
+        self.position, self.tokens = position, tokens
+        return Term("+", *summands[:kept]) if kept > 1 else summands[0]
+
+    def _over_limits(self, sign: Token) -> Term:
+        script = self._script("_")
+        texts = [token.text for token in script]
+        has_top = self.ahead(len(script) + 3).text == "^"
+        if script and not has_top and texts.count("<=") != 2 and script[0].kind == "name":
+            return self._over_set(sign, texts)
+        term = super()._over_limits(sign)
+        k, first, last, body = term.args
+        if INFINITY not in first.free | last.free:
+            return term
+        if sign.text != r"\sum":
+            raise self.error("an infinite product is not read", sign)
+        if last is INFINITY and INFINITY not in first.free:
+            return operation(Operation.SERIES, k, first, body)
+        return operation(Operation.OVER_SET, k, body, label="Σ ℤ")
+
+    def _over_set(self, sign: Token, texts: list[str]) -> Term:
+        r"""`\sum_{s \in \{1, 2\}}` is written out. Of `\sum_i` or `\sum_{p < x}`, the range is only a label."""
+        end = self.position + len(texts) + 3
+        self.position += 2
+        name, values = self.new_name().text, list[Term]()
+        if self._texts(2) == [r"\in", r"\{"] and {r"\dots", ":", "|", r"\mid"}.isdisjoint(texts):
+            self.position += 2
+            while not values or self.accept(","):
+                values.append(self.term(SUM, False))
+        others = [token.text for token in self.tokens[self.position : end - 1]]
+        names = [name, others[1]] if others[:1] == [","] else [name]
+        self.position = end
+        outer = self.bound
+        self.bound = {**outer, **{other: variable(other, integer=False) for other in names[1:]}}
+        x, body = self._while_bound(name, self._product)
+        self.bound = outer
+        if values and all(value.op == "num" for value in values) and len(set(values)) == len(values):
+            return Term("+" if sign.text == r"\sum" else "*", *(operation(Operation.AT, x, a, body) for a in values))
+        if sign.text != r"\sum" or not set(others).isdisjoint(outer):
+            raise self.error(f"this range of {sign.text} is not read", sign)
+        for index in names[1:]:
+            body = operation(Operation.OVER_SET, variable(index, integer=False), body, label=f"Σ {index}")
+        return operation(Operation.OVER_SET, x, body, label=f"Σ {name}{''.join(others)}")
+
+    # Derivatives
+
+    def _at_derivative(self) -> bool:
+        return "d" not in self.declared.integers and super(DocumentParser, self)._at_derivative()
+
+    def _variable_of_derivative(self) -> Term:
+        return variable(self.new_name().text, integer=False)
+
+    def _differentiate(self, sign: Token, body: Term, variables: Sequence[Term]) -> Term:
+        is_total = sign.text == r"\frac" and self.tokens[self.tokens.index(sign) + 2].text == "d"
+        kind = Operation.DERIVATIVE if is_total else Operation.PARTIAL
+        return reduce(lambda inner, x: operation(kind, x, inner), reversed(variables), body)
+
+    def _operand_of_derivative(self, sign: Token) -> Term:
+        """A bracket is all of it, and otherwise the rest of the product, up to another derivative."""
+        start, factors = self.next, [self._factor(False)]
+        while start.text not in BRACKETS and self._at_operand():
+            if self.next.text == r"\partial" or (self.next.text == r"\frac" and self._at_derivative()):
+                raise self.error("it is unclear how far this derivative reaches", sign)
+            factors.append(self._factor(False))
+        if self.next.text == "/" or (start.text in BRACKETS and self.next.text in BRACKETS):
+            raise self.error("it is unclear how far this derivative reaches", sign)
+        return self._times(start, factors)
+
+    def _by_subscript(self, sign: Token) -> Term:
+        """A gradient is a function of its own: ∇f is known only by its name."""
+        if sign.text == r"\partial":
+            return super()._by_subscript(sign)
+        start = self.position
+        for mark in "_^":
+            self._pass_script(self._script(mark))
+        if self.next.kind != "name" or self.next.text[1:]:
+            raise self.error("a gradient is read only of a function's name", sign)
+        self.take()
+        self._scripts()
+        name = "∇" + "".join(token.text for token in self.tokens[start : self.position])
+        return opaque_call(name, *self._listed(sign)) if self.next.text == "(" else variable(name, integer=False)
+
+    # Evaluation bars
+
+    def _may_be_rounded(self, term: Term) -> bool:
+        """In calculus, square brackets hold an operand."""
+        texts = [token.text for token in self.tokens]
+        has_derivative = any(a == "{" and b in ("d", r"\partial") for a, b in pairwise(texts))
+        return not (has_derivative or r"\int" in texts or self.next.text == "_") and super()._may_be_rounded(term)
+
+    def _at_bar(self) -> bool:
+        is_closing = bool(self._brackets) and self._brackets[-1].text in ("|", r"\lvert", EVALUATED)
+        return self.next.text in ("|", r"\rvert") and self.ahead(1).text == "_" and not is_closing
+
+    def _at_operand(self) -> bool:
+        return not self._at_bar() and super()._at_operand()
+
+    def _product(self) -> Term:
+        term = super()._product()
+        if self._at_bar():
+            term = self._between(self.take(), term)
+            self._unbracketed |= {term}
+        return term
+
+    def _join(self, operators: list[Token], operands: list[Term]) -> Term:
+        """In `x^2 - x |_0^1`, the bar takes in the summands before it that have its variable."""
+        term = super()._join(operators, operands)
+        last = next((index for index, x in enumerate(operands) if x in self._unbracketed), 0)
+        if term.op != "+" or not last:
+            return term
+        ends = [operands[last]] if kind_of(operands[last]) else [operands[last].args[0], operands[last].args[1].args[0]]
+        x, _, body = ends[0].args
+        first = next((i for i in range(last) if x in term.args[i].free and not operations_in(term.args[i])), last)
+        if first == last:
+            return term
+        whole = Term("+", *term.args[first:last], body if operators[last - 1].text == "+" else Term("neg", body))
+        values = [operation(Operation.AT, x, end.args[1], whole) for end in ends]
+        return Term("+", *term.args[:first], reduce(minus, values), *term.args[last + 1 :])
+
+    def _evaluated(self, opening: Token) -> Term:
+        self._open(opening)
+        term = self.term(boolean=False)
+        self._close(r"\rvert" if self.next.text == r"\rvert" else "]")
+        return self._between(opening, term)
+
+    def _postfixed(self, term: Term, start: Token) -> Term:
+        script = self._script("_") if start.text in BRACKETS else []
+        has_two = self.ahead(len(script) + 3).text == "^" and start.text == "["
+        if script and (has_two or "=" in (token.text for token in script)):
+            return self._between(start, term)
+        while start.text in BRACKETS and (prime := self.accept("'")):
+            if not (x := likeliest_variable(term.free)) or x.value not in "xtθz":
+                raise self.error("it is unclear by which variable this derivative is taken", prime)
+            term = operation(Operation.DERIVATIVE, x, term)
+        return super()._postfixed(term, start)
+
+    def _between(self, bar: Token, body: Term) -> Term:
+        """The body at the value under the bar, or its rise from that to the one above."""
+        if not self._script("_"):
+            raise self._unexpected("a value under the bar")
+        name, low, high = self._bounds()
+        others = body.free - low.free - (high or low).free
+        x = variable(name, integer=False) if name else likeliest_variable(others) or likeliest_variable(body.free)
+        if not x or not (name or high):
+            raise self.error("it is unclear which variable this bar gives a value", bar)
+        at_low = operation(Operation.AT, x, low, body)
+        return minus(operation(Operation.AT, x, high, body), at_low) if high else at_low

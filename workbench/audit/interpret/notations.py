@@ -1,0 +1,62 @@
+"""A side's tokens, with the ways of writing that only documents have."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from workbench.notation.latex_tokens import SPACES, Lexeme, argument, commands, tokens_of
+from workbench.notation.tokens import Token
+
+CONJUGATE = r"\conjugate"
+OF_EVENTS = commands("cup cap setminus subset subseteq notin")
+READ_AS_NAMES = commands("int lim to rightarrow infty mp") | {"∫", "∞"} | OF_EVENTS
+LABELS = {"+": "⁺", "-": "⁻", "*": "﹡"}  # what a sign becomes when it is all of a script
+
+_BARS = commands("bar overline")
+_VECTORS = commands("vec mathbf boldsymbol bm")
+_UNICODE = {"∫": r"\int", "∞": r"\infty", r"\rightarrow": r"\to"}
+
+
+def side_tokens(lexemes: Sequence[Lexeme]) -> list[Token]:
+    """A command that nobody has defined is a name too, if an argument follows it."""
+    lexemes = list(_plain(lexemes))
+    called = {a.text for a, b in pairwise(lexemes) if b.text == "{" and a.text[1:].isalpha()}
+    tokens = tokens_of("", lexemes, READ_AS_NAMES | (called - commands("pmod mod bmod")))
+    return [token._replace(text=_UNICODE.get(token.text, token.text)) for token in tokens]
+
+
+def is_undefined_command(token: Token) -> bool:
+    return token.kind == "name" and token.text[0] == "\\" and token.text not in READ_AS_NAMES
+
+
+def _plain(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
+    r"""\vec{0} is 0, and a bar over more than a letter is a function of what it covers."""
+    for index, lexeme in enumerate(lexemes):
+        found = argument(lexemes, index + 1) if lexeme.text in _BARS | _VECTORS else None
+        inside = [x.text for x in found[0] if x.text not in SPACES] if found else []
+        if lexeme.text in _BARS and inside[1:] and inside[0] not in _VECTORS:
+            yield lexeme._replace(text=CONJUGATE)
+        elif inside != ["0"]:
+            yield lexeme
+
+
+def prepared(tokens: Sequence[Token], is_statement: bool) -> list[Token]:
+    """For the parser. In a statement, ± stays the notation's own: one sign or the other."""
+    result, closings = list[Token](), list[str]()
+    texts = [token.text for token in tokens]
+    for index, token in enumerate(tokens):
+        before = texts[max(0, index - 2) : index]
+        is_braced_script = before in (["^", "{"], ["_", "{"]) and texts[index + 1 : index + 2] == ["}"]
+        if token.text in ("+", "-") and (before[-1:] in (["^"], ["_"]) or is_braced_script):
+            result.append(token._replace(kind="name", text=LABELS[token.text]))
+        elif token.text in ("±", r"\mp") and not is_statement:
+            sign = token._replace(kind="symbol", text="+" if token.text == "±" else "-")
+            result += [sign, token._replace(kind="name", text="plus or minus"), sign._replace(text="*")]
+        elif token.text == r"\dots":
+            result.append(token._replace(kind="name"))
+        elif token.text == "{":
+            is_argument = index > 0 and is_undefined_command(tokens[index - 1])
+            closings.append(")" if is_argument else "}")
+            result.append(token._replace(text="(") if is_argument else token)
+        else:
+            result.append(token._replace(text=closings.pop()) if token.text == "}" and closings else token)
+    return result

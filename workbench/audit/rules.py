@@ -1,0 +1,36 @@
+"""The rules of thumb that decide whether a link which fails is a slip. Each one's value is its reason."""
+
+from enum import Enum
+
+
+class Rule(Enum):
+    # It is wrong
+    ARITHMETIC = "it has no letters, so there is nothing to define or to solve for"
+    BRIDGED = "it and its neighbour fail, and the expressions before and after them agree"
+    FAILED_STEP = "it is a step of a calculation, with the same symbols on both sides"
+    SMALL_EDIT = "one small edit makes it true, which is rare for an equation that is being solved"
+    NEARLY_AGREES = "its sides multiply out to nearly the same terms"
+    STRAY_LETTER = "one letter stands on one side only, and it is true once that is mended"
+    CLOSED_FORM = "it works out a derivative, an integral, a limit or a sum, which nobody sets as an equation to solve"
+    SUBSTITUTION = "with the text's definitions put in, one small edit makes it true"
+    NO_SOLUTION = "the value that it gives does not solve the equation that it is drawn from"
+    CONTRADICTS = "where the text's assumption holds, its sides differ by a constant"
+    HYPOTHESES = "all its letters have been declared or given a range, and it fails there"
+    DIGITS = "it is off by more than rounding to the digits shown"
+
+    # It is left unconfirmed
+    DEFINITION = "it gives a name a value"
+    DENIED = "its sentence says that it is false or approximate, or speaks of another arithmetic"
+    CONGRUENCE = "it may be meant modulo a number"
+    OPERATOR = "a letter that was read as a factor may be an operator"
+    UNKNOWN_COMMAND = "it has a conjugate, or a command whose definition was not found"
+    RELATES_LETTERS = "its sides have different letters, so it says how they are related"
+    NO_SIGN = "nothing shows that it was meant for all values"
+    OTHER_READING = "it holds if it is read otherwise, or for fewer values"
+    NEARBY_EQUATION = "an equation nearby makes it true, or follows from it"
+    NAMED_CONSTANT = "the text describes one of its letters as a particular number"
+    HIDDEN_SLIP = "it holds by a definition, but is one small edit from holding without"
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", "-")
