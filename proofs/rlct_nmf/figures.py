@@ -25,8 +25,8 @@ paper.figure(
     result="proposition-5.1",
 )
 paper.table(
-    """How often non-negativity leaves the threshold unchanged, in each branch of the proof, for M, N <= 12. The
-    threshold has the value that the cited equations give it.""",
+    """How often non-negativity leaves the threshold unchanged, in each branch of the proof, for M and N up to 12.
+    The threshold has the value that the cited equations give it.""",
     {
         "Case 1": "M - N > H - r",
         "Case 2": "N - M > H - r",

@@ -1,5 +1,6 @@
 """Every engine against the kernel's evaluation over the plain, unpruned box, on seeded random questions."""
 
+import re
 from ctypes import c_bool
 from fractions import Fraction
 from itertools import product
@@ -10,6 +11,7 @@ import pytest
 from random_grids import Formulas, brute_force, processors, visited_in_two
 
 from workbench.grid import Tally, survey
+from workbench.grid.arrays import Arrays
 from workbench.grid.inequalities import separate
 from workbench.grid.loops import Layout, Polyhedron
 from workbench.grid.lowering import Lowering
@@ -18,7 +20,10 @@ from workbench.grid.nest import Nest
 from workbench.grid.planning import LoopPlan, constrain
 from workbench.grid.program import Unsupported
 from workbench.grid.question import Question
-from workbench.kernel.terms import Claim, Term, number, variable
+from workbench.grid.rewriting import rewritten
+from workbench.grid.search import Search
+from workbench.kernel.terms import COMPARISONS, Claim, Term, number, variable
+from workbench.notation import read_claim
 
 
 def check(seed, route):
@@ -122,3 +127,44 @@ def test_the_nest_compiles_for_arm_without_a_runtime_library(seed):
     assembly = arm.machine().emit_assembly(build(nest.text(), arm.machine()))
     assert "visit:" in assembly
     assert "__" not in assembly  # as in __udivti3
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_comparisons_multiplied_out_by_branch_keep_their_values(seed, monkeypatch):
+    monkeypatch.setattr("workbench.grid.rewriting.GAIN", 10**9)
+    formulas = Formulas(seed)
+    pick = formulas.random.choice
+
+    def side():
+        shared, own = formulas.number(1), (Term("*", number(pick([1, 4, -6])), formulas.number(1)) for _ in range(2))
+        return Term("+", shared, Term("*", pick(formulas.variables), Term("if", formulas.truth(0), *own)))
+
+    asked = Question(Claim((), Term(pick(COMPARISONS), side(), side())), tuple(formulas.ranges))
+    rows, question = constrain(asked, formulas.ranges)
+    polyhedron = Polyhedron(rows, size := len(question.names))
+    loops = polyhedron.loops(formulas.random.sample(range(size), size), polyhedron.box())
+    lowering = Lowering(question.names, loops)
+    lowered = rewritten(lowering.program, lowering.question(question))
+    found = Arrays(lowering.program, loops, [(question, lowered)]).visit(loops.box, c_bool())
+    assert found == brute_force(asked, formulas.ranges)
+
+
+@pytest.mark.parametrize("kind", [Nest, Search])
+def test_the_discrete_operators_compile_for_arm_without_a_runtime_library(kind):
+    from llvmlite import binding
+
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    goal = (
+        "exists(k, 1, 9 x y, isprime(2^40 x + k) or gcd(k, y) = floor(sqrt(2^33 k)) + binomial(x, y) + mod(2^35 x, k))"
+    )
+    asked = Question(read_claim(goal, integers="x y")[0], ("x", "y"))
+    rows, question = constrain(asked, dict.fromkeys("xy", range(1, 30)))
+    polyhedron = Polyhedron(rows, 2)
+    lowering = Lowering("xy", loops := polyhedron.loops((0, 1), polyhedron.box()))
+    program, lowered = lowering.program, lowering.question(question)
+    text = (Nest(program, loops, Layout(1), lowered, 128) if kind is Nest else Search(program, loops, lowered)).text()
+    machine = Processor("aarch64-unknown-linux-gnu", "generic", "+neon").machine()
+    assembly = machine.emit_assembly(build(text, machine))
+    assert "passes_miller" in assembly
+    assert "__" not in assembly and not re.search(r"\bbl\s+sqrt", assembly)

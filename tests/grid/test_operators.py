@@ -14,7 +14,7 @@ import sympy
 from random_grids import Formulas, brute_force, processors, value, visited_in_two
 
 from workbench import enumerate_claim
-from workbench.grid import planning
+from workbench.grid import Tally, planning, survey
 from workbench.grid.loops import Layout, Polyhedron
 from workbench.grid.native import Native
 from workbench.grid.planning import LoopPlan, constrain, plan
@@ -261,6 +261,12 @@ def test_a_violation_that_the_kernel_cannot_confirm_refutes_nothing():
     result = enumerate_claim("mod(2^(n - 1), n) = 1", {"n": range(10**6, 10**6 + 500)})
     assert result.violations == sum(pow(2, n - 1, n) != 1 for n in range(10**6, 10**6 + 500))
     assert (result.verdict, "confirm" in result.notes[0]) == ("unknown", True)
+
+
+def test_a_survey_counts_such_violations_as_undecided(monkeypatch):
+    monkeypatch.setattr("workbench.kernel.evaluation.MAX_SUMMANDS", 20)
+    claim = read_claim("sum(k, 1, n, 1) < 30", integers="n")[0]
+    assert survey([claim], {"n": range(40)}) == [Tally(30, 0, None, {"n": 0}, 10)]
 
 
 if __name__ == "__main__":

@@ -258,7 +258,7 @@ def _judge(question: Question, plan: LoopPlan | None, found: GridFindings, whole
     """`whole` says that nothing but the claim's own hypotheses has confined its variables."""
     claim = question.claim
     if found.witness is not None:
-        if (fate := standing_at(question, found.witness)) is None:
+        if (fate := standing_at(question, found.witness, True)) is None:
             return "unknown", "The first violation is too large for the kernel's evaluator to confirm."
         return "undefined" if fate == "undefined" else "refuted", ""
     if found.undecided:

@@ -286,7 +286,7 @@ class Lowering:
 def _rewritten(term: Term) -> Term:
     """The same in other operators."""
     other = spelled_out(term) or (_written_out(term) if term.has_matrices else term)
-    if other is term:
+    if other is term or not isinstance(other, Term):
         raise Unsupported(term.op)
     return other
 

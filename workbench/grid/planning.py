@@ -57,7 +57,7 @@ class LoopPlan(NamedTuple):
     def steps_in(self, box: Box, walks: int) -> int:
         """An estimate for a part of the grid."""
         if self.layout.pruned:
-            return trees.sampler(self.question, self.loops).tree(box, 4 * walks).steps
+            return trees.sampler(self.question, self.loops).tree(box, 16 * walks).steps
         return self.loops.estimate(box, walks).steps
 
     def engine(self) -> Engine:
@@ -124,9 +124,8 @@ def arrange(question: Question, polyhedron: Polyhedron, box: Box) -> LoopPlan:
     terms = [*question.claim.hypotheses, question.claim.goal, *question.by, question.measure, question.listing]
     size = len(list(subterms(*filter(None, terms))))
     chosen = LoopPlan(question, loops, Layout(len(box)), "reference", estimate.steps, size, (loops,))
-    if box and prod(high - low + 1 for low, high in box) > (
-        1 if question.patient and _has_loops(terms) else FEW_POINTS
-    ):
+    few = prod(high - low + 1 for low, high in box) <= FEW_POINTS and not (question.patient and _has_loops(terms))
+    if box and not few:
         with suppress(Unsupported):
             chosen = _lowered(chosen, polyhedron, estimate)
         # Sampling needs NumPy, and would cost the small grids of `verify` and `prove` more than it could save.
@@ -171,7 +170,7 @@ def _pruned(whole: LoopPlan, polyhedron: Polyhedron) -> LoopPlan:
     layout, cycles, tree = min(((*tree.best_layout(), tree) for tree in options), key=lambda option: option[1])
     if not question.arrays and tree.steps > whole.steps / 3:
         return whole
-    if tree.steps * whole.operations < WORTH_COMPILING / 10:
+    if tree.kept[-1] and tree.steps * whole.operations < WORTH_COMPILING / 10:  # if the sample did not die out
         return whole._replace(route="arrays", loops=tree.loops, layout=Layout(0, pruned=True), steps=tree.steps)
     operations = int(cycles * SECONDS_PER_CYCLE / _SECONDS_PER_OPERATION["native"] / tree.steps) + 1
     return whole._replace(route="native", loops=tree.loops, layout=layout, steps=tree.steps, operations=operations)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from ctypes import c_bool
+from functools import lru_cache
 from typing import Any
 
 from workbench.errors import InputError, InternalError
@@ -43,7 +44,7 @@ class Reference:
 
 
 class _Patient(Evaluation):
-    """For the few points that are confirmed, of which each may take a minute."""
+    """For the one point that a refutation rests on, which may take a minute."""
 
     def count_summand(self) -> None:
         self._root._summands += 1
@@ -56,17 +57,18 @@ def _evaluation(question: Question, at: Coordinates, patient: bool = False) -> E
     return _Patient(point) if patient else Evaluation(point)
 
 
-def standing_at(question: Question, at: Coordinates) -> Truth | None:
+@lru_cache(maxsize=4)
+def standing_at(question: Question, at: Coordinates, patient: bool = False) -> Truth | None:
     """None if the kernel gives up."""
     with suppress(Undecided):
-        return _evaluation(question, at, question.patient).standing(question.claim)
+        return _evaluation(question, at, patient).standing(question.claim)
     return None
 
 
 def measure_at(question: Question, at: Coordinates) -> Any:
     """None if it is undefined. Raises Undecided."""
     with suppress(Undefined):
-        return question.measure and _evaluation(question, at, question.patient).value(question.measure)
+        return question.measure and _evaluation(question, at).value(question.measure)
     return None
 
 
@@ -97,12 +99,20 @@ def examine(question: Question, at: Coordinates) -> GridFindings:
 
 
 def confirm(question: Question, found: GridFindings) -> None:
-    """Evaluate afresh the points that an engine singles out. Only a patient engine may go where the kernel cannot."""
-    for at in {found.example, found.witness} - {None}:
-        assert at is not None
-        fate, expected = standing_at(question, at), ("false", "undefined") if at == found.witness else ("true",)
-        if fate not in expected and (fate or not question.patient):
+    """Evaluate afresh the points that an engine singles out.
+
+    An engine may decide what the kernel cannot. Unless the question is patient, violations then count as undecided.
+    """
+    for at in dict.fromkeys(at for at in (found.example, found.witness) if at is not None):
+        fate = standing_at(question, at, question.patient and at == found.witness)
+        expected = ("false", "undefined") if at == found.witness else ("true",)
+        if fate and fate not in expected:
             raise InternalError(f"the grid finds the claim {expected[0]} at {at}, and the kernel does not")
+        if not fate and not question.patient:
+            found.example = None if at == found.example else found.example
+            if at == found.witness:
+                found.points, found.undecided = found.points - found.violations, found.undecided + found.violations
+                found.violations, found.witness = 0, None
     for value, at in filter(None, (found.least, found.greatest)):
         with suppress(Undecided):
             again = measure_at(question, at)

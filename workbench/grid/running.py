@@ -90,8 +90,8 @@ class Run:
 
     def __init__(self, plan: LoopPlan, found: GridFindings | None = None, remaining: list[Part] | None = None) -> None:
         self.plan, self.found = plan, found or GridFindings()
-        self.steps_done = 0  # estimated, and not counting earlier runs
-        self.seconds = 0.0  # that the workers have spent on those steps
+        self.share_done = 0.0  # not counting earlier runs
+        self.seconds = 0.0  # that the workers have spent on that share
         self._waiting = deque([Part(plan.loops.box, 1.0, plan.steps)] if remaining is None else remaining)
         self._running: dict[Future[tuple[GridFindings | None, float]], Part] = {}
         self._first_target = max(1, int(plan.steps / max(plan.seconds, 1e-9) * VISIT_SECONDS / 4))
@@ -102,7 +102,7 @@ class Run:
         return [*self._running.values(), *self._waiting]
 
     def draw(self, parts: list[Part], random: Random) -> None:
-        """For a trial: add a box from among the parts, each step being as likely to be in it as any other."""
+        """For a trial: add a box from among the parts, with a chance in proportion to its share."""
         while True:
             (part,) = random.choices(parts, [part.share for part in parts])
             if part.steps <= self._target or all(low == high for low, high in part.box):
@@ -143,7 +143,7 @@ class Run:
             self._target = max(1, min(self._target, part.steps) // 4)
             return
         self.found.absorb(found)
-        self.steps_done += part.steps
+        self.share_done += part.share
         self.seconds += seconds
         # A visit costs something however small its box, so time alone never shrinks the boxes without limit.
         allowed = VISIT_SECONDS + len(found.cases) * SECONDS_PER_CASE

@@ -18,7 +18,7 @@ from workbench.grid.running import Run, Workers
 HOUR, DAY, YEAR = 3600, 86_400, 31_557_600
 SAVE_SECONDS = 1.0
 TRIAL_SECONDS = 1.0
-MAX_TRIAL_ROUNDS = 12
+MAX_TRIAL_ROUNDS, MAX_TRIAL_SECONDS = 12, 10.0
 
 
 class Progress(NamedTuple):
@@ -70,17 +70,16 @@ def _left(run: Run) -> float:
 
 
 def forecast(run: Run, workers: Workers) -> float:
-    """The seconds that the rest of a run will take, from boxes drawn at random from all of it."""
-    trial, random, rounds = Run(run.plan, remaining=[]), Random(0), 0
-    while trial.seconds < TRIAL_SECONDS * workers.size and rounds < MAX_TRIAL_ROUNDS:
+    """The seconds that the rest of a run will take, from boxes drawn at random from all of it; 0 if none ends soon."""
+    trial, random, deadline = Run(run.plan, remaining=[]), Random(0), monotonic() + MAX_TRIAL_SECONDS
+    for _ in range(MAX_TRIAL_ROUNDS):
         for _ in range(2 * workers.size):
             trial.draw(run.remaining, random)
         with closing(trial.proceed(workers)) as ticks:
-            for _ in ticks:
-                if trial.seconds > 3 * TRIAL_SECONDS * workers.size:
-                    break
-        rounds += 1
-    return trial.seconds / trial.steps_done * sum(part.steps for part in run.remaining) / workers.size
+            late = any(monotonic() > deadline for _ in ticks)
+        if late or trial.seconds > TRIAL_SECONDS * workers.size:
+            break
+    return trial.seconds and trial.seconds * _left(run) / trial.share_done / workers.size
 
 
 def _warn(run: Run, workers: Workers) -> None:
