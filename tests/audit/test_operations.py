@@ -36,6 +36,7 @@ NUMERICAL = [
     (r"\lim_{n \to \infty} \left(1 + \frac{x}{n}\right)^{2n} = e^{@ x}", "2", "3"),
     (r"\sum_{n=1}^\infty \frac{1}{n^2} = \frac{\pi^2}{@}", "6", "8"),
     (r"\sum_{n=0}^\infty n x^n = \frac{x}{(1 @ x)^2}", "-", "+"),
+    (r"M \left[ \frac{e^{-st}}{-s} \right]_{t=0}^\infty = @ \frac{M}{s}", "", "-"),
     (r"e^{ix} = \cos x @ i \sin x", "+", "-"),
     (r"\int_{-t}^t \sin s \, ds = \left[ @ \cos s \right]_{-t}^t", "-", ""),
 ]
@@ -68,6 +69,7 @@ FALSE = [
     r"E[X^2] = E[X]^2",
     r"X E[Y] = E[XY]",
     r"\sin(a \pm b) = \sin a \cos b \mp \cos a \sin b",
+    r"1 + 2 + 3 - \dots + n = \frac{n(n+1)}{2}",
     r"1 + 2 + 4 + \dots + n = \frac{n(n+1)}{2}",
 ]
 # These may well be meant as they stand.

@@ -25,12 +25,13 @@ from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.findings import Assumption, Finding
 from workbench.audit.interpret.links import ChainLink
 from workbench.audit.interpret.operations import SIGN, operations_in
-from workbench.audit.interpret.terms import CIRCULAR, is_symbol, operators_in, symbols
+from workbench.audit.interpret.terms import CIRCULAR, is_symbol, operators_in, rebuilt, symbols
 from workbench.audit.reduce.steps import UNCHANGED
 from workbench.audit.rules import Rule
-from workbench.kernel.terms import UNIT, ZERO, Term, minus, number, substitute, subterms
+from workbench.kernel.terms import UNIT, ZERO, Term, minus, number, substitute, subterms, variable
 
 SHARE = 1 / 4  # of the timeout, for a proof from what is only guessed to be in force
+_UNKNOWN = variable("the left side", integer=False)
 
 
 class Consequences:
@@ -78,7 +79,10 @@ class Consequences:
             return None if SIGN in term.free else self._outside_its_range(link, term)
         for other, equation in self.supposed.before(link, 1):
             is_next = other.place.count + 1 == link.place.count and not link.previous
-            if is_next and prose.gives_a_solution(link.place.formula):
+            # In a display, y = 3x may be the second equation of a system. A number or a ± is a solution.
+            is_solved = follows_directly(other, link) and (SIGN in term.free or not symbols(term.args[1]))
+            is_solved &= not link.previous and not other.previous and not is_supposed(link) and not link.chain.joint
+            if equation.op == "=" and (is_solved or (is_next and prose.gives_a_solution(link.place.formula))):
                 return self._no_solution(link, *self._to_be_solved(other, equation), answer=term)
         return None if SIGN in term.free else self._contradiction(link, term)
 
@@ -99,6 +103,8 @@ class Consequences:
         choices = answer.args if answer.op == "or" else [substitute(answer, {SIGN: x}) for x in (UNIT, number(-1))]
         for choice in dict.fromkeys(choices):
             x, solution = choice.args if choice.op == "=" else (ZERO, ZERO)
+            if x.args and SIGN in answer.free:  # a quadratic in e^x
+                equation, x = _replaced(equation, x), _UNKNOWN
             own, others = ({y for y in symbols(t) if y.value not in fixed} for t in (solution, equation))
             if x.op != "real" or x in own or others != own | {x} or any(map(is_symbol, equation.args)):
                 return None
@@ -150,6 +156,10 @@ class Consequences:
         if (failure := next((x for x in failures if x.family == WHOLE or not may_count), None)) is None:
             return None
         return _wrong("fails", Rule.HYPOTHESES, term, simplified(term, hypotheses, failure), ranges, fixed)
+
+
+def _replaced(term: Term, part: Term) -> Term:
+    return rebuilt(term, lambda other: _UNKNOWN if other is part else other)
 
 
 def _is_plain(term: Term) -> bool:

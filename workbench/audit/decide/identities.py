@@ -57,7 +57,7 @@ class Confirmer:
 
     def identity(self, link: ChainLink, term: Term, hypotheses: Sequence[Term] = ()) -> Finding | None:
         """None unless it holds at every sample point that meets the hypotheses."""
-        if _names_a_formula(link, term):
+        if _names_a_formula(link, term) or (term.op == "!=" and operations_in(term)):  # as in det(A) != 0
             return None
         doubted = None
         for reduction in (x for x in reductions(link, term, self.document.sorts) if x.confirms):

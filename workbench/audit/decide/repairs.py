@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, combinations, pairwise
 from time import process_time
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from workbench.notation import NotationError
 from workbench.notation.latex_tokens import lex
 from workbench.notation.tokens import Token
 
+MAX_COPIES = 4  # of one slip
 _ROUNDING = Fraction(1, 10**8)
 _OPENERS = ("(", "[", r"\{", "{")
 _CLOSERS = (")", "]", r"\}", "}")
@@ -247,20 +248,18 @@ class RepairSearch:
             yield from (Edit(side, start, stop, f"{{{other}}}") for other in others if k == side)
 
     def _repeated(self, side: int) -> Iterator[Edit]:
-        """One slip that was copied: the same power or numeral, all through a side or one of its summands."""
-        tokens = self.link.tokens[side]
-        numerals = sorted({x.text for tokens in self.link.tokens for x in tokens if x.text.isdigit()})
-        for start, stop in dict.fromkeys([(0, len(tokens) - 1), *(x[:2] for x in self._summands[side])]):
-            groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
-            for index in range(max(start, 2), stop):
-                if tokens[index].kind == "number":
-                    groups[
-                        tuple(x.text for x in tokens[index - 2 * (tokens[index - 1].text == "^") : index + 1])
-                    ].append(index)
-            for key, places in groups.items():
-                for numeral in sorted({*numerals, "1"} - {key[-1]}) if 1 < len(places) <= 4 else ():
-                    between = (self.link.source.text[tokens[a].end : tokens[b].start] for a, b in pairwise(places))
-                    yield Edit(side, places[0], places[-1] + 1, numeral + numeral.join(between) + numeral)
+        """One slip that was copied: the same numeral, or power of one letter, in several places in a row."""
+        tokens, text = self.link.tokens[side], self.link.source.text
+        numerals = {x.text for own in self.link.tokens for x in own if x.text.isdigit()} | {"1"}
+        groups: dict[tuple[str, str], list[Token]] = defaultdict(list)
+        for index, before, token in self._places(side):
+            if token.kind == "number":
+                groups[token.text, tokens[index - 2].text if before == "^" else ""].append(token)
+        for (old, _), places in groups.items():
+            for first, last in combinations(range(len(places)) if len(places) <= MAX_COPIES else (), 2):
+                between = [text[a.end : b.start] for a, b in pairwise(places[first : last + 1])]
+                start, stop = tokens.index(places[first]), tokens.index(places[last]) + 1
+                yield from (Edit(side, start, stop, new.join(["", *between, ""])) for new in sorted(numerals - {old}))
 
     def _source(self, tokens: Sequence[Token]) -> str:
         return self.link.source.text[tokens[0].start : tokens[-1].end]

@@ -244,6 +244,11 @@ class CalculusParser(DocumentParser):
         has_derivative = any(a == "{" and b in ("d", r"\partial") for a, b in pairwise(texts))
         return not (has_derivative or r"\int" in texts or self.next.text == "_") and super()._may_be_rounded(term)
 
+    def _is_function(self, name: str) -> bool:
+        """Not before a bracket with bounds, as in M [F]_0^1."""
+        end = self._closing(self.position) or self.position
+        return not (self.next.text == "[" and self.tokens[end + 1].text == "_") and super()._is_function(name)
+
     def _at_bar(self) -> bool:
         is_closing = bool(self._brackets) and self._brackets[-1].text in ("|", r"\lvert", EVALUATED)
         return self.next.text in ("|", r"\rvert") and self.ahead(1).text == "_" and not is_closing

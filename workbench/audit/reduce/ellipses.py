@@ -43,7 +43,8 @@ def _closed(term: Term, agree: Agree) -> Term:
     if place is None or term in _ENDINGS:
         return term
     before, after = term.args[:place], term.args[place + 1 :]
-    if term.op in ("+", "*") and not operations_in(*before, *after):
+    has_stray_minus = term.args[place] is not _DOTS and all(x.op != "neg" for x in before[-2:])
+    if term.op in ("+", "*") and not operations_in(*before, *after) and not has_stray_minus:
         for end in range(min(3, len(after)), 0, -1):
             for k, last, body in _patterns(after[:end], agree):
                 if start := _start(k, body, before, agree):
