@@ -70,6 +70,11 @@ def test_the_emitted_proof_file_verifies_as_the_audit_said(run, tmp_path):
     }
 
 
+def test_a_chain_that_starts_with_a_name_is_proved(run):
+    assert run(r"\begin{align} K &= (a+b)^2 \\ &= a^2 + 2ab + b^2 \end{align}", "--emit", "proof.py")[0] == 0
+    assert [result.verdict for result in verify("proof.py").results.values()] == ["proved"]
+
+
 def test_an_edited_proof_file_is_not_overwritten(run, tmp_path):
     run(PAPER, "--emit", "chains.py")
     (tmp_path / "chains.py").write_text("# my work")

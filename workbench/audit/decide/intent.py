@@ -13,7 +13,7 @@ from workbench.audit.interpret.terms import is_special_function, is_symbol, name
 from workbench.audit.rules import Rule
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Term, subterms, variable
+from workbench.kernel.terms import UNIT, Term, subterms, variable
 
 # Sizes count numbers, letters and functions. Some small edit makes almost any short equation true.
 SHORT, LONG = 6, 12
@@ -207,5 +207,8 @@ def are_copies(left: Term, right: Term) -> bool:
 
 
 def _unordered(term: Term) -> Hashable:
+    if term.op in ("*", "^") and term.args[1:] and UNIT in term.args[term.op == "^" :]:  # x^1 and 1 x are x
+        rest = [arg for arg in term.args if arg is not UNIT] or [UNIT]
+        return _unordered(Term("*", *rest) if rest[1:] else rest[0])
     parts = [_unordered(arg) for arg in term.args]
     return term.op, term.value, tuple(sorted(parts, key=repr) if term.op in ("+", "*") else parts)

@@ -10,6 +10,7 @@ from workbench.audit.decide.proofs import ranges_in_order
 from workbench.audit.findings import Audit, Finding
 from workbench.audit.interpret.operations import opaque
 from workbench.audit.interpret.terms import counters
+from workbench.audit.rules import Rule
 from workbench.files import publish
 from workbench.kernel.domains import definedness
 from workbench.kernel.terms import TRUE, Claim, Term
@@ -85,7 +86,7 @@ def _runs(links: Sequence[Finding]) -> Iterator[list[Finding]]:
     """Links that follow each other in one direction. A lone definition or condition is no chain."""
     runs, ending = list[list[Finding]](), dict[int | None, list[Finding]]()
     for count, link in enumerate(links):
-        if link.term is None or not _is_a_step(link):
+        if link.term is None or not _is_a_step(link) or link.rule is Rule.DEFINITION:  # a name is no step
             continue
         run = ending.get(link.continues, [])
         ops = {x.term.op for x in (*run, link) if x.term}

@@ -16,10 +16,11 @@ class _Finder:
     def __init__(self, source: str) -> None:
         self._source, self._position, self.line = source, 0, 1
 
-    def find(self, *spellings: str) -> int:
+    def find(self, *spellings: str, reach: int | None = None) -> int:
         """That of the first spelling that is found; failing all, the line of the text before."""
         for spelling in spellings:
-            if spelling and (found := self._source.find(spelling, self._position)) >= 0:
+            end = None if reach is None else self._position + len(spelling) + reach
+            if spelling and (found := self._source.find(spelling, self._position, end)) >= 0:
                 self.line += self._source.count("\n", self._position, found)
                 self._position = found + len(spelling)
                 break
@@ -85,7 +86,8 @@ def _restructured_text(source: str) -> Iterator[Line]:
     finder = _Finder(source)
     for latex, original in _parts_of_rst(source):
         for line, written in zip(latex.split("\n"), original.split("\n"), strict=True):
-            number = finder.find(written.strip())
+            # A few words may come out of their order, as in a table, and then be found much further on.
+            number = finder.find(written.strip(), reach=None if len(written.strip()) > 30 or "\\" in line else 300)
             yield from [(number, line)] * bool(line.strip())  # an empty line would end a formula
 
 
@@ -134,6 +136,8 @@ def _unknown_directive(text: str) -> Iterator[tuple[str, str]]:
             yield from (_display(part) for part in re.split(r"\n\s*\n", argument + body) if part.strip())
         elif not re.search("code|plot|python|literal|test|raw|include|toctree|tikz|graphviz", name):
             yield from _parts_of_rst(dedent(body))
+        else:
+            yield "\n" * text.count("\n"), text
 
 
 CONVERTERS: dict[str, Callable[[str], Iterator[Line]]] = {
