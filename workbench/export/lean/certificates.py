@@ -16,7 +16,8 @@ from workbench.kernel.polynomials import ALWAYS, Constraint, Formula, Poly
 from workbench.kernel.storage import rational
 from workbench.kernel.terms import Claim, Term
 
-PAGE = 30  # lines
+MAX_LINES = 20_000  # Lean holds about a quarter of a megabyte for each, until the certificate is checked
+PAGE = 32  # lines; `lookUp` in certificates.lean has the same number
 _SIGNS = {"=": ".zero", ">=": ".nonnegative", ">": ".positive"}
 _WITH_LAWS = ("/", "floor", "min", "max", "abs", "if")
 
@@ -25,6 +26,8 @@ class Certificate:
     def __init__(self, claim: Claim, stored: Mapping[str, Any]) -> None:
         for formula in (*claim.hypotheses, claim.goal):  # the statement gives a plainer reason than its proof would
             true(formula)
+        if len(stored["lines"]) > MAX_LINES:
+            raise NotExported(f"one of its certificates has more than {MAX_LINES:,} lines")
         self.claim, self._lines, self._replay = claim, stored["lines"], Replay(claim, stored)
         if type(self._replay.algebra) is not Algebra:
             raise NotExported("its proof puts sums or matrices in a normal form")
@@ -89,8 +92,9 @@ class Certificate:
         return f".app {quoter.operator(term)} [{', '.join(polys)}]"
 
     def _line(self, position: int, line: Any) -> str:
-        def back(lines: list[int]) -> list[int]:
-            return [position - 1 - i for i in lines]
+        def back(i: int) -> int:
+            pages = position // PAGE - i // PAGE
+            return pages * PAGE + PAGE - 1 - i % PAGE if pages else position - 1 - i
 
         match line:
             case "split", rows, relation:
@@ -98,12 +102,14 @@ class Certificate:
             case "consecutive", rows:
                 return f".consecutive {self._poly(rows)}"
             case "part" | "case" as rule, i, k:
-                return f".{rule} {position - 1 - i} {k}"
+                return f".{rule} {back(i)} {k}"
             case "cases", i, ends:
-                return f".cases {position - 1 - i} {back(ends)}"
+                return f".cases {back(i)} {[*map(back, ends)]}"
             case "sum", products, multiples:
-                summands = [_product(rational(weight), self._poly(root), back(by)) for weight, root, by in products]
-                summands += [f".multiple {self._poly(p)} {position - 1 - i}" for p, i in multiples]
+                summands = [
+                    _product(rational(weight), self._poly(root), [*map(back, by)]) for weight, root, by in products
+                ]
+                summands += [f".multiple {self._poly(p)} {back(i)}" for p, i in multiples]
                 return f".sum [{', '.join(summands)}]"
         raise NotExported(f"its proof uses the rule '{line[0]}'")
 

@@ -1,7 +1,7 @@
 /-! ## Certificates
 
-A certificate supposes a counterexample and derives a contradiction. A line names earlier ones by how far back they
-are. Nothing is searched for: Lean's kernel runs `refutes`, and `replay` says what follows. -/
+A certificate supposes a counterexample and derives a contradiction. Nothing is searched for: Lean's kernel runs
+`refutes`, and `replay` says what follows. -/
 
 section
 open Lean.Grind Lean.Grind.Field.NormNum
@@ -38,19 +38,31 @@ structure Signed where
 def Derived.holds (ρ : Nat → K) (d : Derived) : Prop := (∀ c ∈ d.cases, c.holds ρ) → d.formula.holds ρ
 def Signed.holds (ρ : Nat → K) (s : Signed) : Prop := (∀ c ∈ s.cases, c.holds ρ) → s.sign.holds (s.poly.value ρ)
 
+/-- `List.getD`, which Lean's kernel would take longer over. -/
+def nth (xs : List α) (i : Nat) (other : α) : α :=
+  List.rec (motive := fun _ => α) other (fun x _ _ => x)
+    (Nat.rec (motive := fun _ => List α) xs (fun _ rest => rest.rec [] fun _ tail _ => tail) i)
+
+theorem nth_eq (xs : List α) (i other) : nth xs i other = xs.getD i other := by
+  have : Nat.rec (motive := fun _ => List α) xs (fun _ rest => rest.rec [] fun _ tail _ => tail) i = xs.drop i := by
+    induction i with
+    | zero => rfl
+    | succ i ih => simp only [ih, ← List.tail_drop]; cases xs.drop i <;> rfl
+  rw [nth, this, List.getD_eq_getElem?_getD, ← List.head?_drop]
+  cases xs.drop i <;> rfl
+
 /-- What a line gives that follows no rule. -/
 def nothing : Derived := ⟨.truth true, []⟩
-def union (a b : List Formula) : List Formula := Formula.without b a ++ b
+def union (a b : List Formula) : List Formula := (Formula.without b a).rec b fun f _ rest => f :: rest
 
-def Derived.signed : Derived → Signed
-  | ⟨.sign s p, cases⟩ => ⟨s, p, cases⟩
-  | _ => ⟨.zero, [], []⟩
+def Derived.signed (d : Derived) : Signed :=
+  d.formula.rec (⟨·, ·, d.cases⟩) (fun _ => ⟨.zero, [], []⟩) fun _ _ _ _ _ => ⟨.zero, [], []⟩
 
 def Signed.mul (a b : Signed) : Signed :=
   ⟨if a.sign = .positive ∧ b.sign = .positive then .positive else .nonnegative, a.poly.mul b.poly, union a.cases b.cases⟩
 
 def Signed.add (a b : Signed) : Signed :=
-  ⟨if a.sign = .positive ∨ b.sign = .zero then a.sign else b.sign, a.poly.add b.poly, union a.cases b.cases⟩
+  ⟨b.sign.rec a.sign (a.sign.rec b.sign b.sign a.sign) b.sign, a.poly.add b.poly, union a.cases b.cases⟩
 
 def Summand.signed (line : Nat → Derived) : Summand → Signed
   | .line i => (line i).signed
@@ -78,9 +90,9 @@ def Line.derive (atoms : Atoms) (facts : List Statement) (line : Nat → Derived
     ⟨.join false test (test.negation atoms.integers), []⟩
   | consecutive n =>
     if n.integral atoms.integers then ⟨.constraint atoms.integers .nonnegative ((n.mul n).add n.neg), []⟩ else nothing
-  | part i k => ⟨((line i).formula.parts true).getD k (.truth true), (line i).cases⟩
+  | part i k => ⟨nth ((line i).formula.parts true) k (.truth true), (line i).cases⟩
   | case i k =>
-    let alternative := ((line i).formula.parts false).getD k (.truth true)
+    let alternative := nth ((line i).formula.parts false) k (.truth true)
     ⟨alternative, [alternative]⟩
   | cases i ends =>
     let all := gather ((line i).formula.parts false) (ends.map line)
@@ -89,21 +101,40 @@ def Line.derive (atoms : Atoms) (facts : List Statement) (line : Nat → Derived
     let total := summands.foldr (fun s => (s.signed line).add) nothing.signed
     ⟨.constraint atoms.integers total.sign total.poly, total.cases⟩
 
-/-- The lines come in pages, since Lean is slow to read one long list. -/
+/-- Lines come in pages of 32, since a long list is slow to go through. Line `32 a + b` is `a` pages back, and `b` lines
+before the last that has been derived there. -/
+def lookUp (done : List (List Derived)) (current : List Derived) (i : Nat) : Derived :=
+  (i.ble 31).rec (nth (nth done (i.div 32).pred []) (i.mod 32) nothing) (nth current i nothing)
+
+def derivePage (atoms : Atoms) (facts : List Statement) (done : List (List Derived)) (page : List Line) :=
+  page.foldl (fun current line => line.derive atoms facts (lookUp done current) :: current) [] :: done
+
 def refutes (atoms : Atoms) (facts : List Statement) (pages : List (List Line)) : Bool :=
-  match pages.flatten.foldl (fun (lines : List Derived) line => line.derive atoms facts (lines.getD · nothing) :: lines) [] with
-  | ⟨.truth false, []⟩ :: _ => true
+  match pages.foldl (derivePage atoms facts) [] with
+  | (⟨.truth false, []⟩ :: _) :: _ => true
   | _ => false
 
 variable {ρ : Nat → K}
 
-theorem mem_union : c ∈ union a b ↔ c ∈ a ∨ c ∈ b := by grind [union, Formula.mem_without]
+theorem mem_union : c ∈ union a b ↔ c ∈ a ∨ c ∈ b := by
+  have : union a b = Formula.without b a ++ b := by unfold union; induction Formula.without b a <;> simp_all
+  grind [Formula.mem_without]
 theorem holds_nothing : nothing.holds ρ := fun _ => rfl
 
+theorem holds_lookUp {done : List (List Derived)} {current : List Derived}
+    (earlier : ∀ page ∈ done, ∀ d ∈ page, d.holds ρ) (above : ∀ d ∈ current, d.holds ρ) (i) :
+    (lookUp done current i).holds ρ := by
+  have each {α} {P : α → Prop} {xs : List α} {i other} (h : ∀ x ∈ xs, P x) (_ : P other) : P (nth xs i other) := by
+    grind [nth_eq]
+  unfold lookUp
+  cases i.ble 31
+  · exact each (each (P := fun page : List Derived => ∀ d ∈ page, d.holds ρ) earlier (by simp)) holds_nothing
+  · exact each above holds_nothing
+
 theorem Derived.holds_signed (d : Derived) (h : d.holds ρ) : d.signed.holds ρ := by
-  fun_cases signed d
+  obtain ⟨_ | _ | _, _⟩ := d
   · exact h
-  · exact fun _ => rfl
+  all_goals exact fun _ => rfl
 
 theorem Signed.holds_mul {a b : Signed} (ha : a.holds ρ) (hb : b.holds ρ) : (a.mul b).holds ρ := by
   intro supposed
@@ -159,7 +190,7 @@ theorem holds_gather (alternatives) (ds : List Derived) (each : ∀ d ∈ ds, d.
 theorem Line.holds_derive {atoms : Atoms} {x : Point K} (right : atoms.Right x ρ) {facts : List Statement}
     (given : ∀ s ∈ facts, s.holds x) {line : Nat → Derived} (earlier : ∀ i, (line i).holds ρ) (next : Line) :
     (next.derive atoms facts line).holds ρ := by
-  cases next <;> simp only [derive]
+  cases next <;> simp only [derive, nth_eq]
   case fact i =>
     intro _
     cases found : atoms.formula (facts.getD i .always)
@@ -215,12 +246,14 @@ theorem replay {integers reals : List K} (variables : Variables integers reals) 
   obtain ⟨ρ, right⟩ := table_right x whole archimedean atoms
   have right := right ρ fun _ _ => rfl
   unfold refutes at checked
-  generalize derived : List.foldl _ _ _ = lines at checked
-  have all : ∀ d ∈ lines, d.holds ρ := derived ▸
-    List.foldlRecOn (motive := fun lines : List Derived => ∀ d ∈ lines, d.holds ρ) _ _ (by simp) fun _ earlier next _ =>
-      List.forall_mem_cons.mpr ⟨Line.holds_derive right given (by grind [holds_nothing]) next, earlier⟩
+  generalize derived : List.foldl _ _ _ = done at checked
+  have all : ∀ page ∈ done, ∀ d ∈ page, d.holds ρ := derived ▸
+    List.foldlRecOn (motive := fun done : List (List Derived) => ∀ page ∈ done, ∀ d ∈ page, d.holds ρ) _ _ (by simp)
+      fun _ earlier _ _ => List.forall_mem_cons.mpr ⟨
+        List.foldlRecOn (motive := fun page : List Derived => ∀ d ∈ page, d.holds ρ) _ _ (by simp) fun _ above next _ =>
+          List.forall_mem_cons.mpr ⟨Line.holds_derive right given (holds_lookUp earlier above) next, above⟩, earlier⟩
   split at checked
-  · simpa [Derived.holds, Formula.holds] using all _ List.mem_cons_self
+  · simpa [Derived.holds, Formula.holds] using all _ List.mem_cons_self _ List.mem_cons_self
   · contradiction
 
 end

@@ -120,6 +120,8 @@ def clearing (p : Poly) : Rat :=
   mkRat (.ofNat (each (fun c _ n => Nat.mul n (c.den.div (c.den.gcd n))) 1 p).pred.succ)
     (each (fun c _ n => c.num.natAbs.gcd n) 0 p).pred.succ
 
+def primitive (p : Poly) : Bool := (each (fun c _ => c.num.natAbs.gcd) 0 p).beq 1
+
 /-- `integers` has a bit for each atom that is a whole number. -/
 def wholeAtoms (integers : Nat) (m : Monomial) : Bool := m.rec true fun i _ rest => (integers.testBit i).and' rest
 def integral (integers : Nat) : Poly → Bool := each (fun c m => ((c.den.beq 1).and' (wholeAtoms integers m)).and') true

@@ -67,10 +67,9 @@ def holds : Formula → Prop
   | both true a b => holds a ∧ holds b
   | both false a b => holds a ∨ holds b
 
-def parts (all : Bool) : Formula → List Formula
-  | both kind a b => bif kind == all then a :: parts all b else [both kind a b]
-  | truth b => bif b == all then [] else [truth b]
-  | f => [f]
+def parts (all : Bool) (f : Formula) : List Formula := f.rec
+  (fun s p => [sign s p]) (fun b => (all.rec b.not' b : Bool).rec [truth b] [])
+  fun kind a b _ rest => (all.rec kind.not' kind : Bool).rec [both kind a b] (a :: rest)
 
 def ofParts (all : Bool) : List Formula → Formula
   | [] => truth all
@@ -83,9 +82,13 @@ def join (all : Bool) : Formula → Formula → Formula
   | a, b => ofParts all (parts all a ++ without (parts all a) (parts all b))
 
 theorem and_parts (f) : holds ρ f ↔ ∀ x ∈ parts true f, holds ρ x := by
-  fun_induction parts true f <;> grind [holds]
+  induction f with
+  | sign => simp [parts]
+  | truth b | both b => cases b <;> simp_all [parts, holds]
 theorem or_parts (f) : holds ρ f ↔ ∃ x ∈ parts false f, holds ρ x := by
-  fun_induction parts false f <;> grind [holds]
+  induction f with
+  | sign => simp [parts]
+  | truth b | both b => cases b <;> simp_all [parts, holds]
 theorem and_ofParts (fs) : holds ρ (ofParts true fs) ↔ ∀ x ∈ fs, holds ρ x := by
   fun_induction ofParts true fs <;> simp_all [holds]
 theorem or_ofParts (fs) : holds ρ (ofParts false fs) ↔ ∃ x ∈ fs, holds ρ x := by
@@ -106,19 +109,21 @@ def rounded (p : Poly) (c : Rat) : Sign → Formula
   | .positive => sign .nonnegative (p.add (.constant (-(-c).floor - 1 : Int)))
   | .zero => if c = c.floor then sign .zero (p.add (.constant c)) else truth false
 
+/-- `constraint`, for `0 < p` where the coefficients are coprime already. -/
+def above (integers : Nat) (p : Poly) : Formula :=
+  (p.integral integers).rec (sign .positive p) (sign .nonnegative (Poly.add [(.ofInt (.negSucc 0), [])] p))
+
 /-- With coprime integer coefficients; in integer atoms, rounded as tight as it goes. -/
 def constraint (integers : Nat) (s : Sign) (p : Poly) : Formula :=
   if p.varying.isEmpty then truth (s.test p.offset)
+  else if (p.varying.primitive.and' (p.integral integers)) then s.rec (sign s p) (sign s p) (above integers p)
   else if (p.varying.scale p.varying.clearing).integral integers then
     rounded (p.varying.scale p.varying.clearing) (times p.varying.clearing p.offset) s
   else sign s (p.scale p.clearing)
 
-def negation (integers : Nat) : Formula → Formula
-  | truth b => truth !b
-  | both all a b => join (!all) (negation integers a) (negation integers b)
-  | sign .zero p => join false (constraint integers .positive p) (constraint integers .positive p.neg)
-  | sign .nonnegative p => constraint integers .positive p.neg
-  | sign .positive p => constraint integers .nonnegative p.neg
+def negation (integers : Nat) (f : Formula) : Formula := f.rec
+  (fun s p => s.rec (both false (above integers p) (above integers p.neg)) (above integers p.neg) (sign .nonnegative p.neg))
+  (fun b => truth b.not') fun all _ _ => join all.not'
 
 def choice (integers : Nat) (test yes no : Formula) : Formula :=
   join false (join true test yes) (join true (negation integers test) no)
@@ -141,9 +146,21 @@ theorem holds_rounded (whole : Whole (Poly.value ρ p)) :
 variable {integers : Nat} (known : ∀ i, integers.testBit i → Whole (ρ i))
 include known
 
+theorem holds_above (p) : holds ρ (above integers p) ↔ 0 < Poly.value ρ p := by
+  unfold above
+  cases integral : p.integral integers
+  · rfl
+  · obtain ⟨n, hn⟩ := Poly.whole ρ known p integral
+    have := lt_cast_succ (K := K) 1 n
+    have := cast_le (K := K) 1 n
+    simp only [holds, Sign.holds, Poly.value_add, Poly.value, Monomial.value, hn, Ring.intCast_one,
+      show Rat.ofInt (.negSucc 0) = -1 from rfl, ofRat_neg, ofRat_one] at *
+    grind
+
 theorem holds_constraint (s p) : holds ρ (constraint integers s p) ↔ s.holds (Poly.value ρ p) := by
   fun_cases constraint integers s p
   next h => rw [Poly.value_fixed ρ h, Sign.holds_ofRat, holds]
+  next => cases s; rfl; rfl; exact holds_above ρ known p
   next h =>
     rw [holds_rounded ρ (Poly.whole ρ known _ h), Poly.value_scale, times_eq, ofRat_mul, ← Semiring.left_distrib,
       ← Poly.value_apart, s.holds_scaled (Poly.clearing_pos _)]
@@ -152,9 +169,10 @@ theorem holds_constraint (s p) : holds ρ (constraint integers s p) ↔ s.holds 
 theorem holds_negation (f) : holds ρ (negation integers f) ↔ ¬holds ρ f := by
   induction f with
   | truth b => simp [negation, holds]
-  | both all => cases all <;> grind [negation, holds, holds_and, holds_or]
-  | sign s p =>
-    cases s <;> simp only [negation, holds_or, holds_constraint ρ known, holds, Sign.holds, Poly.value_neg] <;> grind
+  | both all a b ha hb =>
+    show holds ρ (join all.not' (negation integers a) (negation integers b)) ↔ _
+    cases all <;> simp only [Bool.not'_eq_not, Bool.not, holds_and, holds_or, holds, ha, hb] <;> grind
+  | sign s p => cases s <;> simp only [negation, holds_above ρ known, holds, Sign.holds, Poly.value_neg] <;> grind
 
 theorem holds_choice (test yes no) :
     holds ρ (choice integers test yes no) ↔ if holds ρ test then holds ρ yes else holds ρ no := by

@@ -168,38 +168,46 @@ def branch : Formula → Poly → Poly → Option Poly
 
 def turned (inverted : Bool) (p : Poly) : Option Poly := bif inverted then atoms.apply .inv [p] else some p
 
+/-- `Option.bind`, which Lean's kernel would take longer over. -/
+def andThen (x : Option α) (f : α → Option β) : Option β := x.rec none f
+
+theorem andThen_eq_some : andThen x f = some b ↔ ∃ a, x = some a ∧ f a = some b := by cases x <;> simp [andThen]
+
+def compared (s : Sign) (a b : Option Poly) : Option Formula :=
+  andThen a fun p => andThen b fun q => some (.constraint atoms.integers s (p.add q.neg))
+
 mutual
 /-- The term or, if `inverted`, its reciprocal, in which each factor is inverted by itself. -/
 def poly (inverted : Bool) : Term → Option Poly
-  | .mul a b => do some ((← poly inverted a).mul (← poly inverted b))
-  | .pow a n => do
-    let base ← poly false a
-    if inverted && 2 ≤ n && n ≤ 4 then (atoms.apply .inv [base]).map (·.pow n) else atoms.turned inverted (base.pow n)
+  | .mul a b => andThen (poly inverted a) fun p => andThen (poly inverted b) fun q => some (p.mul q)
+  | .pow a n => andThen (poly false a) fun p =>
+    if inverted && 2 ≤ n && n ≤ 4 then (atoms.apply .inv [p]).map (·.pow n) else atoms.turned inverted (p.pow n)
   | .num n => atoms.turned inverted (.constant n)
-  | .add a b => do atoms.turned inverted ((← poly false a).add (← poly false b))
-  | .sub a b => do atoms.turned inverted ((← poly false a).add (← poly false b).neg)
-  | .div a b => do atoms.turned inverted ((← poly false a).mul (← poly true b))
-  | .neg a => do atoms.turned inverted (← poly false a).neg
-  | .app op args => do atoms.turned inverted (← atoms.apply op (← polys args))
-  | .ite test a b => do atoms.turned inverted (← atoms.branch (← formula test) (← poly false a) (← poly false b))
-  | .named a => do atoms.turned inverted (← poly false a)
+  | .add a b => andThen (poly false a) fun p => andThen (poly false b) fun q => atoms.turned inverted (p.add q)
+  | .sub a b => andThen (poly false a) fun p => andThen (poly false b) fun q => atoms.turned inverted (p.add q.neg)
+  | .div a b => andThen (poly false a) fun p => andThen (poly true b) fun q => atoms.turned inverted (p.mul q)
+  | .neg a => andThen (poly false a) fun p => atoms.turned inverted p.neg
+  | .app op args => andThen (polys args) fun ps => andThen (atoms.apply op ps) (atoms.turned inverted)
+  | .ite test a b => andThen (formula test) fun f => andThen (poly false a) fun p => andThen (poly false b) fun q =>
+    andThen (atoms.branch f p q) (atoms.turned inverted)
+  | .named a => andThen (poly false a) (atoms.turned inverted)
 def polys : List Term → Option (List Poly)
   | [] => some []
-  | a :: rest => do some ((← poly false a) :: (← polys rest))
+  | a :: rest => andThen (poly false a) fun p => andThen (polys rest) fun ps => some (p :: ps)
 def formula : Statement → Option Formula
-  | .eq a b => do some (.constraint atoms.integers .zero ((← poly false a).add (← poly false b).neg))
-  | .ge a b => do some (.constraint atoms.integers .nonnegative ((← poly false a).add (← poly false b).neg))
-  | .gt a b => do some (.constraint atoms.integers .positive ((← poly false a).add (← poly false b).neg))
+  | .eq a b => atoms.compared .zero (poly false a) (poly false b)
+  | .ge a b => atoms.compared .nonnegative (poly false a) (poly false b)
+  | .gt a b => atoms.compared .positive (poly false a) (poly false b)
   | .always => some (.truth true)
   | .never => some (.truth false)
-  | .not p => do some ((← formula p).negation atoms.integers)
-  | .and p q => do some (.join true (← formula p) (← formula q))
-  | .or p q => do some (.join false (← formula p) (← formula q))
-  | .implies p q => do some (.join false ((← formula p).negation atoms.integers) (← formula q))
-  | .iff p q => do
-    let yes ← formula q
-    some (.choice atoms.integers (← formula p) yes (yes.negation atoms.integers))
-  | .choose test p q => do some (.choice atoms.integers (← formula test) (← formula p) (← formula q))
+  | .not p => andThen (formula p) fun f => some (f.negation atoms.integers)
+  | .and p q => andThen (formula p) fun f => andThen (formula q) fun g => some (.join true f g)
+  | .or p q => andThen (formula p) fun f => andThen (formula q) fun g => some (.join false f g)
+  | .implies p q => andThen (formula p) fun f => andThen (formula q) fun g => some (.join false (f.negation atoms.integers) g)
+  | .iff p q => andThen (formula q) fun g => andThen (formula p) fun f =>
+    some (.choice atoms.integers f g (g.negation atoms.integers))
+  | .choose test p q => andThen (formula test) fun t => andThen (formula p) fun f => andThen (formula q) fun g =>
+    some (.choice atoms.integers t f g)
 end
 
 variable {atoms} {x : Point K} {ρ : Nat → K} (right : atoms.Right x ρ)
@@ -263,7 +271,7 @@ set_option linter.unusedSectionVars false in
 mutual
 theorem value_poly (inverted) (t : Term) (p) (h : atoms.poly inverted t = some p) :
     p.value ρ = bif inverted then (t.value x)⁻¹ else t.value x := by
-  cases t <;> simp only [poly, bind, Option.bind_eq_some_iff, Option.some.injEq] at h <;> rw [Term.value]
+  cases t <;> simp only [poly, andThen_eq_some, Option.some.injEq] at h <;> rw [Term.value]
   case num n => rw [value_turned right h, Poly.value_constant, ofNat_eq n]
   case mul a b =>
     obtain ⟨_, ha, _, hb, rfl⟩ := h
@@ -294,7 +302,7 @@ theorem value_poly (inverted) (t : Term) (p) (h : atoms.poly inverted t = some p
 termination_by structural t
 
 theorem value_polys (ts : List Term) (ps) (h : atoms.polys ts = some ps) : ps.map (Poly.value ρ) = values x ts := by
-  cases ts <;> simp only [polys, bind, Option.bind_eq_some_iff, Option.some.injEq] at h
+  cases ts <;> simp only [polys, andThen_eq_some, Option.some.injEq] at h
   case nil => subst h; rfl
   case cons a rest =>
     obtain ⟨_, ha, _, hrest, rfl⟩ := h
@@ -304,7 +312,7 @@ termination_by structural ts
 theorem holds_formula (s : Statement) (f) (h : atoms.formula s = some f) : f.holds ρ ↔ s.holds x := by
   have negation := Formula.holds_negation ρ right.integers
   have choice := Formula.holds_choice ρ right.integers
-  cases s <;> simp only [formula, bind, Option.bind_eq_some_iff, Option.some.injEq] at h <;> rw [Statement.holds]
+  cases s <;> simp only [formula, compared, andThen_eq_some, Option.some.injEq] at h <;> rw [Statement.holds]
   case eq a b | ge a b | gt a b =>
     obtain ⟨_, ha, _, hb, rfl⟩ := h
     rw [Formula.holds_constraint ρ right.integers, Poly.value_add, Poly.value_neg, value_poly _ a _ ha,
