@@ -96,9 +96,7 @@ split.define("S_k = [ones(k, 1)/k, O; O, I(H_0 - 1)]", why="Ours: it shares the 
 split.result(
     "splitting-equally",
     "P_k S_k = I(H_0) and ones(1, H_0) P_k = 1 and 0 < S_k ones(H_0, 1) <= 1 and P_k >= 0 and S_k >= 0",
-    instances=lambda: ({"H_0": H_0, "k": k} for H_0 in range(1, 7) for k in range(1, 7)),
-    sizes="H₀ and k up to 6",
-    expect="tested",
+    assume=["H_0 >= 1", "k >= 1"],
     title="Splitting into equal parts",
     ours=True,
     why="With k = H − H_0 + 1 these are such a P and S, and they keep entries inside an interval (0, C).",

@@ -1,6 +1,6 @@
-"""The update rules, from the objectives. SymPy takes the gradients."""
+"""The update rules, from the objectives."""
 
-from .setting import OBLONG, matrices
+from .setting import matrices
 
 matrices.define("P = λ_X tr(X^T L X)/2 + λ_A tr(A^T M A)/2", why="The two graphs' penalties.")
 matrices.define("F_KL = total(Y ⊙ log(R) - Y + A X^T) + P", why="The Kullback–Leibler objective, as reconstructed.")
@@ -12,8 +12,6 @@ with matrices.result(
     "kl-rules",
     "f(A, X) = X - (X ⊘ D_X) ⊙ (D_X - R^T A) and g(A, X) = A - (A ⊘ D_A) ⊙ (D_A - R X)",
     assume=[*SYMMETRIC, "Y > 0", "A X^T > 0", "D_X > 0", "D_A > 0"],
-    at=OBLONG,
-    expect="tested",
     title="The Kullback–Leibler rules",
     why="Each is a step against the gradient, of a length that turns it into a multiplication.",
 ) as kl:
@@ -26,8 +24,6 @@ with matrices.result(
     "euclidean-rules",
     "h(A, X) = X - (X ⊘ X A^T A) ⊙ grad(F_E, X)",
     assume=[*SYMMETRIC, "X A^T A > 0"],
-    at=OBLONG,
-    expect="tested",
     title="The Euclidean rules",
     why="The appendix prints only the rule for X. The one for A is the same rule for the transpose of Y.",
 ) as euclidean:

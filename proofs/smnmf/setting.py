@@ -44,4 +44,3 @@ matrices.define("h(A, X) = X ⊙ (Y^T A - λ_X L X) ⊘ X A^T A", why="The next 
 POSITIVE = ["Y >= 0", "A > 0", "X > 0"]
 GRAPHS = ["laplacian(L, N)", "laplacian(M, m)"]
 SUMS_TO_1, NORM_1 = "ones(1, m) A = 1", "ones(1, m) (A ⊙ A) = 1"
-SMALL, OBLONG = {"m": 2, "N": 2, "n": 2}, {"m": 2, "N": 3, "n": 2}

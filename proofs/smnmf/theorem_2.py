@@ -2,7 +2,7 @@
 
 from workbench.derivation.proof import step
 
-from .setting import NORM_1, SMALL, matrices, paper
+from .setting import NORM_1, matrices, paper
 
 paper.result(
     "equation-34",
@@ -25,33 +25,27 @@ paper.result(
 
 with paper.result(
     "cauchy-schwarz",
-    "-(u_1 x_1 + u_2 x_2) <= l C",
-    reals="u_1, u_2, x_1, x_2, l, C",
-    assume=["l >= 0", "C >= 0", "2(u_1^2 + u_2^2) <= l^2", "x_1^2 + x_2^2 <= 2 C^2"],
-    title="The cosine in (34), for two samples",
+    "-⟨u, x⟩ <= l C",
+    reals="l, C",
+    vector="u, x: N",
+    assume=["N >= 1", "l >= 0", "C >= 0", "N ‖u‖^2 <= l^2", "‖x‖^2 <= N C^2"],
+    title="The cosine in (34)",
     ours=True,
     why="The inequality of Cauchy and Schwarz, in the form that Theorem 2 needs.",
 ) as cosine:
-    squares = cosine.chain(
-        "(u_1 x_1 + u_2 x_2)^2",
-        "= (u_1^2 + u_2^2)(x_1^2 + x_2^2) - (u_1 x_2 - u_2 x_1)^2",
-        step("<= (u_1^2 + u_2^2)(x_1^2 + x_2^2)", by=[]),
-        "<= (l C)^2",
-    )
-    cosine.fact("-(u_1 x_1 + u_2 x_2) <= l C", by=[squares, "l C >= 0"])
+    squares = cosine.chain("⟨u, x⟩^2", step("<= ‖u‖^2 ‖x‖^2", by=[]), "<= (l C)^2")
+    cosine.fact("-⟨u, x⟩ <= l C", by=[squares, "l C >= 0"])
 
 with matrices.result(
     "theorem-2",
     "0 < X ⊙ max(Y^T A - λ_X L X, ε) ⊘ X A^T A <= C",
     reals="S, l, C",
     assume=[
-        "Y >= 0", "A >= 0", "X > 0", NORM_1, "λ_X >= 0",
+        "N >= 1", "Y >= 0", "A >= 0", "X > 0", NORM_1, "λ_X >= 0",
         "0 < ε <= S", "ones(1, m) Y <= S",
         "l >= 0", "N (L ⊙ L) ones(N, 1) <= l^2",
         "λ_X l < 1", "C (1 - λ_X l) = S", "ones(1, N) (X ⊙ X) <= N C^2",
     ],
-    at=SMALL,
-    expect="tested",
     title="Theorem 2, repaired",
     ours=True,
     why="""Here the bound has the greatest column sum S of Y, l is √N times the greatest norm of a row of L, and
@@ -60,15 +54,12 @@ with matrices.result(
 ) as theorem:  # fmt: skip
     unit = theorem.fact("A <= 1", by=NORM_1)
     data = theorem.fact("Y^T A <= S", by=[unit, "Y >= 0", "ones(1, m) Y <= S"])
-    room = theorem.fact("C >= S", by=["C (1 - λ_X l) = S", "λ_X l < 1", "λ_X >= 0", "l >= 0", "0 < ε <= S"])
-    penalty = theorem.use(
-        "cauchy-schwarz",
-        u_1="L[:, 1] ones(1, n)",
-        u_2="L[:, 2] ones(1, n)",
-        x_1="ones(N, 1) X[1, :]",
-        x_2="ones(N, 1) X[2, :]",
-        by=[room, "0 < ε <= S", "l >= 0", "N (L ⊙ L) ones(N, 1) <= l^2", "ones(1, N) (X ⊙ X) <= N C^2"],
-    )
+    sign = theorem.fact("C > 0", by=["C (1 - λ_X l) = S", "λ_X l < 1", "0 < ε <= S"])
+    room = theorem.fact("C >= S", by=[sign, "C (1 - λ_X l) = S", "λ_X >= 0", "l >= 0"])
+    norms = ["l >= 0", "N (L ⊙ L) ones(N, 1) <= l^2", "ones(1, N) (X ⊙ X) <= N C^2"]
+    with theorem.suppose("1 <= k <= N and 1 <= j <= n") as entry:
+        entry.use("cauchy-schwarz", u="L[k, :]^T", x="X[:, j]", by=[room, "0 < ε <= S", *norms])
+    penalty = theorem.thus("forall(k, 1, N, forall(j, 1, n, -(L X)[k, j] <= l C))")
     raw = theorem.fact("Y^T A - λ_X L X <= C", by=[data, penalty, "λ_X >= 0", "C (1 - λ_X l) = S"])
     denominator = theorem.fact("X A^T A >= X", by=[NORM_1, "A >= 0", "X > 0"])
     theorem.use(

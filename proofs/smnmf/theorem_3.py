@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from .setting import GRAPHS, SMALL, SUMS_TO_1, matrices, paper
+from .setting import GRAPHS, SUMS_TO_1, matrices, paper
 
 POSITIVE = ["A > 0", "X > 0", "A X^T > 0", "D_X > 0", "D_A > 0"]
 
@@ -21,8 +21,6 @@ with matrices.result(
     "fixed-points",
     "R^T A = 1 + λ_X L X and R X = ones(m, N) X + λ_A M A",
     assume=["Y > 0", *POSITIVE, SUMS_TO_1, "f(A, X) = X", "g(A, X) = A"],
-    at=SMALL,
-    expect="tested",
     title="The equations of a positive fixed point",
     why="This is what (43), (44) and (47) should say. It holds before A is normalised, with no floor active.",
 ) as fixed:
@@ -49,9 +47,7 @@ paper.result(
 with matrices.result(
     "theorem-3",
     "total(Y) - total(A X^T) = λ_X tr(X^T L X) = λ_A tr(A^T M A) >= 0 and not A X^T < Y",
-    assume=["A > 0", "A X^T > 0", *GRAPHS, "λ_X >= 0", "R^T A = D_X", "R X = D_A"],
-    at=SMALL,
-    expect="tested",
+    assume=["m >= 1", "N >= 1", "n >= 1", "A > 0", "A X^T > 0", *GRAPHS, "λ_X >= 0", "R^T A = D_X", "R X = D_A"],
     title="What holds in place of (53) to (55)",
     ours=True,
     why="""At a positive fixed point, which solves (41) and (42), the product falls short of Y in total, by twice
@@ -60,7 +56,7 @@ with matrices.result(
     mass = theorem.fact("total(X ⊙ R^T A) = total(Y) = total(A ⊙ R X)", by="A X^T > 0")
     theorem.fact("total(Y) = total(X ⊙ D_X) = total(A X^T) + λ_X tr(X^T L X)", by=[mass, "R^T A = D_X", "A X^T > 0"])
     theorem.fact("total(Y) = total(A ⊙ D_A) = total(A X^T) + λ_A tr(A^T M A)", by=[mass, "R X = D_A", "A X^T > 0"])
-    theorem.fact("λ_X tr(X^T L X) >= 0", by=["laplacian(L, N)", "λ_X >= 0"])
+    theorem.fact("λ_X tr(X^T L X) >= 0", by=[theorem.use("penalty"), "λ_X >= 0"])
     balance = theorem.fact(
         "ones(1, N) (R - 1)^T A = 0",
         by=["R^T A = D_X", "laplacian(L, N)", "A X^T > 0"],

@@ -128,6 +128,8 @@ def _product(factors: Sequence[Term], i: Term, j: Term) -> Term:
 
 def _widths(matrix: Term, direction: str) -> list[Term]:
     """Those of its blocks `beside` each other, or the heights of those `above` each other."""
+    if matrix.op == "call" and matrix.value.body:
+        return _widths(unfold(matrix, matrix.value.body), direction)
     if matrix.op == direction:
         return [size for block in matrix.args for size in _widths(block, direction)]
     if matrix.op in ("beside", "above"):

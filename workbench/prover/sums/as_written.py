@@ -10,6 +10,7 @@ from workbench.kernel.indices import entry, opened
 from workbench.kernel.polynomials import ONE, Poly
 from workbench.kernel.sums import Range
 from workbench.kernel.terms import UNIT, Term, body_at, number, spelled_out, unfold
+from workbench.prover.division import atoms_of
 from workbench.prover.sums.lemmas import any_added, learn, sum_lemma
 from workbench.prover.sums.pointwise import new_indices
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
@@ -50,7 +51,7 @@ def _summands(deduction: IndexDeduction, term: Term, over: tuple[Range, ...], de
 
 
 def _has_a_sum(deduction: IndexDeduction, term: Term) -> bool:
-    return any(atom in deduction.contractions for factors in deduction.poly(term) for atom in factors)
+    return term.op in ("sum", "E") or not deduction.contractions.keys().isdisjoint(atoms_of(deduction.poly(term)))
 
 
 def _comparison(statement: Term) -> Term:
@@ -61,19 +62,25 @@ def _comparison(statement: Term) -> Term:
     return Term(statement.value, *(entry(side, i, j) for side in statement.args))
 
 
+def _grouped(deduction: IndexDeduction, term: Term, depth: int) -> dict[tuple[Range, ...], Poly]:
+    groups: dict[tuple[Range, ...], Poly] = defaultdict(Poly)
+    for ranges, summand in _summands(deduction, term, (), depth):
+        groups[ranges] += summand
+    return {ranges: summand for ranges, summand in groups.items() if summand}
+
+
 def compare_as_written(branch: IndexBranch) -> bool:
     deduction, goal = branch.deduction, branch.goal and _comparison(branch.goal)
     if not goal or goal.op not in ("=", "<", "<=", ">", ">=") or not branch.first_time(("as written", goal)):
         return False
     greater, less = goal.args[::-1] if "<" in goal.op else goal.args
-    for depth in (2, 1):
-        groups: dict[tuple[Range, ...], Poly] = defaultdict(Poly)
-        for ranges, summand in _summands(deduction, Term("+", greater, Term("neg", less)), (), depth):
-            groups[ranges] += summand
-        sums = [(ranges, summand) for ranges, summand in groups.items() if ranges and summand]
-        if 0 < len(sums) <= MAX_GROUPS and any(len(ranges) == depth for ranges, _ in sums):
-            relation = "=" if goal.op == "=" else ">=" if "=" in goal.op or groups[()] or sums[1:] else ">"
-            lemmas = (sum_lemma(branch, new_indices(deduction, ranges), poly, relation) for ranges, poly in sums)
+    deep, shallow = (_grouped(deduction, Term("+", greater, Term("neg", less)), depth) for depth in (2, 1))
+    for groups in sorted([deep, shallow][: 1 + (deep != shallow)], key=len):
+        rest = branch.reduced(groups.pop((), Poly()))
+        is_spare = goal.op != "=" and (branch.not_negative(rest) if rest.degree else rest.offset > 0)
+        if (not rest or is_spare) and len(groups) <= MAX_GROUPS:
+            relation = "=" if goal.op == "=" else ">=" if "=" in goal.op or rest or len(groups) > 1 else ">"
+            lemmas = (sum_lemma(branch, new_indices(deduction, over), groups[over], relation) for over in groups)
             if any_added(learn(branch, lemma) for lemma in lemmas):
                 return True
     return False

@@ -8,7 +8,7 @@ from workbench.kernel.polynomials import ONE, Poly
 from workbench.kernel.sums import Contraction
 from workbench.kernel.terms import UNIT, Term, compare, number
 from workbench.prover.division import atoms_of
-from workbench.prover.sums.lemmas import add
+from workbench.prover.sums.lemmas import add, any_added
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
 
 MAX_SHIFT = 3
@@ -76,13 +76,32 @@ def _cuts(deduction: IndexDeduction, spans: Sequence[Span], alike: bool) -> dict
     return moves
 
 
+def _at_brackets(deduction: IndexDeduction, spans: Sequence[Span]) -> dict[int, RangeMove]:
+    """Where a bracket cuts a range off, as between two blocks of a matrix."""
+    moves, k = dict[int, RangeMove](), deduction.poly(_COMMON)
+    for span in spans:
+        tests = (deduction.brackets[atom] for atom in atoms_of(span.summand) if atom in deduction.brackets)
+        for test in (test.poly for test in tests if test.relation == ">="):
+            for last_before in (test + k, k - test - ONE):
+                if _COMMON not in deduction.variables(last_before):
+                    moves[span.atom] = RangeMove("split", span.total, deduction.term(last_before))
+    return moves
+
+
+def settle_brackets(branch: IndexBranch) -> bool:
+    """Most say that an index is in its range. An aim that is an equation does not bring their meaning by itself."""
+    deduction = branch.deduction
+    brackets = (x for x in atoms_of(*(aim.poly for aim in branch.aims())) if x in deduction.brackets)
+    return any_added(add(branch, "meaning", deduction.atoms[x]) for x in brackets if x not in branch.atoms)
+
+
 def align_ranges(branch: IndexBranch) -> bool:
     deduction = branch.deduction
     atoms = branch.current(branch.all_sums())
     if not branch.first_time(("aligned", frozenset(atoms))):
         return False
     spans = [span for atom in atoms for span in deduction.cached(_spans, atom)]
-    moves = _shifts(deduction, spans) or _cuts(deduction, spans, alike=True)
+    moves = _shifts(deduction, spans) or _cuts(deduction, spans, alike=True) or _at_brackets(deduction, spans)
     aimed_at = set(atoms_of(*(aim.poly for aim in branch.aims())))
     moves = moves or _cuts(deduction, [span for span in spans if span.atom in aimed_at], alike=False)
     added = False

@@ -16,7 +16,7 @@ from workbench.prover.sums import inverses, multiples, pointwise, squares, unive
 from workbench.prover.sums.as_written import compare_as_written
 from workbench.prover.sums.lemmas import IndexTableau, detach, learn, propagate, prove
 from workbench.prover.sums.numbers import close_by_few_squares, close_by_numbers, close_by_squares
-from workbench.prover.sums.ranges import align_ranges
+from workbench.prover.sums.ranges import align_ranges, settle_brackets
 from workbench.prover.sums.signs import close_by_signs
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
 from workbench.prover.sums.tangents import add_up_tangents
@@ -25,6 +25,7 @@ from workbench.prover.tableau import Induction
 # What needs no choice comes first. After any tactic that adds something, the list is gone through again.
 _AT_ONCE = (
     universals.take_exceptions,
+    settle_brackets,
     inverses.use_definiteness,
     universals.substitute_indices,
     universals.instantiate,
@@ -43,6 +44,7 @@ TERMS = (
     universals.instantiate_further,
     pointwise.single_out_terms,
     pointwise.compare_term_by_term,
+    squares.square_differences,
     close_by_few_squares,
 )
 GOAL = (
@@ -57,9 +59,9 @@ GOAL = (
     compare_as_written,
     squares.square_vectors,
     pointwise.compare_term_by_term,
+    universals.instantiate_further,
     pointwise.find_signs,
     multiples.rearrange,
-    universals.instantiate_further,
     add_up_tangents,
     multiples.add_up_inequalities,
     pointwise.single_out_terms,

@@ -89,15 +89,21 @@ def comparisons(deduction: IndexDeduction, universal: Universal) -> list[Constra
     return [part for part in parts if isinstance(part, Constraint)]
 
 
-def instantiate_at(branch: IndexBranch, statement: Term, places: Sequence[Term]) -> bool:
+def instantiate_at(branch: IndexBranch, statement: Term, places: Sequence[Term], urgent: bool = False) -> bool:
     """Assume the statement at these places, through all of its quantifiers."""
     if statement.op == "each":
         given = iter(places)
         sizes = [branch.deduction.poly(size) for size in shaped(statement)[0].shape]
-        return add(branch, "instance", statement, *(UNIT if size == ONE else next(given, UNIT) for size in sizes))
-    added = add(branch, "instance", statement, places[0])
+        return add(
+            branch,
+            "instance",
+            statement,
+            *(UNIT if size == ONE else next(given, UNIT) for size in sizes),
+            urgent=urgent,
+        )
+    added = add(branch, "instance", statement, places[0], urgent=urgent)
     for part in _conjuncts(body_at(statement, places[0])) if places[1:] else ():
-        added |= part.op in ("forall", "each") and instantiate_at(branch, part, places[1:])
+        added |= part.op in ("forall", "each") and instantiate_at(branch, part, places[1:], urgent)
     return added
 
 
@@ -139,7 +145,8 @@ def instantiate_broadly(branch: IndexBranch) -> bool:
         own = set[object]().union(*map(deduction.letters, deduction.cached(_patterns, universal)))
         if not letters or not own.isdisjoint(letters):
             instances += [(universal.statement, values) for values in search.all(universal)]
-    return any_added(instantiate_at(branch, *instance) for instance in islice(instances, MAX_INSTANCES))
+    # Where the goal denies a universal statement, nothing about numbers is aimed at until these are.
+    return any_added(instantiate_at(branch, *x, urgent=not letters) for x in islice(instances, MAX_INSTANCES))
 
 
 def _patterns(deduction: IndexDeduction, universal: Universal) -> list[int]:
