@@ -94,7 +94,7 @@ def _parts(*formulas: Term) -> list[Term]:
 
 
 def earlier_links(claim: Claim) -> set[Term]:
-    """The hypotheses that lead up to the goal's left side, as in a chain. They are seldom needed, and often in the way."""
+    """The hypotheses that lead up to the goal's left side, as in a chain. They are seldom needed."""
     links, end = set[Term](), claim.goal
     comparisons = [h for h in claim.hypotheses if _is_comparison(h) and not h.args[0].operator.variable]
     while _is_comparison(end):
