@@ -90,7 +90,7 @@ def test_proposition_5_1_as_one_goal(tmp_path):
         a - r <= ceil((M - N + H - r)/2) and b - r <= ceil((N - M + H - r)/2))))""",
         assume=["0 <= r <= a", "r <= b", "a + b <= H + r", "H <= M", "H <= N", "H > r"],
     )
-    assert_accepted_until_false(exported(paper, "goal", tmp_path), tmp_path, ("b ≥ «λ_MF»", "b > «λ_MF»"))
+    assert_accepted_until_false(exported(paper, "goal", tmp_path), tmp_path, ("≥ «λ_MF»", "> «λ_MF»"))
 
 
 @needs_lean

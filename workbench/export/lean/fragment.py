@@ -65,6 +65,7 @@ def _call(call: Term) -> Term:
 
 def _where_defined(term: Term) -> Term:
     """The kernel's formula for that, in which the domain of each definition goes by a name."""
+    plain(term)  # if it is outside the fragment, say so of the author's operator, and not of one in its domain
     named = {}
     calls = [part for part in subterms(term) if part.op == "call"]
     for call in [*calls, *_called_by(term)]:
