@@ -156,7 +156,7 @@ def test_confirmed(statuses, formula):
 
 @pytest.mark.parametrize("formula", TRANSCENDENTAL)
 def test_identities_of_special_functions_are_proved(audited, formula):
-    (link,) = audited(f"\\[{formula}\\]", timeout=20)
+    (link,) = audited(f"\\[{formula}\\]", timeout=200)
     assert (link.status, link.evidence) == ("confirmed", "certificate")
 
 

@@ -46,6 +46,8 @@ FALSE = [
     r"\int_{-1}^1 \frac{1}{x^2} \, dx = \left[ -\frac{1}{x} \right]_{-1}^1",
     r"\int_{-\infty}^\infty \frac{x}{1 + x^2} \, dx = 0",
     r"\sum_{n=0}^\infty 2^n = -1",
+    r"2^{100} + e^{i \pi} = 2^{100} + 1",
+    r"\int_0^1 (2^{100} + x) \, dx = 2^{100}",
     r"\sum_{n=0}^\infty (-1)^n = \frac12",
     r"\lim_{x \to 0} \frac{|x|}{x} = 1",
     r"\lim_{x \to \infty} \sin x = 0",

@@ -7,7 +7,7 @@ from time import monotonic
 from workbench.audit.decide.other_sorts import doubt
 from workbench.audit.decide.proofs import as_claim, ask_prover, expands_alike, keeps_every_point
 from workbench.audit.decide.reductions import reductions
-from workbench.audit.decide.samples import always, small_counterexample, trials, usual_values
+from workbench.audit.decide.samples import always, approximately, small_counterexample, trials, usual_values, value
 from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.findings import Finding
 from workbench.audit.interpret.links import ChainLink, Document
@@ -17,6 +17,7 @@ from workbench.audit.reduce.steps import Reduction
 from workbench.kernel.terms import Claim, Term, all_of, subterms
 
 MIN_POINTS = 4  # at which numerics have to find a value
+MAX_SIZE = 10_000  # of its sides, at one of those at least
 _REFUTED = Finding("unconfirmed", "holds for many values, but not for all")
 
 
@@ -107,10 +108,12 @@ class Confirmer:
 
     def _by_numerics(self, link: ChainLink, term: Term, hypotheses: Sequence[Term]) -> Finding | None:
         fixed = usual_values(link.constants)
-        results = [trial.holds for trial in trials(term, fixed, hypotheses)]
+        results = list(trials(term, fixed, hypotheses))
         has_letters = any(x.op == "call" or x.value not in fixed for x in symbols(term))
-        if not all(results) or (has_letters and len(results) < MIN_POINTS):
+        if not all(trial.holds for trial in results) or (has_letters and len(results) < MIN_POINTS):
             return None
+        if all(abs(approximately(value(term.args[0], trial.point))) > MAX_SIZE for trial in results):
+            return Finding("unconfirmed", "the sides agree in their leading digits, which could hide a small term")
         if (point := small_counterexample(Term("implies", all_of(*hypotheses), term), fixed)) is not None:
             return _with_exception(point)
         return self.confirmed(link, term, "the sides agree numerically at sample points, which is no proof", "numerics")
