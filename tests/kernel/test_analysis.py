@@ -73,6 +73,8 @@ def reference(term, at):
         return RELATIONS[term.op](0 if abs(gap) <= CLOSE * max(1, abs(args[0])) else gap, 0)
     with suppress(ZeroDivisionError, ValueError):
         value = FUNCTIONS[term.op](*args)
+        if term.op in ("sin", "cos"):
+            return mp.chop(value, CLOSE)  # at a multiple of π, a root would make much of the rounding
         if term.boolean or (not isinstance(value, mp.mpc) and mp.isfinite(value)):
             return value if term.boolean else mp.mpf(value)
     return mp.mpf(0)

@@ -11,8 +11,8 @@ from itertools import islice
 
 from workbench.kernel import numbers
 from workbench.kernel.numbers import is_rational
-from workbench.kernel.polynomials import NEVER, ONE, Constraint, Junction, Poly
-from workbench.kernel.terms import TRUE, UNIT, ZERO, Term, compare, conjuncts, holds, minus, number, renamed
+from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Constraint, Poly
+from workbench.kernel.terms import UNIT, ZERO, Term, compare, conjuncts, holds, minus, number, renamed
 from workbench.kernel.theories.calculus import derivative
 from workbench.kernel.theories.discrete import stirling_bounds
 from workbench.kernel.theories.elementary import logarithm_of
@@ -243,11 +243,15 @@ def _anchors(context: Context, f: Term) -> Iterator[tuple[Term, Term, bool]]:
         others = (y for y in unknowns(f) if y is not x)
         for anchor in dict.fromkeys((ZERO, UNIT, *bounds, *others)):
             sides = (context.sign(minus(x, anchor), sample) for sample in context.samples)
-            if all(None not in (side, rise) and side * rise >= 0 for side, rise in zip(sides, rising, strict=True)):  # type: ignore[operator]
+            if all(map(_agree, sides, rising)):
                 there = context.signs(replaced(f, {x: anchor}))
                 if there <= {0, 1}:
                     found.append((1 in there, is_transcendental(slope), len(found), x, anchor, 0 in there))
     return ((x, anchor, touches) for *_, x, anchor, touches in sorted(found))
+
+
+def _agree(x: int | None, y: int | None) -> bool:
+    return x is not None and y is not None and x * y >= 0
 
 
 def _along(
@@ -265,13 +269,9 @@ def _along(
     context = context.knowing({apart: length})
     if (law := discharged(deduction.law("mean-value", point), context.quickly)) is None or len(parts(law)) < 3:
         return None
-    after, before, *rest = parts(law)
+    after, before, *rest = parts(law)  # the rest: the theorem's equation, then that the point is no end
     inner = _between(context, x, point, {compare(point, ">=", low): after, compare(high, ">=", point): before})
-    if (
-        isinstance(rest[0].formula, Junction)
-        and smooth is not TRUE
-        and deduction.formula(holds(smooth)) != deduction.formula(TRUE)
-    ):
+    if deduction.formula(holds(smooth)) != ALWAYS:
         if (theorem := discharged(rest[0], partial(plainly, inner, holds(smooth)))) is None:
             return None
         rest = parts(theorem)
