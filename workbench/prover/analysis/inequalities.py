@@ -241,7 +241,7 @@ def _anchors(context: Context, f: Term) -> Iterator[tuple[Term, Term, bool]]:
         rising = [context.sign(slope, sample) for sample in context.samples]
         bounds = (c for h in context.known for c in solutions(context.deduction, h, x))
         others = (y for y in unknowns(f) if y is not x)
-        for anchor in dict.fromkeys((ZERO, UNIT, *bounds, *others)):
+        for anchor in dict.fromkeys((ZERO, UNIT, number(Fraction(1, 2)), *bounds, *others)):
             sides = (context.sign(minus(x, anchor), sample) for sample in context.samples)
             if all(map(_agree, sides, rising)):
                 there = context.signs(replaced(f, {x: anchor}))
