@@ -39,7 +39,8 @@ def assert_accepted_until_false(text, folder, *changes):
 
 
 def every_kind():
-    paper = Paper("kinds", integers="n, m", reals="x, y, at, root, K")
+    paper = Paper("kinds", integers="n, m", reals="x, y, at, root")
+    paper.define("K = y + 1")
     paper.define("f(t) = 1/t for t > 0")
     paper.define("one = 1")
     paper.define("small(t) iff abs(t) <= one")

@@ -51,7 +51,7 @@ def lean_file(results: Sequence[Proved], citations: Mapping[str, Claim], stated_
     statements = [_statement(result, sources[result.id], trusted, preamble) for result in shown]
     parts = [
         _OPENING.format(title="; ".join(result.title for result in shown)),
-        checker(),
+        f"section Checker\n\n{checker()}\nend Checker",  # so that its variables hide none of the paper's names
         _AFTER_CHECKER,
         "/-! ## Definitions\n\nA name's arguments include the variables that the paper leaves unwritten. -/",
         "namespace Paper",
