@@ -150,7 +150,7 @@ class _Writer:
         point = dict(zip(unknowns.entries, values.entries, strict=True))
         slopes = tuple(Term("diff", u, point[u], substitute(function, point | {u: u})) for u in point)
         result = Matrix(*values.shape, slopes) if term.sort == MATRIX else slopes[0]
-        return self._after(term, [at], result)
+        return self._after(term, [at, body_at(term, at)], result)
 
     def constant(self, x: Rational) -> Term:
         return number(x)

@@ -123,7 +123,7 @@ class IndexAlgebra(Algebra):
         j = renamed(variable("#column", integer=True), term, i := renamed(variable("#row", integer=True), term))
         entries = frozenset(self.poly(indices.entry(matrix, *at)) for at in [(i, j), (j, i)][: 1 + either_way])
         others = tuple(map(self.poly, (matrix.shape.rows, *numbers)))
-        return self._atom((term.op, entries, others), term, bound=(i, j))
+        return self._atom((term.op, entries, others, i.value, j.value), term, bound=(i, j))
 
     def _bracket(self, test: Term) -> Poly:
         formula = self.formula(test)

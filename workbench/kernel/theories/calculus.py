@@ -143,6 +143,7 @@ def _gradient_shape(term: Term) -> Shape:
 
 def _gradient(term: Term, at: Evaluation) -> Any:
     at.value(term.args[1])
+    at.value(body_at(term, term.args[1]))  # by an empty matrix there is no derivative that would need it
     return _in_entries(term, at)
 
 

@@ -1,0 +1,170 @@
+"""The normal form of sums, and the laws in indices, against the evaluator. Run it with a count for a longer trial."""
+
+import sys
+from contextlib import suppress
+from random import Random
+
+import pytest
+from index_values import InIndices
+from random_language import SCOPE, Generator, M, N, V, alike, outcome, point
+
+from workbench.kernel import index_laws, laws
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.polynomials import ALWAYS
+from workbench.kernel.sums import IndexAlgebra
+from workbench.kernel.terms import UNIT, Term, compare, number, variable
+from workbench.notation.overloading import applied
+from workbench.notation.vocabulary import DISTRIBUTION, OUTCOME
+
+K = variable("k", integer=True)
+THEORIES = ("numbers", "binders", "binders", "sequences", "matrices", "matrices", "expectations", "derivatives")
+OWN_LAWS = sorted(index_laws.LAWS.keys() - laws.LAWS.keys())
+
+
+class Sums(Generator):
+    """With more of what the normal form rewrites: nested sums, triangles, and brackets on an index."""
+
+    def __init__(self, random):
+        super().__init__(random, (*THEORIES, "triangles", "triangles"))
+
+    def shifted(self):
+        return self.random.choice(
+            [self.index(), self.index(), Term("+", self.index(), number(self.random.choice([-1, 1])))]
+        )
+
+    def _of_triangles(self, depth):
+        def body():
+            test = compare(self.shifted(), self.random.choice(["=", "!=", "<=", ">", ">="]), self.shifted())
+            factors = [self.number(depth), Term("member", V["S"], self.index(), self.shifted())]
+            factors += [
+                Term("if", test, self.leaf(), self.leaf()),
+                self._of_triangles(depth - 1) if depth > 0 else UNIT,
+            ]
+            return Term("*", *self.random.sample(factors, 2))
+
+        first, last, k = (
+            self.random.choice([UNIT, self.shifted()]),
+            self.shifted(),
+            variable(self.random.choice("jkl"), True),
+        )
+        self.indices.append(k)
+        try:
+            return Term("sum", k, first, last, body())
+        finally:
+            self.indices.pop()
+
+
+def test_the_normal_form_keeps_every_total_value(count=600):
+    """Where a term is defined, that is the evaluator's value."""
+    random, defined = Random(1), 0
+    for _ in range(count):
+        term, algebra = Sums(random).term(3), IndexAlgebra()
+        with suppress(Undecided):
+            normal = algebra.formula(term) if term.boolean else algebra.poly(term)
+            domain = algebra.formula(Term("defined", term))
+            for at in (point(random) for _ in range(3)):
+                model, value = InIndices(at), outcome(term, at)
+                found = model.truth(algebra, normal) if term.boolean else model.of_poly(algebra, normal)
+                assert alike(found, model.value(term)), (term, at)
+                assert model.truth(algebra, domain) == (value is not None), (term, at)
+                assert value is None or alike(found, value), (term, at)
+                defined += value is not None
+    assert defined > count
+
+
+def arguments(name, random):
+    """At which the law is likely to say something. Now and then they are not of the kind that it expects."""
+    generator, choice = Sums(random), random.choice
+    size, other = choice([M, N]), choice([M, N])
+
+    def square(size=size):
+        x = generator.matrix(random.randint(0, 1), size, size)
+        return choice([x, x, applied("*", applied("transpose", x), x), applied("+", x, applied("transpose", x))])
+
+    def equation():
+        x = generator.matrix(1, size, choice([size, other]))
+        return Term("each", x, choice([x, generator.matrix(0, *x.shape), Term("coefficient", number(0))]), value="=")
+
+    def total():
+        generator.drawn = choice([False, False, True])
+        if generator.drawn:
+            return Term("E", OUTCOME, DISTRIBUTION, generator.number(1))
+        return choice([generator._of_triangles(1), generator.binder("sum", lambda: generator.number(1))])
+
+    def universal():
+        quantified = generator.binder(choice(["forall", "forall", "exists"]), lambda: generator.truth(1))
+        return choice([quantified, equation(), generator._about_matrices(1), Term(choice(["psd", "pd"]), square())])
+
+    def place():
+        return choice([generator.shifted(), generator.shifted(), UNIT, generator.leaf()])
+
+    def at_k():
+        generator.indices.append(K)
+        return Term("*", generator.number(2), Term("member", V["a"], K))
+
+    def surely():
+        generator.drawn = True
+        event = Term("E", OUTCOME, DISTRIBUTION, Term("if", generator.truth(0), UNIT, number(0)))
+        return [event, Term("witness outcome", Term("E", OUTCOME, DISTRIBUTION, generator.number(1)))]
+
+    def blocks():
+        return [generator.matrix(0, *shape) for shape in ((M, M), (M, N), (N, M), (N, N))]
+
+    return {
+        "either": lambda: [generator.truth(2)],
+        "substitution": lambda: [K, at_k(), Sums(random).shifted(), choice([M, N, V["p"]])],
+        "sign of a sum": lambda: [total()],
+        "shift": lambda: [total(), place()],
+        "split": lambda: [total(), place()],
+        "instance": lambda: choice([[universal(), place()], [universal(), place(), place()]] * 2 + [surely()]),
+        "exception": lambda: [universal()],
+        "quadratic form": lambda: [Term(choice(["psd", "pd"]), square()), K, at_k()],
+        "definite": lambda: [Term(choice(["psd", "pd"]), square())],
+        "inverse": lambda: [square()],
+        "cancellation": lambda: [equation(), square()],
+        "det of product": lambda: choice([[square(), square()], [V["A"], V["B"]]]),
+        "det of multiple": lambda: [generator.number(1), choice([square(), V["A"]])],
+        "det of blocks": blocks,
+        "equal dets": lambda: [(x := square()), choice([square(), applied("*", UNIT, x), V["A"]])],
+    }[name]()
+
+
+@pytest.mark.parametrize("name", OWN_LAWS)
+def test_law_holds_at_empty_ranges_and_sizes_too(name, count=40):
+    random, said = Random(name), 0
+    for _ in range(count):
+        terms = arguments(name, random)
+        if any(OUTCOME in term.free for term in terms):
+            continue
+        with suppress(Undecided):
+            law = index_laws.LAWS[name](*terms)
+            said += IndexAlgebra().formula(law) != ALWAYS
+            for at in (point(random) for _ in range(4)):
+                with suppress(Undecided):
+                    assert InIndices(at).value(law), (terms, at)
+    assert said > count // 8
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "same"),
+    [
+        ("tr(A B)", "tr(B A)", True),
+        ("sum(j, 1, n, sum(k, 1, j, S(j, k)))", "sum(k, 1, n, sum(j, k, n, S(j, k)))", True),
+        ("sum(j, 1, n, sum(k, 1, n, S(j, k) a(j)))", "sum(j, 1, n, sum(k, 1, n, S(j, k) a(k)))", False),
+        ("sum(k, 1, p, 1)", "p", False),
+        ("E[X Y]", "E[X] E[Y]", False),
+        ("Var(x X + y)", "x^2 Var(X)", True),
+        ("det(P^T)", "det(P)", True),
+        ("det(A B)", "det(B A)", False),
+        ("(P^(-1))[1, 2]", "((P^T)^(-1))[1, 2]", False),
+    ],
+)
+def test_which_terms_share_a_normal_form(left, right, same):
+    algebra = IndexAlgebra()
+    assert (algebra.poly(SCOPE.parse(left)) == algebra.poly(SCOPE.parse(right))) == same
+
+
+if __name__ == "__main__":
+    test_the_normal_form_keeps_every_total_value(int(sys.argv[1]))
+    for law in OWN_LAWS:
+        test_law_holds_at_empty_ranges_and_sizes_too(law, int(sys.argv[1]) // 4)
