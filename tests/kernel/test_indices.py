@@ -93,7 +93,14 @@ def arguments(name, random):
 
     def universal():
         quantified = generator.binder(choice(["forall", "forall", "exists"]), lambda: generator.truth(1))
-        return choice([quantified, equation(), generator._about_matrices(1), Term(choice(["psd", "pd"]), square())])
+        return choice(
+            [
+                quantified,
+                equation(),
+                generator._either([generator._about_matrices], 1),
+                Term(choice(["psd", "pd"]), square()),
+            ]
+        )
 
     def place():
         return choice([generator.shifted(), generator.shifted(), UNIT, generator.leaf()])

@@ -17,7 +17,7 @@ from workbench.prover.identities import identities
 from workbench.prover.sums.search import has_indices
 
 THEORIES = ("binders", "binders", "sequences", "sequences", "matrices", "expectations", "numbers")
-PAPERS = Path(__file__).parent / "claims" / "papers.jsonl"
+PAPERS = Path(__file__).parent / "claims" / "papers" / "papers.jsonl"
 
 
 def proved(claim, effort=2_000):

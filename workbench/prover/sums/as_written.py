@@ -75,7 +75,7 @@ def compare_as_written(branch: IndexBranch) -> bool:
         return False
     greater, less = goal.args[::-1] if "<" in goal.op else goal.args
     deep, shallow = (_grouped(deduction, Term("+", greater, Term("neg", less)), depth) for depth in (2, 1))
-    for groups in sorted([deep, shallow][: 1 + (deep != shallow)], key=len):
+    for groups in sorted([shallow, deep][: 1 + (deep != shallow)], key=len):
         rest = branch.reduced(groups.pop((), Poly()))
         is_spare = goal.op != "=" and (branch.not_negative(rest) if rest.degree else rest.offset > 0)
         if (not rest or is_spare) and len(groups) <= MAX_GROUPS:

@@ -7,7 +7,7 @@ from workbench.kernel.indices import inverse_of, whole_exponent
 from workbench.kernel.operators import COEFFICIENT, MATRIX
 from workbench.kernel.terms import UNIT, Term, holds, number
 from workbench.notation.shapes import matrix_parts
-from workbench.prover.sums.lemmas import add, any_added, learn, propagate, prove
+from workbench.prover.sums.lemmas import add, any_added, conclude, learn, propagate, prove
 from workbench.prover.sums.multiples import rearrange, shorten
 from workbench.prover.sums.numbers import close_by_numbers
 from workbench.prover.sums.state import IndexBranch
@@ -35,7 +35,7 @@ def prepare_matrices(branch: IndexBranch, formulas: tuple[Term, ...]) -> None:
             learn(branch, prove(branch, Term("pd", matrix), branch.levels[1:], 8_000))
     use_definiteness(branch)
     for matrix in inverted(*formulas):
-        add(branch, "inverse", matrix)
+        conclude(branch, "inverse", matrix)
 
 
 def _is_gram_and_more(matrix: Term) -> bool:
@@ -136,7 +136,7 @@ def cancel_inverses(branch: IndexBranch) -> bool:
                 ):
                     product = holds(multiplied(equation, matrix, on_the_left))
                     if branch.rounds("cancelled", 6) < 6 and learn(branch, prove(branch, product, EQUATIONS, 12_000)):
-                        return add(branch, "cancellation", equation, matrix)
+                        return conclude(branch, "cancellation", equation, matrix)
     return False
 
 

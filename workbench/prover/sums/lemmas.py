@@ -143,6 +143,14 @@ def add(branch: IndexBranch, name: str, *terms: Term, urgent: bool = False) -> b
     return fact.formula != ALWAYS
 
 
+def conclude(branch: IndexBranch, name: str, *terms: Term) -> bool:
+    """The same for a law that is an implication, whose premise takes cases to show, such as det(A) != 0."""
+    if is_new := branch.first_time((name, *terms)):
+        law = branch.deduction.law(name, *terms, urgent=False)
+        detach(branch, law, branch.deduction.laws[name](*terms).args[0])
+    return is_new
+
+
 def any_added(attempts: Iterable[bool]) -> bool:
     """Unlike `any`, it goes on after the first attempt that adds something."""
     return sum(attempts) > 0

@@ -92,7 +92,7 @@ def settle_brackets(branch: IndexBranch) -> bool:
     """Most say that an index is in its range. An aim that is an equation does not bring their meaning by itself."""
     deduction = branch.deduction
     brackets = (x for x in atoms_of(*(aim.poly for aim in branch.aims())) if x in deduction.brackets)
-    return any_added(add(branch, "meaning", deduction.atoms[x]) for x in brackets if x not in branch.atoms)
+    return any_added(add(branch, "meaning", deduction.atoms[x], urgent=True) for x in brackets if x not in branch.atoms)
 
 
 def align_ranges(branch: IndexBranch) -> bool:
