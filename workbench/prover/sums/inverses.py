@@ -67,12 +67,14 @@ def _multiply_determinants(branch: IndexBranch, matrix: Term) -> None:
             (n for n, x in enumerate(matrix.args[:-1], 1) if poly(x.shape.columns) == poly(first.shape.rows)), 0
         ):
             parts = [_product(matrix.args[:cut]), _product(matrix.args[cut:])]
-            add(branch, "det of product", *parts)
+            conclude(branch, "det of product", *parts)
     elif matrix.op == "power" and whole_exponent(matrix) == -1:
         parts = [matrix.args[0]]
-        add(branch, "det of product", parts[0], inverse_of(parts[0]))
-        add(branch, "inverse", parts[0])
-        add(branch, "equal dets", Term("product", parts[0], inverse_of(parts[0])), Term("identity", matrix.shape.rows))
+        conclude(branch, "det of product", parts[0], inverse_of(parts[0]))
+        conclude(branch, "inverse", parts[0])
+        conclude(
+            branch, "equal dets", Term("product", parts[0], inverse_of(parts[0])), Term("identity", matrix.shape.rows)
+        )
         add(branch, "det of multiple", UNIT, parts[0])
     elif matrix.op == "power" and 1 < (n := whole_exponent(matrix) or 0) < 5:
         _multiply_determinants(branch, _product(matrix.args[:1] * n))
@@ -110,7 +112,7 @@ def equate_determinants(branch: IndexBranch) -> bool:
             x, y = statement.args
             is_square = deduction.poly(x.shape.rows) == deduction.poly(x.shape.columns)
             is_wanted = is_square and any(deduction.atoms[atom].op == "det" for atom in branch.relevant())
-            if is_wanted and add(branch, "equal dets", x, y):
+            if is_wanted and conclude(branch, "equal dets", x, y):
                 added = True
                 for side in (x, y):
                     _multiply_determinants(branch, side)

@@ -114,13 +114,15 @@ def _against(relation: str, has_rest: bool) -> list[tuple[int, str]]:
 
 
 def _with_totals(branch: IndexBranch, aim: Poly) -> Iterator[Poly]:
-    """The aim; then with each part that is no sum made one, by a hypothesis such as that some weights add up to 1."""
+    """The aim; then with as many sums in each of its terms, by a hypothesis such as that some weights add up to 1."""
     yield aim
     sums = branch.deduction.contractions
-    plain = Poly({factors: c for factors, c in aim.items() if not any(atom in sums for atom in factors)})
-    for atom, _ in branch.solved if plain else ():
+    counts = {factors: sum(atom in sums for atom in factors) for factors in aim}
+    most = max(counts.values())
+    for atom, _ in branch.solved if min(counts.values()) < most else ():
         if atom in sums and not (value := branch.reduced(monomial(atom))).degree and value:
-            yield aim - plain + (plain * monomial(atom)).scaled(1 / Fraction(value.offset))
+            one = monomial(atom).scaled(1 / Fraction(value.offset))
+            yield total(Poly({factors: c}) * one ** (most - counts[factors]) for factors, c in aim.items())
 
 
 def _signed_letters(branch: IndexBranch) -> set[object]:
@@ -175,7 +177,10 @@ def single_out_terms(branch: IndexBranch, anywhere: bool = False) -> bool:
                 if place.op.endswith("outcome"):
                     continue
                 term = deduction.replaced(rest, {index.variable: place})
-                if known.issuperset(atoms_of(term)) and branch.first_time(("one term", atom, term)):
+                needed = [x for x in deduction.inside(atoms_of(term)) if deduction.atoms[x].op in ("member", "entry")]
+                if known.issuperset(needed if anywhere else atoms_of(term)) and branch.first_time(
+                    ("one term", atom, term)
+                ):
                     others = summand * (ONE - deduction.poly(bracket(compare(index.variable, "=", place))))
                     added |= learn(branch, sum_lemma(branch, over, others, ">=", branch.levels[-1:]))
     return added

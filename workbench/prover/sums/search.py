@@ -13,10 +13,10 @@ from workbench.prover.budget import Budget
 from workbench.prover.facts import Fact
 from workbench.prover.refutation import Open
 from workbench.prover.sums import inverses, multiples, pointwise, squares, universals
-from workbench.prover.sums.as_written import compare_as_written
+from workbench.prover.sums.as_written import compare_as_written, squared
 from workbench.prover.sums.lemmas import IndexTableau, detach, learn, propagate, prove
 from workbench.prover.sums.numbers import close_by_few_squares, close_by_numbers, close_by_squares
-from workbench.prover.sums.ranges import align_ranges, settle_brackets
+from workbench.prover.sums.ranges import align_ranges, settle_brackets, take_off_last_factors
 from workbench.prover.sums.signs import close_by_signs
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
 from workbench.prover.sums.tangents import add_up_tangents
@@ -45,12 +45,14 @@ TERMS = (
     pointwise.single_out_terms,
     pointwise.compare_term_by_term,
     squares.square_differences,
+    squares.bound_squared_sums,
     close_by_few_squares,
 )
 GOAL = (
     *_AT_ONCE,
     multiples.shorten,
     align_ranges,
+    take_off_last_factors,
     inverses.equate_determinants,
     squares.quadratic_forms,
     pointwise.find_inner_signs,
@@ -70,6 +72,7 @@ GOAL = (
     squares.project,
     squares.cauchy_schwarz,
     squares.mixed_forms,
+    squares.square_partners,
     universals.instantiate_broadly,
     partial(pointwise.single_out_terms, anywhere=True),
     close_by_squares,
@@ -161,6 +164,8 @@ def _show(branch: IndexBranch, statement: Term) -> bool:
 
     if branch.deduction.formula(statement) == ALWAYS:
         return True
+    if squares := squared(branch.deduction, statement):
+        learn(branch, prove(branch, squares, LEVELS, branch.deduction.budget.effort / 3))
     shown = learn(branch, prove(branch, statement, LEVELS, branch.deduction.budget.effort, aim))
     propagate(branch)
     return shown

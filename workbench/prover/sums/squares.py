@@ -4,19 +4,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, islice
+from itertools import combinations, islice, pairwise, product
 
-from workbench.kernel.indices import entry, inverse_of
+from workbench.kernel.indices import bracket, entry, inverse_of
+from workbench.kernel.operators import NUMBER
 from workbench.kernel.polynomials import ONE, Poly
 from workbench.kernel.sums import Index, Range
 from workbench.kernel.terms import UNIT, Term, compare, number
-from workbench.prover.division import atoms_of, monomial
+from workbench.prover.division import atoms_of, divided, monomial
 from workbench.prover.facts import Product
 from workbench.prover.sums.lemmas import add, any_added, learn, prove, sum_lemma
 from workbench.prover.sums.multiples import matches, varying
 from workbench.prover.sums.numbers import close_by_numbers
 from workbench.prover.sums.pointwise import freed, shapes
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
+from workbench.prover.sums.universals import places
 
 MAX_VECTORS = 8  # of one shape
 MAX_TERMS = 40  # of a vector that is made from others
@@ -119,6 +121,20 @@ def square_differences(branch: IndexBranch) -> bool:
     return any_added(_sum_of_squares(branch, _over(shape), u) for shape, v, w in pairs for u in (v - w, v + w))
 
 
+def square_partners(branch: IndexBranch) -> bool:
+    """At last, vectors that no square in sight suggests: v - w for the claim's own, and for any <v, w> in an aim."""
+    if not branch.first_time(("partners", branch.earlier, len(branch.levels))):
+        return False
+    deduction, (basic, written) = branch.deduction, _vectors(branch)
+    found = [(shape, v - w) for shape, vectors in written.items() for v, w in combinations(vectors, 2)]
+    for shape, vectors in basic.items():
+        summands = (x for atom in branch.sums() for x in freed(deduction, (atom,), _over(shape)))
+        for summand, v in product(summands, vectors[:-1]):
+            w, rest = divided(summand, v)
+            found += [] if rest or w == v else [(shape, v - w), (shape, w)]
+    return any_added(_sum_of_squares(branch, _over(shape), v) for shape, v in found[:MAX_VECTORS])
+
+
 def cauchy_schwarz(branch: IndexBranch) -> bool:
     """By Lagrange's identity, one pair at a time. Where the two norms are in sight, also without the squares."""
     deduction = branch.deduction
@@ -165,6 +181,13 @@ def project(branch: IndexBranch) -> bool:
     return added
 
 
+def bound_squared_sums(branch: IndexBranch) -> bool:
+    """The last two, for a summand. They pay only if it has the square of a sum in it."""
+    sums = branch.deduction.contractions
+    squared = (x for aim in branch.aims() for factors in aim.poly for x, y in pairwise(factors) if x == y)
+    return any(atom in sums for atom in squared) and (project(branch) or cauchy_schwarz(branch))
+
+
 # Definite matrices
 
 
@@ -183,6 +206,10 @@ def _sides(branch: IndexBranch, matrix: Term) -> list[Poly]:
                     own = [x for x in next(iter(beside)) if end in deduction.depends[x]]
                     if not any(far in deduction.depends[x] for x in own):
                         found[deduction.replaced(monomial(*own), {end: k.variable})] = None
+    # A diagonal entry is the form of a unit vector.
+    for place in (x for x in places(branch, branch.relevant()) if x.sort == NUMBER):
+        if set(branch.relevant()).issuperset(atoms_of(deduction.poly(entry(matrix, place, place)))):
+            found[deduction.poly(bracket(compare(k.variable, "=", place)))] = None
     return list(found)[:MAX_VECTORS]
 
 

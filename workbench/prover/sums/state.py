@@ -161,7 +161,7 @@ class IndexBranch(Branch):
         if outdated := self.outdated.intersection(candidates):
             return min(outdated)
         if sums:
-            named = [atom for atom in candidates if deduction.atoms[atom].op == "real"]
+            named = [atom for atom in candidates if deduction.atoms[atom].op in ("real", "abs", "max", "min")]
             return max(named) if named else max(sums, key=lambda x: (deduction.contractions[x].product.degree, x))
         return super()._unknown(poly)
 

@@ -1,14 +1,15 @@
-"""Jensen's inequality for exp and log: each term lies on one side of the tangent at a point that the claim names."""
+"""Jensen's inequality for exp, log, 1/x and roots: each term lies on one side of a tangent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import islice
 from math import prod
+from typing import cast
 
 from workbench.kernel.polynomials import ONE, Poly, total
 from workbench.kernel.sums import Index
-from workbench.kernel.terms import UNIT, ZERO, Term, substitute
+from workbench.kernel.terms import UNIT, ZERO, Term, number, substitute
 from workbench.prover.division import atoms_of, coefficient, monomial
 from workbench.prover.sums.lemmas import add, learn, sum_lemma
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
@@ -40,45 +41,70 @@ def cancelled(deduction: IndexDeduction, poly: Poly) -> Poly:
     return total(terms)
 
 
-def _gaps(deduction: IndexDeduction, inner: Term, outer: Term) -> Iterator[tuple[int, Poly, tuple[Term, Term]]]:
-    """What is not negative, with the sign that the inner function has in it, and the instance of the law."""
-    (f_y, y), (f_m, m) = ((deduction.poly(x), deduction.poly(x.args[0])) for x in (inner, outer))
-    if inner.op == "exp":
+def _function(term: Term) -> tuple[str, Term] | None:
+    """Its name and its argument, if it is one of those that bend one way."""
+    if term.op == "^":
+        return ("sqrt", term.args[0]) if term.args[1] is number(Fraction(1, 2)) else None
+    return (term.op, term.args[-1]) if term.op in ("exp", "log", "/") else None
+
+
+def _gaps(deduction: IndexDeduction, inner: Term, outer: Term) -> Iterator[tuple[int, Poly, tuple[Term, ...]]]:
+    """What is not negative, with the sign that the inner function has in it, and the instance of the law, if any."""
+    (name, argument), (_, point) = (cast(tuple[str, Term], _function(x)) for x in (inner, outer))
+    f_y, y, f_m, m = map(deduction.poly, (inner, argument, outer, point))
+    if name == "exp":
         yield 1, f_y - f_m * (ONE + y - m), (inner, outer)
-    else:
+    elif name == "log":
         yield -1, f_m + y * reciprocal(deduction, m) - ONE - f_y, (inner, outer)
         yield 1, f_y + m * reciprocal(deduction, y) - ONE - f_m, (outer, inner)
+    elif name == "/":
+        yield 1, f_y - f_m.scaled(2) + y * f_m * f_m, ()
+    else:
+        yield -1, m + y - (f_m * f_y).scaled(2), ()
 
 
-def _points(branch: IndexBranch, op: str) -> list[Term]:
-    """The function where the claim has it outside any sum, at the mirror images of those points, and at 0 or 1."""
+def _points(branch: IndexBranch, name: str) -> list[Term]:
+    """The function where the claim has it outside any sum; exp and log also at the mirror images, and at 0 or 1."""
     deduction = branch.deduction
     ground = (deduction.atoms[x] for x in branch.relevant() if deduction.is_ground(monomial(x)))
-    named = [term for term in ground if term.op == op]
+    named = [term for term in ground if (function := _function(term)) and function[0] == name]
+    if name not in ("exp", "log"):
+        return [
+            term for term in named if deduction.contractions.keys() & set(atoms_of(*map(deduction.poly, term.args)))
+        ]
     arguments = [deduction.poly(term.args[0]) for term in named]
-    mirrored = [Term(op, deduction.term(-x if op == "exp" else reciprocal(deduction, x))) for x in arguments]
-    return [*named, *mirrored, Term(op, ZERO if op == "exp" else UNIT)]
+    mirrored = [Term(name, deduction.term(-x if name == "exp" else reciprocal(deduction, x))) for x in arguments]
+    return [*named, *mirrored, Term(name, ZERO if name == "exp" else UNIT)]
 
 
-def _hint(over: Sequence[Index], pair: tuple[Term, Term], branch: IndexBranch, witnesses: Sequence[Term]) -> None:
+def _hint(over: Sequence[Index], pair: tuple[Term, ...], branch: IndexBranch, witnesses: Sequence[Term]) -> None:
     at = dict(zip((index.variable for index in over), witnesses, strict=True))
-    add(branch, "tangent", *(substitute(term, at) for term in pair))
+    if pair:
+        add(branch, "tangent", *(substitute(term, at) for term in pair))
+
+
+def _tangents(branch: IndexBranch, atom: int, side: Poly) -> Iterator[tuple[Hashable, Poly, tuple[Term, ...]]]:
+    """For each factor of the sum that is such a function. `side` multiplies the sum in an aim, or is 0 for either."""
+    deduction = branch.deduction
+    summand = deduction.opened((atom,)).product
+    for factor in atoms_of(summand):
+        weight, inner = coefficient(summand, factor, 1), deduction.atoms[factor]
+        function = _function(inner)
+        for outer in islice(_points(branch, function[0]), MAX_TANGENTS) if function and weight else ():
+            for sign, gap, pair in _gaps(deduction, inner, outer):
+                if side.degree or sign * side.offset <= 0:
+                    yield ("tangent", atom, sign, outer), cancelled(deduction, weight * gap), pair
 
 
 def add_up_tangents(branch: IndexBranch) -> bool:
-    """One point of contact at a time, for each sum in an aim that has exp or log as a factor."""
+    """One point of contact at a time, for each sum in an aim."""
     deduction = branch.deduction
     for aim in branch.aims():
         for atom in (atom for atom in atoms_of(aim.poly) if atom in deduction.contractions):
-            over, summand = deduction.opened((atom,))
-            side = coefficient(aim.poly, atom, 1)
-            for factor in (x for x in atoms_of(summand) if deduction.atoms[x].op in ("exp", "log")):
-                weight, inner = coefficient(summand, factor, 1), deduction.atoms[factor]
-                for outer in islice(_points(branch, inner.op), MAX_TANGENTS) if weight else ():
-                    for sign, gap, pair in _gaps(deduction, inner, outer):
-                        helps = side.degree or aim.relation == "!=" or sign * side.offset < 0
-                        if helps and branch.first_time(("tangent", atom, sign, outer)):
-                            lemma, hint = cancelled(deduction, weight * gap), partial(_hint, over, pair)
-                            if learn(branch, sum_lemma(branch, over, lemma, ">=", branch.levels[-1:], hint)):
-                                return True
+            over = deduction.opened((atom,)).indices
+            side = Poly() if aim.relation == "!=" else coefficient(aim.poly, atom, 1)
+            for key, summand, pair in _tangents(branch, atom, side):
+                levels, hint = branch.levels[-1:] if pair else None, partial(_hint, over, pair)
+                if branch.first_time(key) and learn(branch, sum_lemma(branch, over, summand, ">=", levels, hint)):
+                    return True
     return False
