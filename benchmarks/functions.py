@@ -1,6 +1,6 @@
-"""Claims about exp, log, trigonometry and binomials, beside cvc5.
+"""Claims about exp, log, trigonometry and binomials, beside cvc5; or, with --sums, about sums and matrices.
 
-    python benchmarks/functions.py [--part held|rest] [--alone] [CLAIMS.jsonl ...]
+    python benchmarks/functions.py [--part held|rest] [--alone] [--sums] [CLAIMS.jsonl ...]
 
 Each prover gets 3 s of processor time for a claim, so that a busy machine gives the same verdicts.
 A third of each file, chosen by a hash of the ids, is `held`: of the public suites, that part was not tuned on.
@@ -25,7 +25,8 @@ from workbench.prover.smtlib import Inexpressible, Script, SmtValue, _real
 
 TIMEOUT = 3
 VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined", "vacuous": "vacuous"}
-KINDS = (None, "elementary", "calculus", "combinatorial")
+FUNCTIONS = (None, "elementary", "calculus", "combinatorial")
+SUMS = ("indexed", "inner-product", "matrix", "expectation")
 
 
 class Transcendental(Script):
@@ -91,11 +92,11 @@ def timed(prover, claim, tally):
     return result
 
 
-def measure(path, part, alone):
+def measure(path, kinds, part, alone):
     tally, missed = Counter(), []
     for (name, (claim, *_)), line in zip(read_claims(path), path.read_bytes().splitlines(), strict=True):
         row, held = json.loads(line), int(hashlib.sha256(name.encode()).hexdigest(), 16) % 3 == 0
-        if row.get("kind") not in KINDS or part not in (None, "held" if held else "rest"):
+        if row.get("kind") not in kinds or part not in (None, "held" if held else "rest"):
             continue
         truth, outcome = VERDICTS[row["truth"]], timed(ours, claim, tally)
         verdict = outcome.verdict if outcome else "unknown"
@@ -124,6 +125,7 @@ if __name__ == "__main__":
     options.add_argument("paths", nargs="*", type=Path, default=[Path(__file__).parent / "claims" / "functions.jsonl"])
     options.add_argument("--part", choices=["held", "rest"])
     options.add_argument("--alone", action="store_true", help="leave cvc5 out")
+    options.add_argument("--sums", action="store_true", help="the claims of those kinds, which cvc5 cannot state")
     arguments = options.parse_args()
     for file in arguments.paths:
-        measure(file, arguments.part, arguments.alone)
+        measure(file, SUMS if arguments.sums else FUNCTIONS, arguments.part, arguments.alone or arguments.sums)

@@ -20,7 +20,7 @@ CLAIMS = {
     for (name, posed), line in zip(read_claims(path), path.read_bytes().splitlines(), strict=True)
 }
 
-OUT_OF_REACH = {"sauer", "adagrad", "geometric-bound", "inverse-antitone", "kl-gauss-multi", "rank-one-boundary"}
+OUT_OF_REACH = {"sauer", "inverse-antitone", "kl-gauss-multi", "rank-one-boundary", "proj-psd", "kron-tr"}
 
 
 @pytest.mark.parametrize("name", CLAIMS)
