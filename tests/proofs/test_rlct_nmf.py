@@ -173,7 +173,7 @@ def test_every_equation_has_a_standing_and_only_analysis_is_cited(verified):
 def test_only_the_checks_of_ranks_fall_short_of_a_certificate(verified):
     results = [result for result in verified[0].results.values() if not result.erratum]
     short = {result.id.partition("/")[2]: result for result in results if result.evidence != "certificate"}
-    assert short.keys() == {"lemma-4.2", "lemma-4.3-dimensions", "splitting-equally"}
+    assert short.keys() == {"lemma-4.2", "lemma-4.3-dimensions"}
     assert all(result.verdict == "tested" and result.sizes for result in short.values())
 
 
