@@ -19,6 +19,9 @@ FORMULAS = [
     "(a + b + c + a b + b c + c a + a b c + 1)(a + b + c + a b + b c + c a + a b c + 2) != mod(a, 2)",
     "a > 0 implies (a + b + c + a b + b c + c a + a b c > (a + b)/2 iff not (even(a) or a + b + c + a b = 2.5))",
     "if(a > b and b > c, a - b, sqrt(a + 1)) = sum(k, 1, a, k sum(j, 1, k, j - 1)) - (a + b + c - a b - b c - c a - 1)",
+    "2 a abs(a + b + c + a b + b c + c a + a b c + 1)^3 (a + 1) - max(a b + b c + c a, a b c + a + b, a^2 + b^2 + c^2)",
+    "(a + 1)(a + 2)(a + 3)(b + 1)(b + 2)(b + 3)(c + 1)(c + 2)(c + 3) > 0",
+    "forall(k, 1, a, exp(-(a + b + c + a b + b c + c a + a b c + k)/2 + a b + b c + c a) < sum(j, 1, k, j + a + b + c))",
 ]
 
 
@@ -29,12 +32,23 @@ def symbols(markup):
 @pytest.mark.parametrize("text", FORMULAS)
 def test_cutting_a_formula_keeps_every_symbol_in_order(text):
     latex = to_latex(Scope("a, b, c").parse(text))
+    page = ElementTree.fromstring(f"<p>{mathml(latex)}</p>")
     pieces = re.findall("<math>.*?</math>", mathml(latex))
     assert len(pieces) > 1
-    assert symbols("".join(pieces)) == symbols(convert(latex))
+    for narrow in page.findall(".//*[@hidden]"):
+        narrow.clear()
+    assert symbols(ElementTree.tostring(page, "unicode")) == symbols(convert(latex))
     for piece in pieces:
         for element in ElementTree.fromstring(piece).iter():
             assert len(element) == {"msub": 2, "msup": 2, "mfrac": 2, "munderover": 3}.get(element.tag, len(element))
+
+
+def test_a_wide_fraction_has_a_form_that_can_break():
+    top = " + ".join(f"{k} a^{k}" for k in range(2, 14))
+    page = ElementTree.fromstring(f"<p>{mathml(to_latex(Scope('a, b').parse(f'-({top})/(2 b)')))}</p>")
+    (narrow,) = page.findall("*[@hidden]")
+    assert "".join(narrow.itertext()) == f"−({top.replace(' ', '').replace('^', '')})/(2b)"
+    assert len(narrow.findall("math")) > 10
 
 
 def test_an_exponent_belongs_to_the_whole_bracket():

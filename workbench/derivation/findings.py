@@ -16,6 +16,7 @@ from workbench.prover.outcome import Evidence, Verdict
 
 FAILURES = ("refuted", "undefined", "vacuous")
 OFF_THE_GRID = "Not checked on the grid: no citation gives an equation for its opaque quantities."
+UNDECIDED_POINTS = "Exact arithmetic could not decide"  # and their number
 GRID_TOO_LARGE = "Not checked on the grid: it has too many variables."
 UNKNOWN_CONSTANT = "Not checked on the grid: there is no telling which values the citations leave to its constants."
 

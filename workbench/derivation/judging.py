@@ -13,6 +13,7 @@ from workbench.derivation.findings import (
     FAILURES,
     GRID_TOO_LARGE,
     OFF_THE_GRID,
+    UNDECIDED_POINTS,
     UNKNOWN_CONSTANT,
     Check,
     Reason,
@@ -34,6 +35,7 @@ from workbench.kernel.terms import FALSE, TRUE, Claim, Term
 from workbench.kernel.values import Point
 from workbench.notation import to_text
 from workbench.notation.points import point_text
+from workbench.phrases import count
 from workbench.prover.budget import Budget
 from workbench.prover.outcome import Evidence, Outcome, Verdict
 from workbench.prover.sizes import is_plain
@@ -94,7 +96,7 @@ class Judge:
         extent = f"from -{reach} to {reach}" if reach else "at 0"
         notes = [f"To stay quick, its grid ran only {extent}."] if reach < self.checker.grid else []
         if tally.undecided:
-            notes.append(f"Exact arithmetic could not decide {tally.undecided} grid points.")
+            notes.append(f"{UNDECIDED_POINTS} {count(tally.undecided, 'grid point')}.")
         return tally, tuple(notes)
 
     def skipped(self, claim: Claim) -> Skipped:

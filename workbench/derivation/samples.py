@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -56,7 +56,7 @@ class Samples:
     def tally(self, claim: Claim) -> Tally:
         names = [*(x.value for x in claim.variables), *opaque_names(claim)]
         points = violations = undecided = 0
-        witness = example = None
+        witness, examples = None, []
         for evaluation in self._evaluations:
             try:
                 fate = evaluation.standing(claim)
@@ -70,6 +70,17 @@ class Samples:
             if witness is None and fate != "true":
                 witness = point
             # Empty matrices meet almost any hypotheses, so they are no example.
-            if example is None and all(x.entries for x in point.values() if isinstance(x, Matrix)):
-                example = point
-        return Tally(points, violations, witness, example, undecided)
+            if all(x.entries for x in point.values() if isinstance(x, Matrix)):
+                examples.append(point)
+        return Tally(points, violations, witness, max(examples, key=_interest, default=None), undecided)
+
+
+def _interest(point: Point) -> tuple[int, int]:
+    """An example shows most if its matrices and tables have several values each, and is then best short."""
+    return sum(len(set(_entries(value))) > 1 for value in point.values()), -len(str(point))
+
+
+def _entries(value: Any) -> Iterable[Any]:
+    if isinstance(value, Matrix):
+        return value.entries
+    return value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()

@@ -33,7 +33,7 @@ _ENTRYWISE = {"⊙": r"\odot", "⊘": r"\oslash"}
 _ACCENTS = ("tilde", "bar", "hat", "dot", "vec", "check")
 _TALL = re.compile(r"\\(frac|binom|sum|prod|begin|left)")
 _FENCED = re.compile(r"(.*?)(\[|\\l[A-Za-z]+) ?(\{0\}.*?) ?(\]|\\r[A-Za-z]+)")  # a template whose brackets can grow
-_PRIME = "'"
+_PRIME, _STAR = "'", r"^{\star}"
 _MAX_COLUMNS = 10  # of amsmath's bmatrix
 
 
@@ -46,7 +46,9 @@ def name_latex(name: str) -> str:
     r"""`lambda_tilde_MF` as `\tilde{\lambda}_{\mathrm{MF}}`, and `K0` as `K_{0}`."""
     if entry := re.fullmatch(r"(.+)\[(\d+, \d+)\]", name):  # as the kernel writes a matrix out
         matrix = name_latex(entry[1])
-        return f"{_fence(matrix) if '_' in matrix or _PRIME in matrix else matrix}_{{{entry[2]}}}"
+        return f"{fenced(matrix) if _has_script(matrix) else matrix}_{{{entry[2]}}}"
+    if name.endswith("_star") and not name.endswith("_star_star"):
+        return name_latex(name.removesuffix("_star")) + _STAR
     first, *parts = name.rstrip("'").split("_")
     if numbered := re.fullmatch(r"(\D+)(\d+)", first):
         first, parts = numbered[1], [numbered[2], *parts]
@@ -55,6 +57,10 @@ def name_latex(name: str) -> str:
         text = rf"\{accent}{{{text}}}"
     subscript = ",".join(_word(part) for part in parts if part not in _ACCENTS)
     return text + (subscript and f"_{{{subscript}}}") + "'" * name.count("'")
+
+
+def _has_script(name: str) -> bool:
+    return "_" in name or name.endswith((_PRIME, _STAR))
 
 
 def _word(word: str) -> str:
@@ -76,7 +82,8 @@ def _letter(letter: str) -> str:
     return rf"\text{{{letter if letter.isalpha() else '?'}}}"
 
 
-def _fence(text: str, left: str = "(", right: str = ")") -> str:
+def fenced(text: str, left: str = "(", right: str = ")") -> str:
+    """In brackets that grow if the text is tall."""
     if left.startswith("\\"):
         text = f" {text} "
     return rf"\left{left}{text}\right{right}" if _TALL.search(text) else f"{left}{text}{right}"
@@ -85,7 +92,7 @@ def _fence(text: str, left: str = "(", right: str = ")") -> str:
 def _latex(term: Term, level: int, bound: frozenset[str]) -> str:
     """In brackets, unless the term binds at least as tightly as `level`."""
     text, own = _bare(as_written(term), bound)
-    return text if own >= level else _fence(text)
+    return text if own >= level else fenced(text)
 
 
 def _list(terms: Sequence[Term], bound: frozenset[str]) -> str:
@@ -134,7 +141,7 @@ def _bare(term: Term, bound: frozenset[str]) -> tuple[str, int]:
             return _derivative(term, bound), PRODUCT
         case "call":
             shown, changed = call_parts(term, bound)
-            text = name_latex(term.value.name) + (_fence(_list(shown, bound)) if shown else "")
+            text = name_latex(term.value.name) + (fenced(_list(shown, bound)) if shown else "")
             return (_where(text, changed, bound), PRODUCT) if changed else (text, ATOM)
         case "drawn":
             return name_latex(args[0].value), ATOM
@@ -151,12 +158,12 @@ def _function(term: Term, bound: frozenset[str]) -> tuple[str, int]:
     """By its row's template, whose form says how tightly it binds."""
     op, args = sign_of(term), function_arguments(term)
     if op not in BY_OPERATOR or (op == "abs" and term.sort == MATRIX):  # bars would be a determinant or a norm
-        return rf"\mathrm{{{op}}}{_fence(_list(args, bound))}", ATOM
+        return rf"\mathrm{{{op}}}{fenced(_list(args, bound))}", ATOM
     row = BY_OPERATOR[op]
     if "{0}" not in (template := row.latex):
         # Authors also write log x without brackets, so in log(x)^2 the exponent may belong to x.
         level = POWER if row.arity == (1, 1) and not row.needs else ATOM
-        return template + (_fence(_list(args, bound)) if args else ""), level
+        return template + (fenced(_list(args, bound)) if args else ""), level
 
     def filled(text: str, level: int) -> str:
         return text.format(*[_latex(arg, level, bound) for arg in args])
@@ -165,21 +172,23 @@ def _function(term: Term, bound: frozenset[str]) -> tuple[str, int]:
         return filled(template, SUM if term.boolean else POWER), COMPARISON
     if template.startswith("{0}"):
         return filled(template, ATOM), POWER
-    if fenced := _FENCED.fullmatch(template):
-        name, left, inside, right = fenced.groups()
-        return name.format() + _fence(filled(inside, 0), left, right), ATOM
+    if form := _FENCED.fullmatch(template):
+        name, left, inside, right = form.groups()
+        return name.format() + fenced(filled(inside, 0), left, right), ATOM
     return filled(template, 0), POWER if op == "sqrt" else ATOM  # an exponent would seem to stand under the root
 
 
 def _raised(base: Term, exponent: str, bound: frozenset[str]) -> str:
     text = _latex(base, ATOM, bound)
-    return f"{_fence(text) if text[-1] == _PRIME else text}^{{{exponent}}}"
+    # Bare, A_{i, j}^{-1} may be an entry of the inverse, and A_{i, j}^{T} one of the transpose.
+    is_doubtful = base.op == "entry" and len(written_indices(base)) == 2 and (exponent[0] == "-" or exponent == "T")
+    return f"{fenced(text) if is_doubtful or text.endswith((_PRIME, _STAR)) else text}^{{{exponent}}}"
 
 
 def _power(base: Term, exponent: Term, bound: frozenset[str]) -> str:
     row, raised = BY_OPERATOR.get(base.op), _latex(exponent, 0, bound)
     if row and row.takes_exponent and raised.isdecimal() and int(raised) > 1:
-        return f"{row.latex}^{{{raised}}}{_fence(_list(base.args, bound))}"
+        return f"{row.latex}^{{{raised}}}{fenced(_list(base.args, bound))}"
     return _raised(base, raised, bound)
 
 
@@ -189,7 +198,7 @@ def _addition(summands: tuple[Term, ...], bound: frozenset[str]) -> str:
         sign, operand = ("-", operands(summand)[0]) if sign_of(summand) == "neg" else ("+", summand)
         piece = _latex(operand, PRODUCT, bound)
         if count < len(summands) and _ends_in_binder(operand) and not _ends_in_binder(summands[count]):
-            piece = _fence(piece)  # or the next summand would seem to stand under the sign
+            piece = fenced(piece)  # or the next summand would seem to stand under the sign
         text += f" {sign} {piece}" if text else sign.strip("+") + piece
     return text
 
@@ -242,10 +251,11 @@ def _derivative(term: Term, bound: frozenset[str]) -> str:
         body, order = body.args[2], order + 1
     raised = f"^{{{order}}}" if order > 1 else ""
     d = r"\partial" if any(v is not x and (v.op != "int" or v.value == "d") for v in body.free) else "d"
-    by = f"{{{name}}}" if raised and name[-1] == _PRIME else name
+    by = f"{{{name}}}" if raised and name.endswith((_PRIME, _STAR)) else name
     sign = rf"\nabla_{{{name}}}" if term.op == "grad" else rf"\frac{{{d}{raised}}}{{{d} {by}{raised}}}"
     in_place = at.operator.variable and at.value == x.value
-    text = f"{sign} {_latex(body, POWER, bound - {x.value} if in_place else bound)}"
+    operand = _latex(body, POWER, bound - {x.value} if in_place else bound)
+    text = rf"{sign} \, {operand}" if operand.startswith(r"\frac") else f"{sign} {operand}"  # or their bars would join
     return text if in_place else _where(text, {x.value: at}, bound)
 
 
@@ -255,9 +265,9 @@ def _indexed(term: Term, bound: frozenset[str]) -> str:
     base = _latex(whole, 0, bound)
     indices = ", ".join([_latex(index, 0, bound) if index else ":" for index in written_indices(term)])
     is_name = whole.operator.variable or (whole.op == "call" and not whole.value.shown)
-    if whole.op == "above" or (is_name and "_" not in base and _PRIME not in base):
+    if whole.op == "above" or (is_name and not _has_script(base)):
         return f"{base}_{{{indices}}}"
-    return base + _fence(indices) if term.op == "member" else f"{_fence(base)}_{{{indices}}}"
+    return base + fenced(indices) if term.op == "member" else f"{fenced(base)}_{{{indices}}}"
 
 
 def _block(lines: Sequence[Sequence[Term]], bound: frozenset[str]) -> str:
@@ -267,5 +277,5 @@ def _block(lines: Sequence[Sequence[Term]], bound: frozenset[str]) -> str:
 
     rows, width = r" \\ ".join([" & ".join(map(entry, line)) for line in lines]), max(map(len, lines))
     if width > _MAX_COLUMNS:
-        return _fence(rf"\begin{{array}}{{{'c' * width}}} {rows} \end{{array}}", "[", "]")
+        return fenced(rf"\begin{{array}}{{{'c' * width}}} {rows} \end{{array}}", "[", "]")
     return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"

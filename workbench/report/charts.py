@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
+from textwrap import wrap
 
-from workbench.report.drawing import STYLES, XY, Drawing, Label, Marker, Stroke
+from workbench.report.drawing import STYLES, XY, Drawing, Label, Marker, Stroke, text_width
 
 WIDTH, HEIGHT = 340.0, 240.0  # of the area inside the axes
 _LEFT, _TOP, _BELOW, _ROW = 52.0, 30.0, 52.0, 20.0
@@ -24,37 +25,50 @@ def chart(description: str, x: str, y: str, series: Sequence[Series], backdrop: 
         raise ValueError(f"a chart can tell {STYLES} series apart, not {len(series)}")
     everything = [*backdrop, *(point for one in series for point in one.points)] or [(0.0, 0.0)]
     across, up = _Axis([p[0] for p in everything], WIDTH), _Axis([p[1] for p in everything], HEIGHT)
-    bottom, right = _TOP + HEIGHT, _LEFT + WIDTH
+    left = max([_LEFT, *(text_width(_numeral(tick)) + 10 for tick in up.ticks)])
+    above, below, legend = _rows(y), _rows(x), [_rows(one.name) for one in series]
+    top = _TOP + _ROW * (len(above) - 1)
+    bottom, right = top + HEIGHT, left + WIDTH
+    row = bottom + _BELOW + _ROW * (len(below) - 1) + 6  # of the legend
 
     def place(point: XY) -> XY:
-        return _LEFT + across.place(point[0]), bottom - up.place(point[1])
+        return left + across.place(point[0]), bottom - up.place(point[1])
 
-    drawing = Drawing(right + 28, bottom + _BELOW + _ROW * len(series), description)
-    drawing.strokes.append(Stroke(((_LEFT, _TOP), (_LEFT, bottom), (right, bottom)), "axis"))
-    drawing.labels += [Label(_LEFT + WIDTH / 2, bottom + 34, x), Label(_LEFT - 8, _TOP - 16, y, "start")]
+    drawing = Drawing(right + 28, row - 6 + _ROW * sum(map(len, legend)), description)
+    drawing.strokes.append(Stroke(((left, top), (left, bottom), (right, bottom)), "axis"))
+    drawing.labels += [Label(left + WIDTH / 2, bottom + 34 + _ROW * i, words) for i, words in enumerate(below)]
+    drawing.labels += [Label(left - 8, _TOP - 16 + _ROW * i, words, "start") for i, words in enumerate(above)]
     for tick in across.ticks:
-        at = _LEFT + across.place(tick)
+        at = left + across.place(tick)
         drawing.strokes.append(Stroke(((at, bottom), (at, bottom + 4)), "axis"))
         drawing.labels.append(Label(at, bottom + 15, _numeral(tick)))
     for tick in up.ticks:
         at = bottom - up.place(tick)
-        drawing.strokes.append(Stroke(((_LEFT - 4, at), (_LEFT, at)), "axis"))
-        drawing.labels.append(Label(_LEFT - 8, at, _numeral(tick), "end"))
+        drawing.strokes.append(Stroke(((left - 4, at), (left, at)), "axis"))
+        drawing.labels.append(Label(left - 8, at, _numeral(tick), "end"))
         if any(one.joined for one in series):
-            drawing.strokes.append(Stroke(((_LEFT, at), (right, at)), "grid"))
+            drawing.strokes.append(Stroke(((left, at), (right, at)), "grid"))
 
     radius = min(5.0, max(1.5, 0.36 * min(across.spacing, up.spacing)))
     drawing.marks += [Marker(*place(point), "faint", min(radius, 1.5)) for point in backdrop]
     for style, one in enumerate(series):
-        points, row = [place(point) for point in one.points], bottom + _BELOW + _ROW * style + 6
+        points = [place(point) for point in one.points]
         if one.joined:
-            drawing.strokes += [Stroke(tuple(points), style), Stroke(((_LEFT - 8, row), (_LEFT + 24, row)), style)]
+            drawing.strokes += [Stroke(tuple(points), style), Stroke(((left - 8, row), (left + 24, row)), style)]
             points = points[:: ceil(len(points) / _MOST_MARKS) or 1]
         # Later curves have smaller marks, so that all stay visible where they coincide.
         size = max(2.6, 5.0 - 0.9 * style) if one.joined else radius
-        drawing.marks += [*(Marker(*point, style, size) for point in points), Marker(_LEFT + 8, row, style)]
-        drawing.labels.append(Label(_LEFT + 32, row, one.name, "start"))
+        drawing.marks += [*(Marker(*point, style, size) for point in points), Marker(left + 8, row, style)]
+        for words in legend[style]:
+            drawing.labels.append(Label(left + 32, row, words, "start"))
+            row += _ROW
     return drawing
+
+
+def _rows(text: str) -> list[str]:
+    """The text in lines that are no wider than the chart."""
+    attempts = (wrap(text, letters) for letters in range(60, 0, -2))
+    return next(rows for rows in attempts if all(text_width(row) <= WIDTH - 8 for row in rows)) or [""]
 
 
 class _Axis:

@@ -6,6 +6,7 @@ as well as a colour, so that nothing depends on colour alone.
 
 from dataclasses import dataclass, field
 from typing import Literal
+from unicodedata import east_asian_width
 
 from workbench.report.prose import Link
 
@@ -19,6 +20,19 @@ OUTLINES: tuple[tuple[XY, ...], ...] = (
     ((0, -1.3), (1.1, 0), (0, 1.3), (-1.1, 0)),
 )
 STYLES = 2 * len(OUTLINES)  # filled, then hollow
+
+
+def text_width(text: str) -> float:
+    """A little more than it takes in a drawing's font."""
+    return sum(map(_letter_width, text))
+
+
+def _letter_width(letter: str) -> float:
+    if letter in "MW—" or east_asian_width(letter) in "WF":
+        return 14.5
+    if letter.isupper() or letter in "mw+−=<>≤≥×%&#@":
+        return 11.5
+    return 5.0 if letter in " ijlft.,:;'’!" else 7.5
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,7 @@ class Arrow:
     curve: tuple[XY, ...]  # a start, then two control points and an end for each Bézier segment
     head: tuple[XY, ...]
     dashed: bool = False
+    dotted: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,23 @@
 """The worked example of a case: a small point in it, and the value of each line there."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import count, product
 
 from workbench.derivation.opaque import Equations, opaque_calls
-from workbench.kernel.terms import Claim, Term
+from workbench.kernel.operators import NUMBER
+from workbench.kernel.terms import UNIT, ZERO, Claim, Term
 from workbench.kernel.values import Point
+from workbench.notation import number_term
+from workbench.prover.witnesses import is_number
 from workbench.report import values
+from workbench.report.prose import Text, capitalised, series
 
 
 class Example:
-    def __init__(self, point: Point, equations: Equations) -> None:
+    def __init__(self, point: Point, equations: Equations, variables: Collection[Term] = ()) -> None:
         self.point, self._equations = point, equations
+        self.assignment = values.assignment(point, variables) if variables else ()
         self._computed: set[Term] = set()
 
     def value(self, term: Term) -> Term | None:
@@ -20,6 +25,21 @@ class Example:
 
     def meets(self, condition: Term) -> bool:
         return bool(values.truth(condition, self._point_for(condition)))
+
+    def letters(self, terms: Iterable[Term]) -> Text:
+        """A sentence with the values of the letters in the terms. Matrices are given once, in `assignment`."""
+        letters = (x for x in dict.fromkeys(x for term in terms for x in values.letters(term)) if x.sort == NUMBER)
+        known = series([Term("=", x, value) for x in letters if (value := self.value(x))], ", ")
+        return ("Here ", known, ". ") if known else ()
+
+    def reading(self, line: Term) -> Text:
+        """A sentence on what the line comes to."""
+        point = self._point_for(line)
+        said = values.reading(line, point)
+        if not isinstance(said, Term):
+            return (capitalised(said), ".")
+        is_false = line.boolean and values.truth(line, point) is False
+        return ("It reads " if line.boolean else "It comes to ", said, ", which is false." if is_false else ".")
 
     def _point_for(self, term: Term) -> Point:
         """With the values that the citations give to the term's opaque quantities."""
@@ -36,8 +56,32 @@ def _opaque(term: Term) -> tuple[Term, ...]:
 
 
 def example(
-    start: Point, conditions: Sequence[Term], names: Sequence[str], reach: int, equations: Equations
-) -> Example:
+    start: Point, conditions: Sequence[Term], formulas: Sequence[Term], reach: int, equations: Equations
+) -> Example | None:
+    """At or near `start`, which meets the conditions. None if it lacks a matrix or a table that the formulas need."""
+    free = {x for term in (*conditions, *formulas) for x in term.free}
+    names = sorted({x.value for x in free}, key=values.alphabetical)
+    if not names:
+        return None
+    if all(map(is_number, free)):
+        named = {x for term in formulas for x in values.letters(term) if x.op == "call" and not x.value.shown}
+        point = _less_plain(start, conditions, names, [x for x in named if not _opaque(x)], reach, equations)
+    elif start.keys() >= {*names}:
+        point = {name: start[name] for name in names}
+    else:
+        return None
+    found = Example(point, equations, free)
+    return found if any(map(found.value, formulas)) else None
+
+
+def _less_plain(
+    start: Point,
+    conditions: Sequence[Term],
+    names: Sequence[str],
+    named: Sequence[Term],
+    reach: int,
+    equations: Equations,
+) -> Point:
     """A grid point near `start` that meets the conditions, with as few zeros, ones and repeats as come easily.
 
     The grid's own example is its smallest point, at which most lines read 0 = 0.
@@ -48,18 +92,22 @@ def example(
     for name in [name for name, x in whole.items() if x < 0]:
         tries = (whole | {name: x} for x in (1, 0, -1, -2))
         whole = next((moved for moved in tries if Example(point | moved, equations).meets(inside)), whole)
+    interest = _interest(point | whole, named)
     for pivot in [None, *whole, *whole]:
         # Raising together all that are as large as one of them keeps their order, and so most conditions.
         above = [name for name, x in whole.items() if pivot is None or x >= whole[pivot]]
         raised = [name for name, x in whole.items() if pivot and (name == pivot or x > whole[pivot])]
         for group, stride in product((raised, above), (1, 2)):
             moved = whole | {name: whole[name] + stride for name in group}
-            better = _interest(moved) > _interest(whole) and max(moved.values()) <= reach
-            if better and Example(point | moved, equations).meets(inside):
-                whole = moved
+            if moved == whole or max(moved.values()) > reach or not Example(point | moved, equations).meets(inside):
+                continue
+            if (more := _interest(point | moved, named)) > interest:
+                whole, interest = moved, more
                 break
-    return Example(point | whole, equations)
+    return point | whole
 
 
-def _interest(point: Point) -> int:
-    return len(set(point.values())) + sum(x not in (0, 1) for x in point.values())
+def _interest(point: Point, named: Sequence[Term]) -> int:
+    """The lines are in the variables and in the quantities `named`. One that is 0 hides whole terms."""
+    shown = [*map(number_term, point.values()), *(values.value(x, point) for x in named)]
+    return len(set(shown)) - 3 * shown.count(ZERO) - shown.count(UNIT)

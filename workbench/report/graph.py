@@ -1,15 +1,16 @@
 """What rests on what, as a drawing. Graphviz lays it out."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, hypot
 from textwrap import wrap
 
-from workbench.report.drawing import XY, Arrow, Box, Drawing
+from workbench.report.drawing import XY, Arrow, Box, Drawing, text_width
 from workbench.report.prose import Link
 
 _INCH = 72  # Graphviz's unit, in pixels
-_LETTER, _LINE, _MARGIN, _HEAD, _GAP = 7.0, 16.0, 4.0, 7.0, 12.0
+_LINE, _MARGIN, _HEAD, _GAP = 16.0, 4.0, 7.0, 12.0
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,17 @@ class GraphNode:
     link: Link
 
 
-def graph(nodes: Sequence[GraphNode], edges: Sequence[tuple[int, int]], current: int | None = None) -> Drawing:
-    """Edges run between positions in `nodes`, from what is used to what uses it."""
+Edge = tuple[int, int]  # positions among the nodes
+
+
+def graph(nodes: Sequence[GraphNode], uses: Sequence[Edge], checks: Sequence[Edge], current: int | None) -> Drawing:
+    """Edges run from what is used to what uses it, and from a result to the citation that it checks a part of."""
     from pygraphviz import AGraph
 
-    titles = [tuple(wrap(node.title, 20, max_lines=3, placeholder="…")) or ("",) for node in nodes]
+    edges = [*uses, *checks]
+    titles = [_lines(node.title) for node in nodes]
     sizes = [
-        (_LETTER * max(map(len, (*lines, node.caption))) + 22, _LINE * (len(lines) + 1) + 10)
+        (max(map(text_width, (*lines, node.caption))) + 16, _LINE * (len(lines) + 1) + 10)
         for node, lines in zip(nodes, titles, strict=True)
     ]
     linked = {i: sizes[i] for i in sorted({end for edge in edges for end in edge})}
@@ -55,7 +60,9 @@ def graph(nodes: Sequence[GraphNode], edges: Sequence[tuple[int, int]], current:
         elif kind == "edge":
             numbers = fields[3 : 3 + 2 * int(fields[2])]
             curve = tuple(map(place, numbers[::2], numbers[1::2]))
-            drawing.arrows.append(Arrow(curve, _head(*curve[-2:]), dashed=nodes[int(fields[0])].verdict == "cited"))
+            tail, head = map(int, fields[:2])
+            dashed, dotted = nodes[tail].verdict == "cited", (tail, head) in checks
+            drawing.arrows.append(Arrow(curve, _head(*curve[-2:]), dashed, dotted))
     # What stands alone goes in rows underneath. Graphviz would make one tall column of it.
     if alone := [i for i in range(len(nodes)) if i not in linked]:
         wide, high = (max(sizes[i][axis] for i in alone) + _GAP for axis in (0, 1))
@@ -66,6 +73,13 @@ def graph(nodes: Sequence[GraphNode], edges: Sequence[tuple[int, int]], current:
         drawing.width = max(drawing.width, columns * wide - _GAP + 2 * _MARGIN)
         drawing.height += _GAP + ceil(len(alone) / columns) * high
     return drawing
+
+
+def _lines(title: str) -> tuple[str, ...]:
+    """At the end of a line, the word "a" would be set as a symbol, so it stays with the next."""
+    tied = re.sub(r"\b([aAI]) ", "\\1\N{NO-BREAK SPACE}", title)
+    lines = wrap(tied, 20, max_lines=3, placeholder="…") or [""]
+    return tuple(line.replace("\N{NO-BREAK SPACE}", " ") for line in lines)
 
 
 def _head(before: XY, end: XY) -> tuple[XY, ...]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from workbench.kernel.terms import Claim
 from workbench.report.parts import Paragraph
 from workbench.report.prose import series
 
@@ -21,11 +22,16 @@ _MOVES = {  # by the law that shows it
 }
 
 
-def in_indices(certificate: dict[str, Any], has_matrices: bool) -> Paragraph:
+def in_indices(certificate: dict[str, Any], claim: Claim) -> Paragraph:
     used = {line[1] for line in certificate["lines"] if line[0] == "law"}
     moves = list(dict.fromkeys(move for law, move in _MOVES.items() if law in used))
     moves += ["argues by induction"] * bool(certificate.get("induction"))
-    opening = "Written in indices and multiplied out" if has_matrices else "With the sums multiplied out"
+    if any(x.op == "random" for x in claim.variables):
+        opening, scope = "With each expectation written as a weighted sum over outcomes", "the distribution"
+    elif claim.has_matrices:
+        opening, scope = "Written in indices and multiplied out", "the sizes"
+    else:
+        opening, scope = "With the sums multiplied out", "their lengths"
     if not moves:
-        return Paragraph(f"{opening}, the step is a matter of arithmetic, whatever the sizes.")
-    return Paragraph((f"{opening}, the step holds at all sizes. The certificate ", series(moves), "."))
+        return Paragraph(f"{opening}, the step is a matter of arithmetic, whatever {scope}.")
+    return Paragraph((f"{opening}, the step holds whatever {scope}. The certificate ", series(moves), "."))

@@ -42,8 +42,9 @@ class Badge:
 
 
 def step_badge(step: Step, result: Result) -> Badge:
-    """A step is not shown as proved from hypotheses that nothing meets."""
-    return Badge("vacuous" if step.verdict == "proved" and result.verdict == "vacuous" else step.verdict)
+    """Nothing is shown as proved from hypotheses that nothing meets, nor the last line of an unproved result."""
+    overruled = step.verdict == "proved" and (result.verdict == "vacuous" or step.kind == "conclusion")
+    return Badge(result.verdict if overruled else step.verdict)
 
 
 @dataclass(frozen=True)

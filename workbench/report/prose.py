@@ -74,13 +74,20 @@ def series(items: Iterable[Text], last: str = " and ") -> Text:
     return tuple(parts)
 
 
+def capitalised(text: Text) -> Text:
+    """As the start of a sentence."""
+    if isinstance(text, tuple) and text:
+        return (capitalised(text[0]), *text[1:])
+    return text[:1].upper() + text[1:] if isinstance(text, str) else text
+
+
 def clauses(formulas: Iterable[Term]) -> Text:
     """The formulas as a series that can be read in one way only."""
     parts: list[Text] = []
     for formula in formulas:
         for part in formula.args if formula.op == "and" and not chain_links(formula) else [formula]:
             either = ("either ", part) if part.op == "or" and part.args else part
-            parts.append(("(", part, ")") if part.op in ("implies", "iff") else either)
+            parts.append(("(", part, ")") if part.op in ("implies", "iff", "forall", "exists") else either)
     if len(parts) == 1 and isinstance(parts[0], tuple):  # alone, it needs no fence
         return parts[0][1]
     return series(dict.fromkeys(parts))

@@ -20,7 +20,9 @@ LONGEST = 120  # symbols in an identity that is still worth reading
 def argument(checks: Sequence[Check], formula: Term) -> list[Paragraph]:
     """Why a step's formula holds."""
     if last := next((x for x in reversed(checks) if x.certificate and x.certificate.get("in indices")), None):
-        return [in_indices(last.certificate or {}, last.claim.has_matrices)]
+        return [in_indices(last.certificate or {}, last.claim)]
+    if any(check.claim.has_matrices for check in checks):
+        return []  # its identities are about entries and atoms that the page does not show
     certificates = [check.certificate for check in checks if check.certificate]
     if paragraphs := list(by_analysis(certificates, formula)):
         return [*_induction(checks), *paragraphs]

@@ -1,23 +1,30 @@
 """Formulas with numbers in them, and counterexamples worked through. The kernel does all the arithmetic."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice, pairwise
 from typing import Any
 
+from workbench.derivation.opaque import opaque_calls
 from workbench.kernel.evaluation import Undefined, evaluate
-from workbench.kernel.numbers import Undecided
+from workbench.kernel.numbers import Undecided, floor
 from workbench.kernel.operators import MATRIX, NUMBER
 from workbench.kernel.terms import FALSE, TRUE, Claim, Term, subterms, unfold
-from workbench.kernel.values import Matrix, Point
+from workbench.kernel.values import Point
 from workbench.notation import number_term
 from workbench.notation.overloading import applied, written
+from workbench.notation.text import chain_links
+from workbench.notation.vocabulary import DISTRIBUTION
+from workbench.phrases import count
 from workbench.prover import advice
 from workbench.report.parts import Paragraph
 from workbench.report.prose import Text, series
 
 _NO_VALUE = (Undefined, Undecided, KeyError)
 _CONNECTIVES = ("and", "or", "not", "implies", "iff")
+_WRITTEN_OUT = {"sum": "+", "prod": "*"}
 _MOST_SIDES = 6
+_MOST_NAMES = 4
+_MOST_TERMS = 4  # of a sum or a forall that is written out
 
 
 def value(term: Term, point: Point) -> Term | None:
@@ -45,6 +52,61 @@ def truth(formula: Term, point: Point) -> bool | None:
         return None
 
 
+def letters(term: Term) -> list[Term]:
+    """The variables and the named quantities that a reader sees in the term, but for those that it binds."""
+    found: list[Term] = []
+    if term.op == "call":
+        found = [x for arg in term.args[: term.value.shown] for x in letters(arg)] + [term] * (not term.boolean)
+    elif term.operator.variable:
+        found = [term]
+    else:
+        found = [x for arg in term.args for x in letters(arg) if x.free <= term.free]
+    return list(dict.fromkeys(found))
+
+
+def reading(term: Term, point: Point) -> Text:
+    """What the term comes to at the point, in a form that shows why; or why it comes to nothing."""
+    if not term.boolean or chain_links(term):
+        return value(term, point) or _lacking(term, point)
+    if term.op == "and" and term.args:
+        return _in_turn([reading(part, point) for part in term.args])
+    if (holds := truth(term, point)) is None:
+        return _lacking(term, point)
+    if term.op == "forall" and holds:
+        bodies = [reading(body, point) for body in _first_bodies(term, point)]
+        more = ["and so on"] * (len(bodies) > _MOST_TERMS)
+        return _in_turn([*bodies[:_MOST_TERMS], *more]) or ("the range of ", term.args[0], " is empty")
+    if term.op not in (*_CONNECTIVES, "call") and not term.operator.binds:
+        return value(term, point) or _lacking(term, point)
+    # With numbers alone, nobody could tell which part of "not (a > 0 and b > 0)" had become "0 > 0".
+    parts = [_tested(part, point) for part in dict.fromkeys(advice.decisive(term, point))]
+    return _in_turn(parts) or ("it holds" if holds else "it fails")
+
+
+def _tested(test: Term, point: Point) -> Text:
+    filled, verdict = value(test, point) or test, " is true" if truth(test, point) else " is false"
+    return (test, verdict, " (", filled, ")") if chain_links(test) else ("“", filled, "”", verdict)
+
+
+def _in_turn(parts: Iterable[Text]) -> Text:
+    return tuple(x for part in parts for x in ("; ", part))[1:]
+
+
+def _lacking(term: Term, point: Point) -> Text:
+    """Why the term has no value."""
+    if unknown := [x for x in letters(term) if any(opaque_calls(x)) and not value(x, point)]:
+        return ("no citation gives a value here for ", series(unknown))
+    if any(opaque_calls(term)):
+        return "no citation gives a value here for the quantities in it"
+    try:
+        evaluate(term, point)
+    except Undefined:
+        return _undefined(term, point)
+    except _NO_VALUE:
+        pass
+    return "exact arithmetic cannot work this out"
+
+
 def alphabetical(name: str) -> tuple[bool, str]:
     """The order of variables throughout the report: capitals first."""
     return not name[:1].isupper(), name
@@ -52,22 +114,32 @@ def alphabetical(name: str) -> tuple[bool, str]:
 
 def assignment(point: Point, variables: Iterable[Term] = ()) -> Text:
     """The values of the variables. Those of opaque functions, which are not among them, appear where they are used."""
-    sequences = {x.value: x for x in variables if x.op == "sequence"}
+    sorts = {x.value: x for x in variables}
     names = sorted(point, key=alphabetical)
-    return series([equation for name in names for equation in _given(name, point[name], sequences)], ", ")
+    lists = [name for name in names if isinstance(point[name], list)]
+    tables = [name for name in names if isinstance(point[name], Mapping)]
+    parts: list[Text] = [_equation(name, point[name]) for name in names if name not in (*lists, *tables)]
+    parts += [_table(sorts[name], point[name]) for name in tables if name in sorts and sorts[name].op == "sequence"]
+    return series([*parts, _outcomes(lists, point)] if lists else parts, ", ")
 
 
-def _given(name: str, given: Any, sequences: Mapping[str, Term]) -> Iterator[Text]:
-    if isinstance(given, Mapping):
-        if x := sequences.get(name):
-            for indices, entry in given.items():
-                yield Term("=", Term("member", x, *map(number_term, indices)), number_term(entry))
-            yield ("0 for the rest of " if given else "0 for all of ", Term("real", value=name))
-        return
-    shown = number_term(Matrix(1, len(given), tuple(given)) if isinstance(given, list) else given)
-    yield applied(
-        "=", Term("matrix", *shown.shape, value=name) if shown.has_matrices else Term("real", value=name), shown
-    )
+def _equation(name: str, given: Any) -> Term:
+    shown = number_term(given)
+    x = Term("matrix", *shown.shape, value=name) if shown.has_matrices else Term("real", value=name)
+    return applied("=", x, shown)
+
+
+def _table(sequence: Term, given: Mapping[Any, Any]) -> Text:
+    members = [Term("=", Term("member", sequence, *map(number_term, at)), number_term(x)) for at, x in given.items()]
+    return (series(members, ", "), " (", sequence, " is 0 elsewhere)") if members else (sequence, " to be 0 throughout")
+
+
+def _outcomes(names: Sequence[str], point: Point) -> Text:
+    """Random variables, by their values at each outcome."""
+    lists = {name: series(map(number_term, point[name]), ", ") for name in names}
+    chances = (" with the probabilities ", lists.pop(DISTRIBUTION.value)) if DISTRIBUTION.value in lists else ()
+    variables = series((Term("real", value=name), " is ", values) for name, values in lists.items())
+    return (count(len(point[names[0]]), "outcome"), chances, (", at which ", variables) if variables else ())
 
 
 def counterexample(claim: Claim, point: Point) -> list[Paragraph]:
@@ -81,35 +153,47 @@ def counterexample(claim: Claim, point: Point) -> list[Paragraph]:
         return [Paragraph((opening, "But ", _undefined(claim.goal, point), "."))]
     except _NO_VALUE:
         return [Paragraph(opening)]
-    false = _false_part(claim.goal, point)
+    false, indices = _false_part(claim.goal, point)
     # A reader can test a hypothesis about numbers at a glance, but not one about matrices.
-    shown = [*_named(h for h in claim.hypotheses if h.has_matrices), *_sides(false)]
-    steps = tuple(dict.fromkeys(filter(None, (_worked(term, point) for term in shown))))[-_MOST_SIDES:]
-    reading = value(false, point) or false
-    just_shown = false.has_matrices and steps  # and matrices take too much room to be shown twice
-    ending = " is false." if just_shown else (" reads ", reading, ", which is false.")
-    verdict = ("the claim" if false is claim.goal else false, ending)
+    tested = [false, *(h for h in claim.hypotheses if h.has_matrices)]
+    sides = _sides(false)[-_MOST_SIDES:]
+    named = [x for x in dict.fromkeys(x for term in tested for x in letters(term)) if x.op == "call" and x not in sides]
+    steps = [*_names_worked(named, point), *filter(None, (_worked(side, point) for side in sides))]
+    subject = "the claim" if false is claim.goal else (("at ", series(indices), ", ") if indices else (), false)
+    if steps and any(side.sort == MATRIX for side in sides):  # matrices take too much room to be shown twice
+        verdict: Text = (subject, " is false.")
+    elif false.op in _CONNECTIVES and not chain_links(false):
+        verdict = (subject, " is false: ", reading(false, point), ".")
+    else:
+        verdict = (subject, " reads ", value(false, point) or false, ", which is false.")
     if not steps:
         return [Paragraph((opening, "But ", verdict))]
-    return [Paragraph((opening, "Then"), items=steps), Paragraph(("so ", verdict))]
+    return [Paragraph((opening, "Then"), items=tuple(steps)), Paragraph(("so ", verdict))]
 
 
-def _false_part(formula: Term, point: Point) -> Term:
-    if formula.op not in ("and", "forall"):
-        return formula
-    parts = formula.args if formula.op == "and" else advice.bodies(formula, point)
-    return _false_part(next(part for part in parts if not truth(part, point)), point)
+def _names_worked(named: Sequence[Term], point: Point) -> list[Text]:
+    """Each worked out on a line of its own or, if they are many, all their values on one."""
+    if len(named) <= _MOST_NAMES:
+        return list(filter(None, (_worked(x, point) for x in named)))
+    return [series([applied("=", x, found) for x in named if (found := value(x, point))], ", ")]
 
 
-def _named(formulas: Iterable[Term]) -> list[Term]:
-    return [term for term in subterms(*formulas) if term.op == "call" and not term.boolean]
+def _false_part(formula: Term, point: Point) -> tuple[Term, list[Term]]:
+    """A part that has to be true and is not, and the values that it has for the indices of quantifiers."""
+    if formula.op == "and":
+        return _false_part(next(part for part in formula.args if not truth(part, point)), point)
+    if formula.op != "forall":
+        return formula, []
+    bodies = enumerate(advice.bodies(formula, point), floor(evaluate(formula.args[1], point)))
+    index, body = next((index, body) for index, body in bodies if not truth(body, point))
+    false, inner = _false_part(body, point)
+    return false, [Term("=", formula.args[0], number_term(index)), *inner]
 
 
 def _sides(formula: Term) -> list[Term]:
-    """The named quantities in the formula, and then what it compares."""
+    """What the formula compares."""
     tests = (term for term in subterms(formula) if term.boolean and not term.operator.lazy)
-    sides = [side for term in tests for side in written(term)[1] if not side.boolean]
-    return [*(term for term in _named([formula]) if term not in sides), *sides]
+    return list(dict.fromkeys(side for term in tests for side in written(term)[1] if not side.boolean))
 
 
 def _worked(term: Term, point: Point) -> Term | None:
@@ -118,18 +202,34 @@ def _worked(term: Term, point: Point) -> Term | None:
         return None
     is_opened = term.op == "call" and term.value.body and (term.has_matrices or not term.value.shown)
     opened = unfold(term, term.value.body) if is_opened and term.value.body.op != "if" else term
-    filled = None if term.has_matrices else _filled(opened, point, top=True)
+    filled = None if _is_of_matrices(opened) else _filled(opened, point, top=True)
     stages = list(dict.fromkeys(filter(None, [term, opened, filled, result])))
     return Term("and", *(applied("=", *pair) for pair in pairwise(stages)))
+
+
+def _is_of_matrices(term: Term) -> bool:
+    """Whether it is a matrix or made directly from one. With numbers in it, it would not fit a line."""
+    return any(part.sort == MATRIX for part in (term, *term.args))
 
 
 def _filled(term: Term, point: Point, top: bool = False) -> Term:
     """With numbers for its variables and for the functions that it calls."""
     if term.op == "call" and top and term.value.shown == len(term.args):
         return _at_values(term, point)
-    if term.operator.variable or term.operator.binds or term.op in ("call", "member"):
+    if term.op in _WRITTEN_OUT and 0 < len(bodies := _first_bodies(term, point)) <= _MOST_TERMS:
+        parts = [_filled(body, point) for body in bodies]
+        return Term(_WRITTEN_OUT[term.op], *parts) if parts[1:] else parts[0]
+    if term.operator.variable or term.operator.binds or term.op in ("call", "member") or _is_of_matrices(term):
         return value(term, point) or term
     return Term(term.op, *(_filled(arg, point) for arg in term.args), value=term.value)
+
+
+def _first_bodies(binder: Term, point: Point) -> list[Term]:
+    """Enough of them to tell whether there are too many to write out. None, if its range has no value."""
+    try:
+        return list(islice(advice.bodies(binder, point), _MOST_TERMS + 1))
+    except _NO_VALUE:
+        return []
 
 
 def _at_values(term: Term, point: Point) -> Term:
@@ -152,5 +252,5 @@ def _undefined(term: Term, point: Point) -> Text:
         return (subject, "0 to a negative power" if zero else "a negative number to a power that is no integer")
     if need is None or truth(need, point) is not False:
         return (subject, "undefined")
-    need = _false_part(need, point)
+    need, _ = _false_part(need, point)
     return (subject, "undefined: it needs ", need, ", and ", value(need, point) or need, " is false")

@@ -8,7 +8,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from workbench.derivation.findings import (
+    FAILURES,
     OFF_THE_GRID,
+    UNDECIDED_POINTS,
     CheckedPaper,
     Citation,
     CountTable,
@@ -18,90 +20,30 @@ from workbench.derivation.findings import (
     Result,
     flatten,
 )
+from workbench.derivation.judging import blame
 from workbench.kernel.terms import TRUE, Claim, Term, everything
 from workbench.notation.overloading import applied
-from workbench.notation.text import chain_links
 from workbench.phrases import count
 from workbench.report import values
 from workbench.report.coverage import Coverage, Mention, standing
 from workbench.report.drawing import Drawing
+from workbench.report.faults import MOST_NAMED, Fault, Faults
 from workbench.report.figures import FigureView, figure_view
 from workbench.report.graph import GraphNode, graph
-from workbench.report.parts import Badge, Directory, Paragraph, entry, paper_page, tag
+from workbench.report.parts import Badge, Directory, Paragraph, paper_page, tag
 from workbench.report.proofs import PrintedBlock, ProofLayout, points, skipped
-from workbench.report.prose import Link, Math, Text, clauses, glyphs, latex, prose, series
+from workbench.report.prose import Link, Text, capitalised, clauses, prose, series, some
+from workbench.report.statements import OUR_READING, Statement, names, signs
 from workbench.report.summary import FALSE, KINDS, kind_of, summary
 from workbench.report.tables import TableView, table_view
 
-OUR_READING = "our reading, unrefereed"
-ONE_LINE = 50  # symbols
 NEIGHBOURS = 30  # the most nodes on either side of a result in its own graph
 
-_SORTS = (
-    ("int", "an integer", "integers"),
-    ("real", "a real number", "real numbers"),
-    ("sequence", "a real sequence", "real sequences"),
-    ("random", "a random variable", "random variables"),
-)
 _EVIDENCE = {
     "certificate": "each with a certificate that the kernel accepted",
     "enumeration": "resting in part on visiting all of finitely many points",
     "solver": "resting in part on Z3’s word, without a certificate",
 }
-
-
-class Statement:
-    """What a result, an erratum and a citation have in common."""
-
-    def __init__(self, stated: Result | Citation, directory: Directory) -> None:
-        self._directory = directory
-        self.id, self.title, self.tag, self.ours = stated.id, stated.title, tag(stated.label), stated.ours
-        self.link, self.badge = directory.link(stated.id), directory.badge(stated.id)
-        self.why, self.caveat = prose(stated.why), "" if isinstance(stated, Citation) else _caveat(stated, directory)
-        self.provenance = OUR_READING if isinstance(stated, Citation) else "ours"
-        self.entry = entry(self.id)
-        # In a list, "refuted" beside a remark's title would seem to be said of the paper.
-        self.blameless = isinstance(stated, Result) and stated.kind == "remark" and stated.verdict in FALSE
-        self._then = ". Then" if self.badge.word in ("proved", "cited") else ". The claim is that"
-        self._claim = Claim(stated.hypotheses, stated.statement)
-        self._matrices = [x for x in self._claim.variables if x.op == "matrix"]
-        self._constants = [x for x in self._claim.variables if x.value in stated.constants]
-
-    @property
-    def premise(self) -> Text:
-        """The sentence that the formula ends."""
-        sorts: list[Text] = []
-        shaped = {size for x in self._matrices for size in x.free}
-        for op, one, many in _SORTS:
-            if names := [x for x in self._claim.variables if x.op == op and x not in (*shaped, *self._constants)]:
-                sorts.append((_names(names), " be ", many if names[1:] else one))
-        if self._constants:
-            sorts.append((_names(self._constants), " be the paper’s constant", "s" * (len(self._constants) > 1)))
-        for shape in dict.fromkeys(x.shape for x in self._matrices):
-            names = [x for x in self._matrices if x.shape == shape]
-            sorts.append((_names(names), " be ", Math(r" \times ".join(map(_size, shape)))))
-        if not self._claim.hypotheses:
-            return ("Let ", series(sorts), self._then) if sorts else ()
-        opening = ("Let ", series(sorts), " with ") if sorts else "Suppose that "
-        return (opening, clauses(self._claim.hypotheses), self._then)
-
-    @property
-    def formulas(self) -> list[Term]:
-        """The statement, with a line for each part if it is a long conjunction."""
-        goal = self._claim.goal
-        if goal.op != "and" or glyphs(latex(goal)) <= ONE_LINE:
-            return [goal]
-        parts: list[list[Term]] = []
-        for part in goal.args:
-            if parts and chain_links(Term("and", *parts[-1], part)):
-                parts[-1].append(part)
-            else:
-                parts.append([part])
-        return [Term("and", *part) for part in parts]
-
-    @property
-    def used_by(self) -> list[Link]:
-        return [self._directory.link(id) for id in self._directory.users[self.id]]
 
 
 class CitationView(Statement):
@@ -112,9 +54,9 @@ class CitationView(Statement):
             (directory.link(id), f" ({directory.badge(id).word})") for id in citation.support if id in directory.results
         ]
         self.support: Text = (" Its algebra is checked in ", series(checks), ".") if checks else ()
-        every = ("for all ", _names(citation.quantified), " that meet its hypotheses" * bool(citation.hypotheses))
-        fixed = ("for the paper’s own ", _names(self._constants), " only")
-        ranges = [part for part, names in ((every, citation.quantified), (fixed, self._constants)) if names]
+        every = ("for all ", names(citation.quantified), " that meet its hypotheses" * bool(citation.hypotheses))
+        fixed = ("for the paper’s own ", names(self._constants), " only")
+        ranges = [part for part, letters in ((every, citation.quantified), (fixed, self._constants)) if letters]
         self.quantified: Text = (" It is assumed ", series(ranges, ", and "), ".") if ranges else ()
 
 
@@ -130,13 +72,19 @@ class ErratumView(Statement):
 
 
 class ResultView(Statement):
-    def __init__(self, result: Result, definitions: Sequence[DefinitionView], directory: Directory) -> None:
+    def __init__(
+        self, result: Result, definitions: Sequence[DefinitionView], directory: Directory, faults: Faults | None = None
+    ) -> None:
         super().__init__(result, directory)
         self._result, self._definitions = result, definitions
         self.working, self.layout = _working(result), ProofLayout(result, directory)
         self.proof: PrintedBlock = self.layout.proof
         self.cites, self.size = result.cites, sum(step.kind != "chain" for step in flatten(result.steps))
         self.figures: list[FigureView | TableView] = []
+        self._faults = faults or Faults(directory)
+        self.failure = _failure(self._faults.failures(self.id), self.link)
+        if reasons := self._faults.sentences(self.id):
+            self.working.append(Paragraph(reasons))
 
     @property
     def heading(self) -> str:
@@ -158,7 +106,7 @@ class ResultView(Statement):
         result = self._result
         steps = count(self.size, "step")
         grid = f"The statement holds at {points(result, result)}." if result.grid_points else ""
-        grid = f"{grid} {skipped(result)}".strip()
+        grid = f"{grid} {skipped(result, result)}".strip()
         if result.verdict == "proved" and result.evidence:
             how = (
                 _EVIDENCE[result.evidence]
@@ -172,14 +120,24 @@ class ResultView(Statement):
         if result.witness is not None:  # its counterexample says it all
             return ""
         if result.verdict == "unknown":
+            if self.failure:
+                return "Until that is mended, the statement counts as neither proved nor refuted."
             return "The statement itself is neither proved nor refuted."
         return f"{self.badge.meaning} {grid if result.verdict == 'tested' else ''}".strip()
 
     @cached_property
+    def _terms(self) -> list[Term]:
+        result = self._result
+        return [*result.hypotheses, result.statement, *(t for step in flatten(result.steps) for t in step.terms)]
+
+    @property
+    def signs(self) -> Text:
+        return signs(*self._terms, *(defined.formula for defined in self.notation))
+
+    @cached_property
     def notation(self) -> list[DefinitionView]:
         """The paper's definitions that the statement and its proof use."""
-        result = self._result
-        terms = [*result.hypotheses, result.statement, *(t for step in flatten(result.steps) for t in step.terms)]
+        terms = self._terms
         called = {term.value.name for term in everything(*terms) if term.op == "call"}
         known = {definition.call.value for definition in self._definitions}
         exact = {term.value for term in everything(*terms) if term.op == "call"} & known
@@ -193,7 +151,9 @@ class ResultView(Statement):
         for id in ids:
             if id in results and len(ids) <= NEIGHBOURS:
                 ids += [used for used in results[id].uses if used not in ids]
-        return _graph([*ids, *self._directory.users[self.id][:NEIGHBOURS]], self._directory, current=0)
+        supported = [citation.id for citation in self._directory.citations.values() if self.id in citation.support]
+        ids += [*self._directory.users[self.id][:NEIGHBOURS], *supported]
+        return _graph(list(dict.fromkeys(ids)), self._directory, self._faults, current=0)
 
 
 class DefinitionView:
@@ -210,8 +170,8 @@ class DefinitionView:
 
 
 class PaperView:
-    def __init__(self, paper: CheckedPaper, directory: Directory) -> None:
-        self._paper, self._directory = paper, directory
+    def __init__(self, paper: CheckedPaper, directory: Directory, faults: Faults) -> None:
+        self._paper, self._directory, self._faults = paper, directory, faults
         self.id, self.title, self.source, self.why = paper.id, paper.title, paper.source, prose(paper.why)
         self.link, self.graph_file = Link(prose(paper.title), paper_page(paper.id)), f"{paper.id}/figures/graph.svg"
         self.definitions = [
@@ -220,11 +180,24 @@ class PaperView:
         ]
         self.errata = [ErratumView(result, directory) for result in paper.results if result.erratum]
         self.results = [
-            ResultView(result, self.definitions, directory) for result in paper.results if not result.erratum
+            ResultView(result, self.definitions, directory, faults) for result in paper.results if not result.erratum
         ]
         self.citations = [CitationView(citation, directory) for citation in paper.citations]
         self.figures = [self._figure(figure, paper.figures[: i + 1]) for i, figure in enumerate(paper.figures)]
         self.coverage = Coverage(paper.equations, self._labelled())
+
+    @property
+    def broken(self) -> list[tuple[Badge, Text]]:
+        """A sentence for each thing that fails in its proofs, with what rests on it."""
+        sentences: list[tuple[Badge, Text]] = []
+        for result in self.results:
+            resting = self._faults.resting_on(result.id) if result.failure else []
+            verb = "rest" if resting[1:] else "rests"
+            consequence = (" ", some(resting, MOST_NAMED), f" {verb} on it.") if resting else ()
+            for fault in self._faults.within(result.id):
+                if fault.badge.word in FAILURES:
+                    sentences.append((fault.badge, (capitalised(fault.clause()), ".", consequence)))
+        return sentences
 
     @property
     def overview(self) -> list[tuple[str, str, Sequence[Statement]]]:
@@ -259,7 +232,7 @@ class PaperView:
     def graph(self) -> Drawing | None:
         ids = [statement.id for statement in (*self.citations, *self.results)]
         used = [id for result in self.results for id in self._directory.results[result.id].uses]
-        return _graph(list(dict.fromkeys(ids + used)), self._directory)
+        return _graph(list(dict.fromkeys(ids + used)), self._directory, self._faults)
 
     def _labelled(self) -> Iterator[tuple[str | None, Mention]]:
         """What is ours, or no fault of the paper, says nothing of its equations, whatever numbers it borrows."""
@@ -294,9 +267,11 @@ class Report:
     def __init__(self, findings: Findings) -> None:
         directory = Directory(findings)
         self.grid = findings.grid
-        self.papers = [PaperView(paper, directory) for paper in findings.papers]
+        faults = Faults(directory)
+        self.papers = [PaperView(paper, directory, faults) for paper in findings.papers]
         self.title = self.papers[0].title if len(self.papers) == 1 else f"A check of {count(len(self.papers), 'paper')}"
         self.link = Link("Summary", "index")
+        self.broken = [sentence for paper in self.papers for sentence in paper.broken]
         self.legend = [
             Badge(word) for word in ("proved", "refuted", "undefined", "vacuous", "tested", "unknown", "cited")
         ]
@@ -304,7 +279,7 @@ class Report:
             "A step with a certificate was checked in two ways that share no arithmetic: SymPy expanded its "
             "identities, and a small kernel replayed the certificate against the claim as written. A step about "
             f"numbers was also evaluated exactly at integer points from −{self.grid} to {self.grid} that meet its "
-            "hypotheses, and any other step at a few small matrices or tables. "
+            "hypotheses, and any other step at a few sample points: small matrices or tables. "
             "Each says at how many, whether its grid was smaller, and how many it skipped: a quantity "
             "known only through citations has no value where none of them gives an equation for it. "
             "A result is proved when every step holds, its cases leave nothing out and its "
@@ -313,46 +288,47 @@ class Report:
         )
 
 
-def _caveat(result: Result, directory: Directory) -> str:
-    """What has to be said wherever the verdict is."""
-    parts = [f"only at {result.sizes}"] if result.verdict == "tested" and result.sizes else []
-    parts += ["on Z3’s word"] if result.evidence == "solver" else []
-    unrefereed = sum(map(directory.ours, result.cites))
-    if unrefereed or (result.verdict == "proved" and result.cites):
-        parts.append(f"given {count(len(result.cites), 'citation')}")
-    return ", ".join([*parts, f"{unrefereed} unrefereed"] if unrefereed else parts)
-
-
 def _trust(ids: Sequence[str], directory: Directory) -> list[Text]:
     return [(directory.link(id), f" ({OUR_READING})" * directory.ours(id)) for id in ids]
 
 
-def _names(variables: Sequence[Term]) -> Text:
-    ordered = sorted(variables, key=lambda x: values.alphabetical(x.value))
-    return series(ordered, ", ")
-
-
-def _size(size: Term) -> str:
-    return f"({latex(size)})" if size.op == "+" else latex(size)
+def _failure(failures: Sequence[Fault], result: Link) -> Text:
+    """In a few words that link to the line. Nothing, if it is only the statement that fails, as its badge says."""
+    fault = next((fault for fault in failures if fault.steps or fault.result != result), None)
+    if fault is None:
+        return ()
+    where = (" of ", fault.result.text) if fault.steps and fault.result != result else ()
+    words = ("fails at " if fault.result == result else "rests on ", fault.place.text, where)
+    return replace(fault.place, text=words)
 
 
 def _working(result: Result) -> list[Paragraph]:
     claim = Claim(result.hypotheses, result.statement)
     worked = [] if result.witness is None else values.counterexample(claim, result.witness)
-    said = result.verdict == "proved" and result.grid_skipped  # with the standing, which counts the points
-    notes = [note for note in result.notes if not (said and note == OFF_THE_GRID)]
+    if worked and not result.erratum:  # how far the grid got no longer matters
+        return worked
+    # `Faults` says these with links, and the standing counts the points.
+    said = [*blame(result.steps), *(f"It uses {id}, " for id in result.uses)]
+    if result.verdict == "proved" and result.grid_skipped:
+        said += [OFF_THE_GRID, UNDECIDED_POINTS]
+    notes = [note for note in result.notes if not note.startswith(tuple(said))]
     return [*worked, Paragraph(prose(" ".join(notes)))] if notes else worked
 
 
-def _graph(ids: Sequence[str], directory: Directory, current: int | None = None) -> Drawing | None:
+def _graph(ids: Sequence[str], directory: Directory, faults: Faults, current: int | None = None) -> Drawing | None:
     position = {id: i for i, id in enumerate(ids)}
-    edges = [(position[id], position[user]) for id in ids for user in directory.users[id] if user in position]
-    nodes = []
-    for id in ids:
-        badge, ours = directory.badge(id), directory.ours(id)
-        nodes.append(
-            GraphNode(
-                directory.title(id), f"{badge.sign} {badge.word}{', ours' * ours}", badge.word, directory.link(id)
-            )
-        )
-    return graph(nodes, edges, current) if edges else None
+    uses = [(position[id], position[user]) for id in ids for user in directory.users[id] if user in position]
+    citations = [directory.citations[id] for id in ids if id in directory.citations]
+    checks = [(position[id], position[cited.id]) for cited in citations for id in cited.support if id in position]
+    nodes = [_node(id, directory, faults) for id in ids]
+    return graph(nodes, uses, checks, current) if uses or checks else None
+
+
+def _node(id: str, directory: Directory, faults: Faults) -> GraphNode:
+    badge, link = directory.badge(id), directory.link(id)
+    caption = f"{badge.sign} {badge.word}{', ours' * directory.ours(id)}"
+    own = faults.within(id) if id in directory.results else []
+    if fault := next((fault for fault in own if fault.steps and fault.badge.word in FAILURES), None):
+        badge, link = fault.badge, fault.place
+        caption = f"{badge.sign} fails at {link.text}"
+    return GraphNode(directory.title(id), caption, badge.word, link)

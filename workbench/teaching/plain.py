@@ -56,7 +56,13 @@ def setting(view: ResultView) -> Text:
 
 
 def statement(view: ResultView, whole: bool = True) -> Iterator[str]:
-    yield from filled(view.premise if whole else setting(view))
+    if whole and view.listed:
+        yield from filled(view.opening)
+        for hypothesis, tag in view.listed.items():
+            yield from indented(hypothesis, margin=tag)
+        yield view.then
+    else:
+        yield from filled(view.premise if whole else setting(view))
     for i, formula in enumerate(view.formulas if whole else ()):
         yield from indented(formula, margin="" if i else view.tag)
     if view.notation:
