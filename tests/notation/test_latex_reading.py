@@ -176,6 +176,20 @@ def test_what_is_printed_reads_back():
     assert {"sum", "if", "mod", "call", "defined", "iff"} <= operators
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A[1, 2]^(-1) + A[1, 2]^(-x) + A[2, 1]^T",
+        "diff(1/x, x)",
+        "x_star^2 + u_star[1] + u_star^T u_star + diff(x_star^3, x_star, 2) + x_1_star",
+    ],
+)
+def test_scripts_and_spaces_read_back(text):
+    scope = Scope("n T", "x x_star x_1_star", vector={"u_star": "n"}, matrix={"A": "n × n"})
+    term = scope.parse(text)
+    assert scope.parse(f"${to_latex(term)}$") is term
+
+
 def test_damaged_latex_is_read_or_refused():
     random, read = Random(1), 0
     for _ in range(1500):

@@ -132,6 +132,8 @@ def test_latex(text, latex):
         ("psd(P - abs(P))", r"P - \mathrm{abs}(P) \succeq 0"),
         ("diff(x^3, x, 2) y", r"\left(\frac{d^{2}}{d x^{2}} x^{3}\right) y"),
         ("diff(x y, x := 2)", r"\left. \frac{\partial}{\partial x} (x y) \right\rvert_{x = 2}"),
+        ("diff(1/x, x)", r"\frac{d}{d x} \, \frac{1}{x}"),
+        ("A[1, 2]^(-1) + A[1, 2]^2 + v[1]^(-1)", r"(A_{1, 2})^{-1} + A_{1, 2}^{2} + v_{1}^{-1}"),
         ("grad(tr(A B), A)", r"\nabla_{A} \mathrm{tr}(A B)"),
     ],
 )

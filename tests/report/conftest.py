@@ -47,6 +47,46 @@ def sample():
 
 
 @pytest.fixture(scope="session")
+def slips_paper():
+    """A broken proof and what rests on it; and results about vectors, sequences and random variables, some false."""
+    paper = Paper("slips", "Slips", integers="m, n", reals="x")
+    broken = paper.result("broken", "m + n >= n", assume=["m >= n", "n >= 0"])
+    broken.let("I = m + 1", "J = n + 2", "K = m - n", "s = 2m", "t = 3n")
+    broken.chain(
+        "(I + J)(K + s + t)", step("= I K + I s + I t + J K + J s + 2 J t", "7"), step("= (K + s + t)(I + J)", "8")
+    )
+    broken.fact("not (I < 0 and J < 0)", "9")
+    paper.result("user", "m + 1 >= 1", assume="m >= 1").use("broken", n="1")
+    paper.result("far-user", "m + 2 >= 1", assume="m >= 1").use("user")
+
+    paper.define("p(m, n) = if(m + n > 2 m n + 1 and m - n > 3, (m^2 + 2 m n + n^2 + m + n + 1)/2 - m n, m n + m + n)")
+    branches = paper.result("branches", "p(m, 0) = m", assume="0 <= m <= 3")
+    branches.chain("p(m, 0)", step("= if(m > 1 and m > 3, (m^2 + m + 1)/2, m)", "2"), step("= 0 + m", "3"), "= m")
+    paper.result("misuse", "p(m, 0) >= m", assume="m >= 0").use("branches")
+
+    sequence = {"sequence": "a(i)", "assume": "forall(i, 1, n, a(i) > 0)"}
+    paper.result("squares", "sum(i, 1, n, a(i))^2 <= sum(i, 1, n, a(i)^2)", **sequence)
+    paper.result("rising", "forall(i, 1, n, a(i) <= a(i + 1))", **sequence)
+    paper.result("variance", "Var(X + Y) = Var(X) + Var(Y)", random="X, Y")
+    paper.result("commute", "A B = B A", matrix="A, B: n × n")
+
+    paper.result("tangent", "1 + x <= exp(x)")
+    paper.result("each-entry", "1 + v <= exp(v)", vector="v: d").use("tangent", x="v")
+    paper.result("step", "‖v‖^2 - ‖u‖^2 = ‖g‖^2 - 2⟨g, u⟩", vector="u, v, g: d", assume="v = u - g")
+    change = "forall(t, 1, n, ‖W[:, t + 1]‖^2 - ‖W[:, t]‖^2 = ‖G[:, t]‖^2 - 2⟨G[:, t], W[:, t]⟩)"
+    update = "forall(t, 1, n, W[:, t + 1] = W[:, t] - G[:, t])"
+    columns = paper.result("each-column", change, integers="t", matrix="W: d × (n + 1); G: d × n", assume=update)
+    columns.suppose("1 <= t <= n").use("step", u="W[:, t]", v="W[:, t + 1]", g="G[:, t]")
+    columns.thus(change)
+    return paper
+
+
+@pytest.fixture(scope="session")
+def slips(slips_paper):
+    return verify(slips_paper, grid=6, jobs=1)
+
+
+@pytest.fixture(scope="session")
 def markup():
     return MARKUP
 

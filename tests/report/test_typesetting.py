@@ -21,7 +21,7 @@ FORMULAS = [
     "if(a > b and b > c, a - b, sqrt(a + 1)) = sum(k, 1, a, k sum(j, 1, k, j - 1)) - (a + b + c - a b - b c - c a - 1)",
     "2 a abs(a + b + c + a b + b c + c a + a b c + 1)^3 (a + 1) - max(a b + b c + c a, a b c + a + b, a^2 + b^2 + c^2)",
     "(a + 1)(a + 2)(a + 3)(b + 1)(b + 2)(b + 3)(c + 1)(c + 2)(c + 3) > 0",
-    "forall(k, 1, a, exp(-(a + b + c + a b + b c + c a + a b c + k)/2 + a b + b c + c a) < sum(j, 1, k, j + a + b + c))",
+    "forall(k, 1, a, exp(-(a + b + c + a b + b c + c a + a b c + k)/2 + a b + b c + c a) < sum(j, 1, k, j + a + b))",
 ]
 
 

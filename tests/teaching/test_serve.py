@@ -1,21 +1,19 @@
 import csv
 import re
-import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import browsers
 import psutil
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from serving import Server, Visitor
 
 from workbench import InputError, Paper, serve, step, verify, worksheet
 from workbench.teaching.live.workers import Busy, OverLimit, WatchedPool
 from workbench.teaching.store import Store
-
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
 def write_sheet(folder, blank="1,3"):
@@ -169,23 +167,21 @@ def test_a_job_past_its_limits_is_stopped_and_holds_up_nobody_else(monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not CHROMIUM:
-        pytest.skip("Chromium is not installed")
     expect.set_options(timeout=60_000)
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
+    with browsers.chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
 def page(browser, server):
     """A phone in dark mode. It fails the test if anything is fetched from elsewhere, or reaches the console."""
-    context, complaints = browser.new_context(viewport={"width": 390, "height": 800}, color_scheme="dark"), []
+    context, complaints = browser.new_context(viewport=browsers.PHONE, color_scheme="dark"), []
     page = context.new_page()
     page.on("request", lambda r: r.url.startswith((server.url, "data:", "blob:")) or complaints.append(r.url))
     for event in ("console", "pageerror"):
         page.on(event, lambda what: complaints.append(str(what)))
     yield page
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.evaluate(browsers.OVERFLOWS) == []
     assert int(re.search(r"\d+", page.evaluate("getComputedStyle(document.body).color"))[0]) > 128
     context.close()
     assert not complaints
@@ -193,6 +189,7 @@ def page(browser, server):
 
 def test_a_sheet_by_keyboard_and_after_a_reload(page, server):
     page.goto(server.url)
+    assert page.evaluate(browsers.OVERFLOWS) == []
     page.locator("main a").first.press("Enter")
     page.wait_for_load_state("networkidle")
     page.get_by_label("Your name").fill("Ada")

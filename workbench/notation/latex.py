@@ -247,12 +247,12 @@ def _where(text: str, values: Mapping[str, Term], bound: frozenset[str]) -> str:
 def _derivative(term: Term, bound: frozenset[str]) -> str:
     x, at, body = term.args
     name, order = name_latex(x.value), 1
-    while term.op == body.op == "diff" and body.args[:2] == (x, x):
+    takes_exponent = not name.endswith((_PRIME, _STAR))
+    while takes_exponent and term.op == body.op == "diff" and body.args[:2] == (x, x):
         body, order = body.args[2], order + 1
     raised = f"^{{{order}}}" if order > 1 else ""
     d = r"\partial" if any(v is not x and (v.op != "int" or v.value == "d") for v in body.free) else "d"
-    by = f"{{{name}}}" if raised and name.endswith((_PRIME, _STAR)) else name
-    sign = rf"\nabla_{{{name}}}" if term.op == "grad" else rf"\frac{{{d}{raised}}}{{{d} {by}{raised}}}"
+    sign = rf"\nabla_{{{name}}}" if term.op == "grad" else rf"\frac{{{d}{raised}}}{{{d} {name}{raised}}}"
     in_place = at.operator.variable and at.value == x.value
     operand = _latex(body, POWER, bound - {x.value} if in_place else bound)
     text = rf"{sign} \, {operand}" if operand.startswith(r"\frac") else f"{sign} {operand}"  # or their bars would join
