@@ -21,6 +21,7 @@ from workbench.prover import Outcome, decide, restrict
 from workbench.prover.identities import identities
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and out of how much
+Survey = Callable[[], tuple[Tally, object]]  # tries a step on the grid, or at its samples
 CLAIMS_A_WORKER = 100  # fewer do not repay starting a process and importing SymPy in it
 
 
@@ -40,12 +41,10 @@ class Checker:
         self._sampled: dict[tuple[Claim, Samples], Tally] = {}
         self._questions: dict[Samples, str] = {}
 
-    def prepare(
-        self, stated: Iterable[Claim], owed: Mapping[Claim, Claim | None], meanwhile: Callable[[], None]
-    ) -> None:
+    def prepare(self, stated: Iterable[Claim], owed: Mapping[Claim, Survey], meanwhile: Callable[[], None]) -> None:
         """Do at once the work that `tally` and `decide` are about to ask for.
 
-        `owed` gives each obligation the step that it serves. It is dropped if the grid finds that step false.
+        `owed` gives each obligation the survey of the step that it serves. It is dropped if that step is false.
         `meanwhile` is other work that will be needed, to be done while the workers are busy.
         """
         pending = [claim for claim in owed if not self._recall(claim, False)]
@@ -59,9 +58,9 @@ class Checker:
             for count, claim in enumerate(reversed(pending)):
                 ahead = bisect(pending, False, hi=len(futures), key=lambda other: not futures[other].done())
                 self._progress("proving", count + ahead, len(pending))
-                future, step = futures.pop(claim, None), owed[claim]
+                future = futures.pop(claim, None)
                 mine = future is None or future.cancel()
-                if step is None or not self.tally(step)[0].violations:
+                if not owed[claim]()[0].violations:
                     self._keep(claim, False, future.result() if future and not mine else _answer(claim, False))
 
     def decide(self, claim: Claim, example: bool = False) -> Decision:

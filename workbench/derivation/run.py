@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from workbench.derivation import findings
-from workbench.derivation.checker import Checker
+from workbench.derivation.checker import Checker, Survey
 from workbench.derivation.constants import ConstantMisused, Constants
 from workbench.derivation.drafts import Draft, ProofError
 from workbench.derivation.judging import Judge, Judged, ResultTrial
@@ -83,15 +83,14 @@ def _rehearse(plans: Mapping[str, Plan], judges: Mapping[str, Judge]) -> None:
             judges[id].decide(Claim(plan.draft.claim.hypotheses, TRUE), example=True)
 
 
-def _work(plans: Iterable[Plan], judges: Mapping[str, Judge]) -> tuple[list[Claim], dict[Claim, Claim | None]]:
+def _work(plans: Iterable[Plan], judges: Mapping[str, Judge]) -> tuple[list[Claim], dict[Claim, Survey]]:
     """Every obligation is first tried as if the steps before it were right. A trial asks again where they were not."""
-    stated, owed = list[Claim](), dict[Claim, Claim | None]()
+    stated, owed = list[Claim](), dict[Claim, Survey]()
     for plan in (plan for plan in plans if not plan.draft.instances):
         judge = judges[plan.draft.id]
         for move in plan.walk():
             on_the_grid = (claim if claim and is_plain(claim) else None for claim in (move.claim, move.inside))
-            step, inside = (claim and judge.equations.concrete(claim) for claim in on_the_grid)
-            stated += [concrete.claim for concrete in (step, inside) if concrete]
+            stated += [found.claim for claim in on_the_grid if claim and (found := judge.equations.concrete(claim))]
             for entry in (plan.ledger[i] for i in move.entries if plan.ledger[i].rule == "obligation"):
-                owed[obligation(plan.shortlist(entry), plan.ledger)] = step.claim if step else None
+                owed[obligation(plan.shortlist(entry), plan.ledger)] = partial(judge.tally, move.claim)
     return stated, owed

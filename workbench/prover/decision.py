@@ -8,7 +8,7 @@ from typing import NamedTuple
 from workbench.errors import InternalError
 from workbench.kernel.entries import sizes_of
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import FALSE, UNIT, Claim, Term, compare, number
+from workbench.kernel.terms import FALSE, UNIT, Claim, Term, compare, number, subterms
 from workbench.kernel.values import Point
 from workbench.notation import to_text
 from workbench.notation.shapes import sizes_in
@@ -32,7 +32,8 @@ class Attempt(NamedTuple):
 def _small_sizes(claim: Claim, budget: Budget) -> Outcome | None:
     """Look for a counterexample in the claim as it is written out at each small size."""
     for _, flattened in flattenings(claim, budget) if not is_plain(claim) else ():
-        budget.spend(SIZE_EFFORT)
+        terms = sum(1 for _ in subterms(*flattened.claim.hypotheses, flattened.claim.goal))
+        budget.spend(max(SIZE_EFFORT, TERM_EFFORT * terms))
         flat = _settle(flattened.claim, budget.share(0.4), GLANCE).witness
         if flat is not None and fails(claim, point := flattened.point(flat), budget):
             return Outcome("refuted", witness=point)
@@ -40,6 +41,7 @@ def _small_sizes(claim: Claim, budget: Budget) -> Outcome | None:
 
 
 SIZE_EFFORT = 1_000  # what a glance at one size is reckoned to cost
+TERM_EFFORT = 8  # or at each part of it, if it is long when written out
 NO_EXAMPLE = "No point that meets the hypotheses was found."
 
 CASES = Attempt("cases and products", methods.cases, 0.5, 5_000)
