@@ -8,6 +8,7 @@ from itertools import product
 from total_values import Total
 
 from workbench.kernel import indices, numbers
+from workbench.kernel.domains import same_shape
 from workbench.kernel.evaluation import Evaluation, Undefined
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Term, body_at, number, spelled_out, unfold
@@ -62,7 +63,8 @@ class InIndices(Total):
                 return self.strict.value(Term(op, args[0], *(self._numeral(k) for k in args[1:])))
             return numbers.total([7, *map(self.value, args[1:])])
         if op == "differentiable" and args[0].op == "matrix" and indices.is_smooth(term):
-            return self.value(Term("defined", body_at(term, args[1])))
+            fits = self.value(Term("defined", args[1])) and self.value(same_shape(args[1], *args[0].shape))
+            return fits and self.value(Term("defined", body_at(term, args[1])))
         if term.has_matrices and (longer := unfold(term, term.value.body) if op == "call" else spelled_out(term)):
             return self.value(longer)
         if op not in ("defined", "gap") and any(arg.sort == "m" for arg in args):

@@ -18,7 +18,7 @@ from workbench.kernel.laws import LAWS, induction
 from workbench.kernel.polynomials import NEVER, ONE, Constraint, Formula, Junction, Poly, constant, join, total
 from workbench.kernel.storage import load_terms, rational
 from workbench.kernel.sums import IndexAlgebra
-from workbench.kernel.terms import Claim, Term, holds
+from workbench.kernel.terms import Claim, Term, everything, holds
 
 FORMAT = 2
 LAWS_BY_FORMAT = {1: format_1.LAWS, FORMAT: LAWS}
@@ -50,6 +50,8 @@ class Replay:
         try:
             if certificate["format"] not in LAWS_BY_FORMAT:
                 raise ValueError(f"format {certificate['format']!r} is not known")
+            if chosen := [term.op for term in everything(*claim.hypotheses, claim.goal) if term.operator.chosen]:
+                raise ValueError(f"'{chosen[0]}' has no value in a claim")  # each certificate may choose another
             self._laws = LAWS_BY_FORMAT[certificate["format"]]
             if certificate.get("in indices"):
                 self.algebra, self._laws = IndexAlgebra(), index_laws.LAWS

@@ -12,6 +12,7 @@ from workbench.kernel.terms import (
     ZERO,
     Term,
     all_of,
+    at_index,
     body_at,
     compare,
     holds,
@@ -31,9 +32,9 @@ def _not_evaluated(*_: object) -> None:
 
 # No author writes these. Each stands for something whose existence a law below explains.
 declare(
-    Operator("witness", "[nb]n", NUMBER, value=_not_evaluated, lazy=True, integer=True),
-    Operator("witness outcome", "n", OUTCOME, value=_not_evaluated, lazy=True),
-    Operator("direction", "bn", NUMBER, value=_not_evaluated),
+    Operator("witness", "[nb]n", NUMBER, value=_not_evaluated, lazy=True, integer=True, chosen=True),
+    Operator("witness outcome", "n", OUTCOME, value=_not_evaluated, lazy=True, chosen=True),
+    Operator("direction", "bn", NUMBER, value=_not_evaluated, chosen=True),
 )
 
 
@@ -45,7 +46,7 @@ def substitution(k: Term, body: Term, x: Term, y: Term) -> Term:
     """Equals may be put for equals, anywhere but in the shape of a variable."""
     if k.op != "int" or any(k in other.free for other in body.free - {k}):
         return TRUE
-    return when(holds(compare(x, "=", y)), compare(substitute(body, {k: x}), "=", substitute(body, {k: y})))
+    return when(holds(compare(x, "=", y)), compare(at_index(body, k, x), "=", at_index(body, k, y)))
 
 
 # Sums

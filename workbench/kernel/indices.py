@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from workbench.kernel.derivatives import Differentiation
+from workbench.kernel.domains import admits
 from workbench.kernel.operators import COEFFICIENT, MATRIX, NUMBER
 from workbench.kernel.terms import (
     UNIT,
@@ -128,6 +129,8 @@ def _product(factors: Sequence[Term], i: Term, j: Term) -> Term:
 
 def _widths(matrix: Term, direction: str) -> list[Term]:
     """Those of its blocks `beside` each other, or the heights of those `above` each other."""
+    if matrix.sort == NUMBER:  # only its value counts, however it is written
+        return [UNIT]
     if matrix.op == "call" and matrix.value.body:
         return _widths(unfold(matrix, matrix.value.body), direction)
     if matrix.op == direction:
@@ -169,9 +172,9 @@ def is_smooth(gradient: Term) -> bool:
 def _is_smooth(term: Term, x: Term) -> bool:
     if x not in term.free or term is x:
         return True
-    if term.op == "call":  # a domain that depends on x may have an edge
-        body, domain = term.value.body, unfold(term, term.value.domain)
-        parts = (unfold(term, body), *term.args) if body and x not in domain.free else None
+    if term.op == "call":  # a domain or a size that depends on x may have an edge
+        body = term.value.body
+        parts = (unfold(term, body), *term.args) if body and x not in admits(term).free else None
         return parts is not None and all(_is_smooth(part, x) for part in parts)
     if term.op == "^" and term.args[0].op == "norm" and term.args[1] is number(2):
         return _is_smooth(term.args[0].args[0], x)

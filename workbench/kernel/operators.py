@@ -39,6 +39,7 @@ class Operator(NamedTuple):
     unrolled: Callable[..., Any] | None = None
     integer: bool = False  # its values are whole numbers
     variable: bool = False
+    chosen: bool = False  # it stands for something that a law says exists, and means nothing outside a certificate
     carries: type = type(None)  # the type of `Term.value`
 
 

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from workbench.kernel import indices
 from workbench.kernel.algebra import Algebra
+from workbench.kernel.domains import same_shape
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Constraint, Formula, Monomial, Poly, total
-from workbench.kernel.terms import Definition, Term, body_at, compare, number, renamed, substitute, variable
+from workbench.kernel.terms import Definition, Term, all_of, body_at, compare, number, renamed, substitute, variable
 
 MAX_ORDERS = 720  # in which the indices of one sum are tried
 MAX_SHORT = 12  # summands: a range of constant length is written out up to this
@@ -94,7 +95,9 @@ class IndexAlgebra(Algebra):
         if term.op == "forall" and not self._longer(term):
             return self.constraint(self.poly(Term("indicator", term)), ">")
         if term.op == "differentiable" and term.args[0].op == "matrix" and indices.is_smooth(term):
-            return self.formula(Term("defined", body_at(term, term.args[1])))
+            x, at, _ = term.args
+            fits = all_of(Term("defined", at), same_shape(at, *x.shape))
+            return self.formula(all_of(fits, Term("defined", body_at(term, at))))
         return super()._translate(term)
 
     def _expand(self, term: Term) -> Poly:
@@ -107,7 +110,7 @@ class IndexAlgebra(Algebra):
             return self._sum(Index(term.args[0], term.args[1]), self.poly(term.args[2]))
         if term.op == "sum" and all(self.integral(self.poly(bound)) for bound in term.outside):
             first, last = map(self.poly, term.outside)
-            if not (gap := last - first).degree and gap.offset < MAX_SHORT:
+            if not (gap := last - first).degree and gap.offset < MAX_SHORT and self._is_defined(term.args[1]):
                 places = (Term("+", term.args[1], number(n)) for n in range(int(gap.offset) + 1))
                 return total(self.poly(body_at(term, place)) for place in places)
             k = renamed(term.args[0], *term.outside, term)
@@ -115,8 +118,16 @@ class IndexAlgebra(Algebra):
         if term.op == "det":  # a matrix and its transpose have one determinant
             return self._of_matrix(term, term.args[0], (), either_way=True)
         if term.op == "entry" and term.args[0].op == "power":
-            return self._of_matrix(term, term.args[0].args[0], (term.args[0].args[1], *term.args[1:]))
+            (matrix, exponent), place = term.args[0].args, term.args[1:]
+            if self.poly(exponent) == -ONE:
+                return self._of_matrix(term, matrix, place)
+            # A numeral for the exponent would multiply it out, and that takes more of the matrix than its entries.
+            return self._atom(("power", matrix, *map(self.poly, (exponent, *place))), term)
         return super()._expand(term)
+
+    def _is_defined(self, value: Term) -> bool:
+        """Only such a term may be put for an index, which always has a value: the summand may ask whether it has."""
+        return self.formula(Term("defined", value)) == ALWAYS
 
     def _of_matrix(self, term: Term, matrix: Term, numbers: Sequence[Term], either_way: bool = False) -> Poly:
         """An atom that depends on a square matrix through its entries alone, however they are written."""
@@ -171,8 +182,8 @@ class IndexAlgebra(Algebra):
         """The one whole value of k at which the test holds, if it is an equation that is linear in k."""
         for sign in (1, -1) if test.relation == "=" else ():
             rest = self.poly(k) - test.poly.scaled(sign)
-            if k not in self.variables(rest) and self.integral(rest):
-                return self.term(rest)
+            if k not in self.variables(rest) and self.integral(rest) and self._is_defined(self.term(rest)):
+                return Term("+", self.term(rest))  # never a numeral: see `at_index`
         return None
 
     def _at_one_index(self, index: Index, summand: Poly, k: Term) -> Poly:

@@ -246,7 +246,24 @@ def _under_binder(binder: Term, pairs: frozenset[tuple[Term, Term]]) -> Term:
 
 def body_at(binder: Term, value: Term) -> Term:
     """A binder's last argument, with a value for the bound variable."""
-    return substitute(binder.args[-1], {binder.args[0]: value})
+    return at_index(binder.args[-1], binder.args[0], value)
+
+
+def at_index(term: Term, k: Term, value: Term) -> Term:
+    """The term with a value for k, and with each matrix in it still a matrix.
+
+    A numeral for a size could make one a number. That keeps its value, but not the total value of an entry outside it.
+    """
+    return substitute(term, {k: Term("+", value) if value.op == "num" and _is_in_a_size(k, term) else value})
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_in_a_size(k: Term, term: Term) -> bool:
+    if k not in term.free or not term.has_matrices:
+        return False
+    defining = (term.value.body or TRUE, term.value.domain) if term.op == "call" else ()
+    parts = (*term.args, *(unfold(term, part) for part in defining))
+    return any(k in size.free for size in term.shape) or any(_is_in_a_size(k, part) for part in parts)
 
 
 @lru_cache(maxsize=1 << 14)

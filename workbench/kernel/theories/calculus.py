@@ -176,7 +176,7 @@ def _not_evaluated(term: Term, at: Evaluation) -> None:
 
 # No author writes mean(x, a, b, f). It is a point from a to b at which the chain rule does not apply to f, if there is
 # one. Otherwise f has a derivative throughout, and it is a point of the mean value theorem.
-declare(Operator("mean", "nnnn", _by_a_real, value=_not_evaluated, lazy=True, binds=1))
+declare(Operator("mean", "nnnn", _by_a_real, value=_not_evaluated, lazy=True, binds=1, chosen=True))
 
 
 def mean_value(point: Term) -> Term:

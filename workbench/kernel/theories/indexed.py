@@ -22,13 +22,13 @@ from workbench.kernel.terms import (
     ZERO,
     Term,
     all_of,
+    at_index,
     body_at,
     compare,
     holds,
     is_integer,
     number,
     renamed,
-    substitute,
     when,
 )
 from workbench.kernel.values import ValueTable
@@ -188,7 +188,7 @@ declare(
     _binder("prod", NUMBER, numbers.product, "*", UNIT),
     _binder("forall", TRUTH, all, "and", TRUE),
     _binder("exists", TRUTH, any, "or", FALSE),
-    Operator("gap", "[nbm]", _gap_sort, value=_not_evaluated, lazy=True, integer=True),
+    Operator("gap", "[nbm]", _gap_sort, value=_not_evaluated, lazy=True, integer=True, chosen=True),
 )
 
 
@@ -211,8 +211,8 @@ def every_index(binder: Term, j: Term) -> Term:
 def rise(total: Term, antidifference: Term, first: Term, last: Term) -> Term:
     """F(last) - F(first - 1), where F is a formula in the sum's index."""
     k = total.args[0]
-    before = substitute(antidifference, {k: Term("+", first, number(-1))})
-    return Term("+", substitute(antidifference, {k: last}), Term("neg", before))
+    before = at_index(antidifference, k, Term("+", first, number(-1)))
+    return Term("+", at_index(antidifference, k, last), Term("neg", before))
 
 
 def telescope(total: Term, antidifference: Term) -> Term:
