@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from workbench import verify
+from workbench import processes, verify
+from workbench.audit import run
+from workbench.audit.run import audit_file
 from workbench.cli import main
 
 PAPER = r"""\begin{align}
@@ -97,3 +99,13 @@ def test_the_notations_functions_reach_the_proof_file_as_themselves(run):
 def test_a_defined_function_reaches_the_proof_file(run):
     assert run(r"Let $F(x) = x^2$. Then \[ F(a+1) - F(a) = 2a + 1 \]", "--emit", "proof.py")[0] == 0
     assert [result.verdict for result in verify("proof.py").results.values()] == ["proved"]
+
+
+def test_workers_find_what_one_process_finds(tmp_path, monkeypatch):
+    rows = (rf"\[ (x + {k})^2 = x^2 + {2 * k + (k % 7 == 0)}x + {k * k} \]" for k in range(1, 61))
+    (path := tmp_path / "long.tex").write_text("\n\n".join(rows))
+    alone = audit_file(path)
+    monkeypatch.setattr(run, "LINKS_A_WORKER", 10)
+    monkeypatch.setattr(processes, "cores", lambda: 2)
+    assert audit_file(path) == alone
+    assert alone.counts["wrong"] == 8

@@ -1,7 +1,8 @@
 """From links to findings. Identities are confirmed first; what is left is the context in which the rest is judged."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from workbench.audit.context import prose
 from workbench.audit.context.assumptions import Suppositions, listed
@@ -12,7 +13,7 @@ from workbench.audit.decide.consequences import Consequences
 from workbench.audit.decide.identities import Confirmer, has_open_constant, is_transcendental
 from workbench.audit.decide.proofs import ask_prover, expands_alike
 from workbench.audit.decide.reductions import reductions
-from workbench.audit.decide.samples import sample_at, usual_values
+from workbench.audit.decide.samples import Sample, sample_at, usual_values
 from workbench.audit.decide.slips import FirstPass, SlipSearch, TextContext
 from workbench.audit.findings import Assumption, Finding
 from workbench.audit.interpret.links import ChainLink, Document, latex_of
@@ -24,6 +25,12 @@ from workbench.kernel.terms import Term, substitute, subterms
 from workbench.notation import NotationError, to_text
 
 
+class LoneVerdict(NamedTuple):
+    finding: Finding | None  # None if it has to be judged in its context
+    term: Term | None
+    counterexample: Sample | None  # under the comments' hypotheses
+
+
 class LinkJudge:
     def __init__(self, document: Document, timeout: float) -> None:
         self.document, self.timeout = document, timeout
@@ -32,12 +39,22 @@ class LinkJudge:
         self.wrong: set[ChainLink] = set()
         self.confirmer = Confirmer(document, timeout)
 
-    def judge(self, progress: Callable[[str, int, int], None]) -> Iterator[Finding]:
+    def by_itself(self, link: ChainLink) -> LoneVerdict:
+        """This depends on no other link, so any process may work it out."""
+        finding = _guarded(self._by_itself, link)
+        return LoneVerdict(finding, self.known.terms.get(link), self.known.refuted.get(link))
+
+    def judge(self, alone: Iterable[LoneVerdict], progress: Callable[[str, int, int], None]) -> Iterator[Finding]:
+        """`alone` has what `by_itself` says of each link."""
         links, terms = self.document.links, self.known.terms
-        for count, link in enumerate(links):
+        for count, (link, verdict) in enumerate(zip(links, alone, strict=True)):
             progress("links read", count, len(links))
-            if finding := _guarded(self._by_itself, link):
-                self.findings[link] = finding
+            if verdict.finding:
+                self.findings[link] = verdict.finding
+            if verdict.term:
+                terms[link] = verdict.term
+            if verdict.counterexample is not None:
+                self.known.refuted[link] = verdict.counterexample
         self.known.confirmed |= {link for link, finding in self.findings.items() if finding.status == "confirmed"}
         rest = [link for link in links if link not in self.findings]
         statements = {link: terms[link] for link in links if link in terms and link not in self.known.confirmed}
