@@ -24,6 +24,8 @@ _CONNECTIVES = ("and", "or", "not", "implies", "iff", "if")
 class Algebra:
     """An atom is a variable, or an operator that is no polynomial in its arguments. Equal arguments, same atom."""
 
+    keeps_powers = False  # then a cube or a higher power is an atom too, so that its degree costs nothing
+
     def __init__(self) -> None:
         self.atoms: list[Term] = []
         self.integers: set[int] = set()
@@ -47,6 +49,11 @@ class Algebra:
 
     def times(self, x: Poly, y: Poly) -> Poly:
         return x * y
+
+    def is_kept(self, term: Term) -> bool:
+        if not (self.keeps_powers and term.op == "^" and term.args[1].op == "num"):
+            return False
+        return bool(term.args[1].value.denominator == 1 and term.args[1].value > 2 and self.poly(term.args[0]).degree)
 
     def whole(self, monomial: Monomial) -> bool:
         return self.integers.issuperset(monomial)
@@ -113,7 +120,7 @@ class Algebra:
             case "neg":
                 return -x
             case "^":
-                return self._atom((op, x, y), term) if y.degree else self._power(x, y.offset)
+                return self._atom((op, x, y), term) if y.degree or self.is_kept(term) else self._power(x, y.offset)
             case "sqrt":
                 return self._power(x, Fraction(1, 2))
             case "floor":

@@ -2,9 +2,9 @@
 
 A certificate is {"format", "terms", "atoms", "lines"} and, perhaps, "induction". With "written out", it is a proof of
 the claim in the entries of its matrices, at the sizes that its hypotheses fix. With "in indices", its sums and
-matrices are in the normal form of `sums`, and it has the laws of `index_laws`. A line is a rule's name and its
-arguments. It refers to earlier lines and to terms by position, and writes a polynomial as a list of
-[coefficient, position in "atoms", ...].
+matrices are in the normal form of `sums`, and it has the laws of `index_laws`. With "powers kept", high powers are
+atoms. A line is a rule's name and its arguments. It refers to earlier lines and to terms by position, and writes a
+polynomial as a list of [coefficient, position in "atoms", ...].
 """
 
 from functools import reduce
@@ -53,6 +53,7 @@ class Replay:
             if chosen := [term.op for term in everything(*claim.hypotheses, claim.goal) if term.operator.chosen]:
                 raise ValueError(f"'{chosen[0]}' has no value in a claim")  # each certificate may choose another
             self._laws = LAWS_BY_FORMAT[certificate["format"]]
+            self.algebra.keeps_powers = bool(certificate.get("powers kept"))
             if certificate.get("in indices"):
                 self.algebra, self._laws = IndexAlgebra(), index_laws.LAWS
             if certificate.get("written out"):

@@ -47,9 +47,8 @@ class Poly(dict[Monomial, Rational]):
     def __mul__(self, other: Poly) -> Poly:
         if self == ONE or other == ONE:
             return other if self == ONE else self
-        pairs = len(self) * len(other)
-        if pairs > 1000 and pairs * (1 + (self.degree + other.degree) // 32) > MAX_PRODUCTS:
-            raise Undecided("a polynomial that is too large to expand")
+        if (pairs := len(self) * len(other)) > 1000:
+            check_product(pairs, self.degree + other.degree)
         product: dict[Monomial, Rational] = {}
         for m, c in self.items():
             for n, d in other.items():
@@ -73,6 +72,11 @@ class Poly(dict[Monomial, Rational]):
     @property
     def offset(self) -> Rational:
         return self.get((), 0)
+
+
+def check_product(pairs: int, degree: int) -> None:
+    if pairs * (1 + degree // 32) > MAX_PRODUCTS:
+        raise Undecided("a polynomial that is too large to expand")
 
 
 def constant(c: Rational) -> Poly:

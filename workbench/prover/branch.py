@@ -174,7 +174,8 @@ class Branch:
                 self.atoms[atom] = None
                 term = self.deduction.atoms[atom]
                 # A sum's law would unroll it for ever.
-                if not (term.operator.variable or term.operator.unrolled or has_many_cases(term)):
+                waits = term.operator.unrolled or has_many_cases(term) or self.deduction.is_kept(term)
+                if not (term.operator.variable or waits):
                     self.assume(self.deduction.law("meaning", term, urgent=urgent))
 
     def _constrain(self, fact: Fact) -> None:

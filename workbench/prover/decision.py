@@ -52,6 +52,7 @@ DRAWS = Attempt("random points", methods.draws, 0.3, 1_000)
 SIZES = Attempt("small sizes", _small_sizes, 0.4, 5 * SIZE_EFFORT)
 GLANCE = (POINTS, CASES, Z3, DRAWS)  # enough, as a rule, to find a point where there are many
 PLAN = (
+    Attempt("order of powers", methods.high_powers, 0.3, 3_000),
     CASES,
     INDICES,
     POINTS,
@@ -64,6 +65,9 @@ PLAN = (
     Attempt("induction", methods.induction, 0.5, 30_000),
     Attempt("enumeration", methods.enumeration, 0.6, 100_000),
     Z3,
+    Attempt("difference substitution", methods.inequality, 0.7, 8_000),
+    Attempt("sums of squares", methods.gram_matrices, 0.7, 30_000),
+    Attempt("difference substitution", methods.differences, 0.7, 30_000),
     SIZES,
     Attempt("Taylor forms", methods.taylor_forms, 0.6, 100_000),
     CASES._replace(fraction=0.6, effort=80_000),

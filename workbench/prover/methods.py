@@ -10,10 +10,12 @@ from workbench.kernel.certificates import Rejected, Replay
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Claim
 from workbench.kernel.values import Point
+from workbench.prover import monotonicity
 from workbench.prover.analysis.claims import by_derivatives, by_taylor_forms, is_analytic
 from workbench.prover.budget import SECONDS_PER_EFFORT, Budget, Spent
 from workbench.prover.facts import Deduction
 from workbench.prover.induction import inductions
+from workbench.prover.inequalities.shape import is_semialgebraic
 from workbench.prover.outcome import Evidence, Outcome
 from workbench.prover.refutation import Open, Tactic
 from workbench.prover.sampling import drawn_points, first_failure, small_points
@@ -78,6 +80,32 @@ def signs(claim: Claim, budget: Budget) -> Outcome | None:
 
 def squares(claim: Claim, budget: Budget) -> Outcome | None:
     return cases(claim, budget, SQUARES)
+
+
+def high_powers(claim: Claim, budget: Budget) -> Outcome | None:
+    if not (is_plain(claim) and monotonicity.has_high_powers(claim)):
+        return None
+    try:
+        return _checked(claim, monotonicity.search(claim, budget))
+    except Open as case:
+        return _broken(case.witness)
+
+
+def inequality(claim: Claim, budget: Budget, strategy: str = "by shape") -> Outcome | None:
+    if not is_semialgebraic(claim):
+        return None
+    from workbench.prover.inequalities import claims, search
+
+    certificate = claims.search(claim, budget, search.STRATEGIES[strategy])
+    return _checked(claim, certificate) if certificate else None
+
+
+def gram_matrices(claim: Claim, budget: Budget) -> Outcome | None:
+    return inequality(claim, budget, "squares")
+
+
+def differences(claim: Claim, budget: Budget) -> Outcome | None:
+    return inequality(claim, budget, "differences")
 
 
 def taylor_forms(claim: Claim, budget: Budget) -> Outcome | None:

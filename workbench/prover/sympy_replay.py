@@ -27,7 +27,7 @@ class Quotient(NamedTuple):
     bottom: int = 1
 
 
-class Sign(NamedTuple):
+class RingSign(NamedTuple):
     """`poly relation 0`, in SymPy's ring. It stands in formulas where the kernel has a `Constraint`."""
 
     relation: str
@@ -113,7 +113,7 @@ class SympyReplay:
     def _expand(self, term: Term) -> Quotient:
         args = term.args
         # Another algebra may multiply its atoms by rules of its own.
-        match term.op if type(self._algebra) is Algebra else None:
+        match term.op if type(self._algebra) is Algebra and not self._algebra.is_kept(term) else None:
             case "num":
                 return self._constant(term.value)
             case "+":
@@ -158,7 +158,7 @@ class SympyReplay:
             return NEVER
         if divisor > 1:
             poly = self._ring.dtype({m: c // divisor for m, c in poly.items() if c // divisor})
-        return Sign(relation, poly)
+        return RingSign(relation, poly)
 
     def _negation(self, formula: Any) -> Any:
         if formula not in self._negations:
@@ -175,7 +175,7 @@ class SympyReplay:
         """A formula of the kernel's."""
         if isinstance(formula, Junction):
             return join(formula.kind, map(self._adopted, formula.parts))
-        return Sign(formula.relation, self.converted(formula.poly).top)
+        return RingSign(formula.relation, self.converted(formula.poly).top)
 
     def _formula(self, term: Term) -> Any:
         if term not in self._known:
@@ -254,9 +254,9 @@ class SympyReplay:
             raise ValueError(f"line {i} is no '{kind}'{self._residual()}")
         return formula.parts
 
-    def sign_at(self, i: int) -> Sign:
+    def sign_at(self, i: int) -> RingSign:
         formula: object = self.lines[i].formula
-        if not isinstance(formula, Sign):
+        if not isinstance(formula, RingSign):
             raise ValueError(f"line {i} is no comparison{self._residual()}")
         return formula
 

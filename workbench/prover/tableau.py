@@ -52,8 +52,12 @@ SQUARES = (*SIGNS[:-1], close_by_higher_degrees, split_sign)
 
 def search(claim: Claim, budget: Budget, tactics: tuple[Tactic, ...], induction: Induction | None = None) -> Any:
     """A certificate that nobody has checked yet. Raises Open, Spent, or Undecided if a polynomial grows too large."""
-    deduction = Deduction(budget)
+    return refuted_by(claim, Deduction(budget), tactics, induction)
 
+
+def refuted_by(
+    claim: Claim, deduction: Deduction, tactics: tuple[Tactic, ...], induction: Induction | None = None
+) -> dict[str, Any]:
     def premises() -> Iterator[Fact]:
         yield Fact(deduction.formula(Term("not", holds(claim.goal))), "denial", urgent=True)
         for i, hypothesis in enumerate(claim.hypotheses):

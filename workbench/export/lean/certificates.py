@@ -31,6 +31,8 @@ class Certificate:
         self.claim, self._lines, self._replay = claim, stored["lines"], Replay(claim, stored)
         if type(self._replay.algebra) is not Algebra:
             raise NotExported("its proof puts sums or matrices in a normal form")
+        if self._replay.algebra.keeps_powers:
+            raise NotExported("its proof compares powers without multiplying them out")
         self.variables = [atom for atom in self._replay.algebra.atoms if atom.operator.variable]
 
     @property

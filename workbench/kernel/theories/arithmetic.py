@@ -277,6 +277,16 @@ def tower(b: Term, m: Term, n: Term) -> Term:
     return when(proper, compare(Term("^", Term("^", b, m), n), "=", Term("^", b, Term("*", m, n))))
 
 
+def power_order(a: Term, m: Term, b: Term, n: Term) -> Term:
+    """For 0 <= a <= b and positive exponents, a^m <= b^m <= b^n if b >= 1, and a^m <= a^n <= b^n if a <= 1."""
+    rising = all_of(compare(m, "<", n), compare(b, ">=", UNIT))
+    falling = all_of(compare(m, ">", n), compare(a, "<=", UNIT))
+    exponents = all_of(compare(m, ">"), compare(n, ">"), Term("or", compare(m, "=", n), rising, falling))
+    lesser, greater = Term("^", a, m), Term("^", b, n)
+    strictly = when(compare(a, "<", b), compare(lesser, "<", greater))
+    return when(all_of(compare(a, ">="), compare(a, "<=", b), exponents), compare(lesser, "<=", greater), strictly)
+
+
 def alternation(n: Term) -> Term:
     """(-1)^n is 1 or -1, as the whole number n is even or odd."""
     return when(
@@ -289,5 +299,6 @@ LAWS: dict[str, Callable[..., Term]] = {
     "alternation": alternation,
     "exponent-sum": exponent_sum,
     "base-product": base_product,
+    "power-order": power_order,
     "tower": tower,
 }
