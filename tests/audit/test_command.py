@@ -5,7 +5,6 @@ import json
 import pytest
 
 from workbench import processes, verify
-from workbench.audit import run
 from workbench.audit.run import audit_file
 from workbench.cli import main
 
@@ -105,7 +104,7 @@ def test_workers_find_what_one_process_finds(tmp_path, monkeypatch):
     rows = (rf"\[ (x + {k})^2 = x^2 + {2 * k + (k % 7 == 0)}x + {k * k} \]" for k in range(1, 61))
     (path := tmp_path / "long.tex").write_text("\n\n".join(rows))
     alone = audit_file(path)
-    monkeypatch.setattr(run, "LINKS_A_WORKER", 10)
+    monkeypatch.setattr("workbench.audit.run.LINKS_A_WORKER", 10)
     monkeypatch.setattr(processes, "cores", lambda: 2)
     assert audit_file(path) == alone
     assert alone.counts["wrong"] == 8
