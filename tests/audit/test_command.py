@@ -101,7 +101,7 @@ def test_a_defined_function_reaches_the_proof_file(run):
 
 
 def test_workers_find_what_one_process_finds(tmp_path, monkeypatch):
-    rows = (rf"\[ (x + {k})^2 = x^2 + {2 * k + (k % 7 == 0)}x + {k * k} \]" for k in range(1, 61))
+    rows = (rf"\[ (x + {k}y)^2 = x^2 + {2 * k + (k % 7 == 0)}xy + {k * k}y^2 \]" for k in range(1, 61))
     (path := tmp_path / "long.tex").write_text("\n\n".join(rows))
     alone = audit_file(path)
     monkeypatch.setattr("workbench.audit.run.LINKS_A_WORKER", 10)

@@ -63,6 +63,7 @@ PLAN = (
     INDICES._replace(fraction=0.6, effort=40_000),
     Attempt("induction on sums", methods.induction_in_indices, 0.6, 40_000),
     Attempt("induction", methods.induction, 0.5, 30_000),
+    Attempt("sums in normal form", methods.term_by_term, 0.5, 20_000),
     Attempt("enumeration", methods.enumeration, 0.6, 100_000),
     Z3,
     Attempt("difference substitution", methods.inequality, 0.7, 8_000),

@@ -45,17 +45,24 @@ def _checked(claim: Claim, certificate: dict[str, Any]) -> Outcome:
 
 
 def indices(claim: Claim, budget: Budget, descent: Induction | None = None) -> Outcome | None:
+    return None if is_plain(claim) else _in_indices(claim, budget, descent)
+
+
+def term_by_term(claim: Claim, budget: Budget) -> Outcome | None:
+    """Sums of plain formulas come to this only once closed forms and induction have failed."""
+    return _in_indices(claim, budget, None) if is_plain(claim) else None
+
+
+def _in_indices(claim: Claim, budget: Budget, descent: Induction | None) -> Outcome | None:
     if not sums.has_indices(claim):
         return None
     if links := sums.earlier_links(claim):
+        shorter = budget.share(0.6, budget.effort / budget.patience)
         with suppress(Open, Spent):
-            return _checked(
-                claim, sums.search(claim, budget.share(0.6, budget.effort / budget.patience), descent, without=links)
-            )
-    try:
+            return _checked(claim, sums.search(claim, shorter, descent, without=links))
+    with suppress(Open):
         return _checked(claim, sums.search(claim, budget, descent))
-    except Open:
-        return None
+    return None
 
 
 def induction_in_indices(claim: Claim, budget: Budget) -> Outcome | None:
