@@ -220,6 +220,7 @@ EDGES = {
     "floor(x^(1/3))": lambda x: sympy.integer_nthroot(x, 3)[0],
     "binomial(x, 2)": lambda x: x * (x - 1) // 2,
     "sum(k, x - mod(x, 9), x, k - x)": lambda x: -sum(range(x % 9 + 1)),
+    "sum(k, x, x + 8, mod(k, 1009))": lambda x: sum(k % 1009 for k in range(x, x + 9)),
     "floor(x/(mod(x, 97) + 1)) + mod(x, mod(x, 89) + 1)": lambda x: x // (x % 97 + 1) + x % (x % 89 + 1),
     "det([x, 1; x - 1, x]) - x^2 + rank([x, 2; x, mod(x, 3)])": lambda x: 1 - x + 1 + (x % 3 != 2),
     "mod(3^x, 1000003)": lambda x: pow(3, x, 1000003),

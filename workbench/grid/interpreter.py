@@ -62,7 +62,8 @@ def _fold(node: Node, values: dict[Node, Array], stop: c_bool) -> Array:
     index, body = node.detail
     size, neutral = max(len(values[arg]) for arg in node.args), int(node.op == "prod")
     given = {arg: np.broadcast_to(values[arg], size) for arg in node.args}
-    start, count = given[node.args[0]], given[node.args[1]].astype(np.int64)
+    start = given[node.args[0]].astype(dtype(max(index.bits, node.args[0].bits)))  # the index may outgrow its start
+    count = given[node.args[1]].astype(np.int64)
     schedule, result = _round(node), np.full(size, neutral, dtype(node.bits))
     rows, done = np.flatnonzero(count), 0
     while len(rows) and not stop:
