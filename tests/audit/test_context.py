@@ -17,6 +17,9 @@ SLIP = r"\[ (p+q)^2 = p^2 + 3pq + q^2. \]"
         ("% workbench: reals x; assume x > 1\n" r"\[ x^2 > x \]", [1]),
         (r"For a symmetric matrix $S$, \[ (u + v)^T S (u + v) = u^T S u + 2 u^T S v + v^T S v \]", []),
         (r"Here $\bar x$ is the mean. So \[ \sum_{i=1}^n (x_i - \bar x) = 0 \]", []),
+        (r"The graph of $f(x) = x |x|$ has \[ f'(0) = 0 \]", [1]),
+        (r"With $q = 1 - p$, \[ \frac{d}{dp} (pq) = 1 - 2p \]", [1]),
+        (r"Let $c = k^2$. Then \[ \sum_{k=1}^n c = \frac{n(n+1)(2n+1)}{6} \]", [1]),
     ],
 )
 def test_a_finding_names_what_it_rests_on(audited, text, lines):
@@ -38,6 +41,54 @@ def test_a_finding_names_what_it_rests_on(audited, text, lines):
 )
 def test_what_is_out_of_force_confirms_nothing(audited, text):
     assert audited(text)[-1].status != "confirmed"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "If $t > 0$ we stop, and otherwise @.",
+        "We have @ for $t < 0$, and $t^3 = 1$ for $t > 0$.",
+        "If $t < 0$ then @, and if $t > 0$ we stop.",
+        "We have @ except when $t > 0$.",
+        "We no longer assume $t > 0$. Then @.",
+        "Suppose $t > 0$. This is a contradiction. Hence @.",
+        "Suppose first that $t > 0$. That was easy. In the other case, @.",
+        "Suppose $t > 0$. That was easy. Now suppose $t + s^2 < 0$. Then @.",
+        "Let $t > 0$. That was easy. Now let $t$ be negative. Then @.",
+        r"Let $t > 0$. That was easy. For all $s, t \in \mathbb{R}$, @.",
+    ],
+)
+def test_a_supposition_does_not_reach_another_case(statuses, text):
+    assert "confirmed" not in statuses(text.replace("@", "$|t| = t$"), timeout=60).split()
+
+
+def test_each_clause_has_its_own_supposition(audited):
+    links = audited("We have $|t| = -t$ for $t < 0$, and likewise $|t| = t$ for $t > 0$.", timeout=60)
+    assert [[x.text for x in link.assumptions] for link in links[::2]] == [["t < 0"], ["t > 0"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $f(x) = \ln x$. Then \[ f'(-1) = -1 \]",
+        r"Let $f(x) = \begin{cases} x + x^2 \sin(1/x) & x \ne 0 \\ 0 & x = 0 \end{cases}$. Then \[ f'(0) = 0 \]",
+        r"With $q = 1 - p$, \[ \frac{d}{dp} (pq) = q \]",
+        r"\[ \frac{d}{dp} (pq) = q, \] where $q = 1 - p$.",
+        r"Put $w = e^t$ and $a = 2w$. Then \[ \int_0^1 a t \, dt = a \int_0^1 t \, dt \]",
+        r"The rate $k$ depends on $t$. Then \[ \int_0^1 k t \, dt = \frac{k}{2} \]",
+        r"Let $c = k^2$. Then \[ \sum_{k=1}^n c k = c \sum_{k=1}^n k \]",
+        "% workbench: define c = k^2\n" r"\[ \sum_{k=1}^n c k = c \sum_{k=1}^n k \]",
+        r"Let $s = X^2$. Then \[ E[sX] = s E[X] \]",
+        r"Let $u$ be a random variable. Then \[ \operatorname{Var}(X + u) = \operatorname{Var}(X) \]",
+        r"Take a not necessarily symmetric matrix $S$. Then \[ x^T S y = y^T S x \]",
+        r"For a symmetric matrix $S$ it is easy. Now take any matrix $S$. Then \[ x^T S y = y^T S x \]",
+        r"The matrix $S$ is similar to a symmetric matrix. Then \[ x^T S y = y^T S x \]",
+        r"Here $\bar x$ is the geometric mean. So \[ \sum_{i=1}^n (x_i - \bar x) = 0 \]",
+        r"Here $\bar x$ is the mean of the squares. So \[ \sum_{i=1}^n (x_i - \bar x) = 0 \]",
+    ],
+)
+def test_what_the_text_makes_false_is_not_confirmed(statuses, text):
+    assert "confirmed" not in statuses(text, timeout=60).split()
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,8 @@ class Suppositions:
     def __init__(self, document: Document, terms: Mapping[ChainLink, Term]) -> None:
         self._terms = {link: term for link, term in terms.items() if term.op in COMPARISONS}
         self._links = [link for link in self._terms if not link.is_approximate]
-        self._sentences = dict(_sentences(document.formulas))
+        self._places = document.formulas
+        self._sentences = dict(_sentences(self._places))
         self._labelled: dict[str, list[ChainLink]] = defaultdict(list)
         for link in self._links:
             for label in link.place.formula.labels:
@@ -58,7 +59,9 @@ class Suppositions:
         if link in self._supposed_near(link):  # what is supposed does not follow from its like
             return found
         names, latest = symbols(term), dict[frozenset[Term], FormulaPlace]()
-        for other in (*self.cited(link), *reversed(self._supposed_near(link))):
+        near = self._supposed_near(link)
+        trailing = [x for x in near if x.place.count > link.place.count]  # as in "... for x > 0"
+        for other in (*self.cited(link), *trailing, *reversed(near[: len(near) - len(trailing)])):
             own = symbols(self._terms[other])
             # What is supposed of the same letters later is another case, and takes the place of the earlier one.
             if (
@@ -80,10 +83,15 @@ class Suppositions:
         return self._supposed[low : bisect_right(self._supposed, link.place.count + 3, key=lambda x: x.place.count)]
 
     def _reaches(self, supposed: ChainLink, link: ChainLink) -> bool:
-        if supposed in self.cited(link) or self.distance(supposed.place, link.place) == 0:
+        if supposed in self.cited(link):
             return True
-        is_earlier = supposed.place.count < link.place.count and supposed.place.section == link.place.section
-        return is_earlier and prose.supposes_from_here_on(supposed.place.formula)
+        low, high = sorted((supposed.place.count, link.place.count))
+        since, is_earlier = [x.formula for x in self._places[low:high]], high == link.place.count
+        if self.distance(supposed.place, link.place) == 0:
+            return not any(map(prose.turns_to_the_other_case if is_earlier else prose.opens_a_clause, since))
+        stated, is_in_section = supposed.place.formula, supposed.place.section == link.place.section
+        is_lasting = is_earlier and is_in_section and prose.supposes_from_here_on(stated)
+        return is_lasting and not any(prose.lifts(later, stated) for later in since)
 
     def distance(self, earlier: FormulaPlace, later: FormulaPlace) -> int:
         """In sentences."""

@@ -8,16 +8,19 @@ from workbench.audit.context import prose
 from workbench.audit.context.equations import BEFORE, MAX_DEFINITIONS, StatedEquation, instance, names_in, rewritten
 from workbench.audit.interpret.links import ChainLink
 from workbench.audit.interpret.operations import (
+    CALCULUS,
     DERIVATIVES,
+    MOMENTS,
     Operation,
     kind_of,
     likeliest_variable,
     opaque_call,
     operation,
     operations_in,
+    unbound,
 )
-from workbench.audit.interpret.terms import is_symbol, name_of, symbols
-from workbench.kernel.terms import Term, subterms
+from workbench.audit.interpret.terms import is_symbol, name_of, put_in, rebuilt, symbols
+from workbench.kernel.terms import ZERO, Term, subterms, variable
 from workbench.notation.limits import Gauge
 
 Rewriting = tuple[Term, list[StatedEquation]]
@@ -87,6 +90,29 @@ class LatestDefinitions:
         at_argument = operation(Operation.AT, x, *symbol.args, slope) if symbol.args not in ((), (x,)) else slope
         return equation._replace(term=Term("=", symbol, at_argument))
 
+    def with_dependences(self, link: ChainLink, term: Term, said: Mapping[str, set[str]]) -> Term:
+        """After q = 1 - p, q is no constant under d/dp, nor under an integral or a sum over p. It becomes q(p).
+
+        `said` has the letters on which the prose says that a name depends.
+        """
+        moving = _moving_names(term)
+        for y in [y for y in term.free if y.op == "real" and y.value not in moving] if moving else ():
+            plain = y.value.rstrip("'")
+            if names := sorted(self._ingredients(plain, link, set(said.get(plain, ()))) & moving):
+                term = put_in(term, y, opaque_call(y.value, *(variable(name, integer=False) for name in names)))
+        return term
+
+    def _ingredients(self, name: str, link: ChainLink, found: set[str]) -> set[str]:
+        """Adds the names in its definition, and in theirs. One may follow the link, after "where"."""
+        following = (x for x in self._by_name.get(name, ()) if 0 < x.order - link.place.count <= 3)
+        trailing = (x for x in following if prose.defines(x.link.place.formula))
+        if equation := self._as_stated(variable(name, integer=False), link) or next(trailing, None):
+            body = rebuilt(equation.term.args[1], lambda part: ZERO if kind_of(part) in MOMENTS else part)
+            for other in {x.value for x in unbound(body)} - found:
+                found.add(other)
+                self._ingredients(other, link, found)
+        return found
+
     def rewritings(self, link: ChainLink, term: Term) -> Iterator[Rewriting]:
         """With more and more names written out: first those that only one side has, since the author put those in.
 
@@ -119,6 +145,14 @@ def _variables_of_operations(term: Term) -> set[Term]:
     """A definition may be put in for the variable of an antiderivative, and for no other."""
     kinds = (*DERIVATIVES, Operation.INTEGRAL, Operation.LIMIT, Operation.AT, Operation.SERIES, Operation.OVER_SET)
     return {part.args[0] for part in subterms(term) if kind_of(part) in kinds}
+
+
+def _moving_names(term: Term) -> set[str]:
+    """Those by which it differentiates, integrates or sums, and the capitals of which it takes expectations."""
+    parts = list(subterms(term))
+    bound = [part.args[0] for part in parts if part.operator.unrolled or kind_of(part) in CALCULUS]
+    random = [x for part in parts if kind_of(part) in MOMENTS for x in part.free if x.value[0].isupper()]
+    return {x.value for x in (*bound, *random) if x.operator.variable}
 
 
 def restates(link: ChainLink, used: Sequence[StatedEquation]) -> bool:

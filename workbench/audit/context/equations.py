@@ -11,7 +11,7 @@ from workbench.audit.findings import Assumption
 from workbench.audit.interpret.links import ChainLink, latex_of
 from workbench.audit.interpret.operations import kind_of, operations_in
 from workbench.audit.interpret.parser import is_operator
-from workbench.audit.interpret.terms import is_symbol, symbols
+from workbench.audit.interpret.terms import is_symbol, put_in, symbols
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Definition, Term, substitute, subterms
@@ -187,7 +187,7 @@ def rewritten(term: Term, equation: StatedEquation) -> Term:
     """With the equation's right side in place of its left, which is a name or a call. Calls in sums are left alone."""
     name, body = equation.term.args
     if name.op != "call":
-        return substitute(term, {name: body})
+        return put_in(term, name, body)
     done = {name: body}
     for part in subterms(term):
         if part not in done:

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 
 from workbench.audit.extract.scanning import SourceFormula
+from workbench.notation.latex_tokens import SPACES
+from workbench.notation.names import LETTERS
 
 Test = Callable[[SourceFormula], bool]
 
@@ -34,7 +37,24 @@ _SOLUTION = re.compile(
 )
 _DESCRIBED = r"[\s,]*(and \$[^$]*\$ )?((is|are|be|denotes?) )?(the|its|an?) ([\w-]+ ){0,2}"
 _NAMED_CONSTANT = re.compile(_DESCRIBED + r"(ratio|root|conjugate|eigenvalue|solution|zero)s?\b")
-_MEAN = re.compile(_DESCRIBED + r"(mean|average)s?\b")
+_PLAIN_MEAN = (  # not a weighted one, nor that of the squares
+    r"\b(the|its|their|an?|with|has|have|and|sample|arithmetic|empirical)\s+(mean|average)s?\b"
+    r"(?! of (?!(the |all )*(\$|\\\(|sample|data|observ|values|numbers|measure)))"
+)
+_MEAN = re.compile(r"[\s,]*(and \$[^$]*\$ )?((is|are|be|denotes?) )?((the|its|an?) )?" + _PLAIN_MEAN)
+_WAIVED = re.compile(
+    r"(\b(not|no longer|without|except|even)|n't)\s+(\w+\s+){0,2}?(assum\w+|suppos\w+|if|for|when)\b[^.;,]*$", re.I
+)
+_OTHERWISE = re.compile(
+    r"(?<!\()\b(otherwise|else|(if|when) (\w+ is )?not|(other|opposite|remaining) case|in general)\b", re.I
+)
+_NEW_CLAUSE = re.compile(r";|,\s*and\b|\b(but|while|whereas)\b")
+_NEW_CASE = re.compile(
+    r"\b((now|instead|next|conversely|hand),? (we )?(suppose|assume)|(suppose|assume) (now|instead))\b", re.I
+)
+_INTRODUCING = re.compile(
+    r"\b(let|for (all|any|every|each|negative|positive|general|arbitrary))( real)?( numbers?)?\s*$", re.I
+)
 _FOR_SOME = re.compile(r"\b(some|exists?|large|small|enough|sufficiently|eventually|near|close|choose|only)\b", re.I)
 _CONDITION = re.compile(
     r"\b(if|iff|when|whenever|unless|until|suppos\w*|assum\w*|such that|so that|provided|given|where|with|case|let|set"
@@ -76,15 +96,37 @@ def denies(formula: SourceFormula, exactly: bool = True) -> bool:
 def supposes(formula: SourceFormula) -> bool:
     """Whether it is a hypothesis of its sentence at least."""
     before, after = _sentence(formula)
-    is_one_of_two = re.match(r"[\s,]*or\b", after) or _DENIAL.search(before)
+    is_unsure = re.match(r"[\s,]*or\b", after) or _DENIAL.search(before) or _WAIVED.search(before)
     is_conclusion = formula.display and "§" in before
-    return not is_one_of_two and (
-        supposes_from_here_on(formula) or (bool(_SUPPOSING.search(before)) and not is_conclusion)
-    )
+    return not is_unsure and (supposes_from_here_on(formula) or (bool(_SUPPOSING.search(before)) and not is_conclusion))
 
 
 def supposes_from_here_on(formula: SourceFormula) -> bool:
     return bool(_LASTING.search(_sentence(formula)[0]))
+
+
+def opens_a_clause(formula: SourceFormula) -> bool:
+    """Whether it is supposed for what comes after it, and not for what came before."""
+    return bool(_NEW_CLAUSE.search(formula.gap) or re.match(r"[\s,]*(then|we)\b", formula.after))
+
+
+def turns_to_the_other_case(formula: SourceFormula) -> bool:
+    return bool(_OTHERWISE.search(formula.gap))
+
+
+def lifts(formula: SourceFormula, supposed: SourceFormula) -> bool:
+    """Whether the words before it end an earlier supposition: by another case, a contradiction or a fresh start."""
+    if turns_to_the_other_case(formula):
+        return True
+    if re.search(r"\bcontradict|\babsurd", formula.gap) and re.search("suppos|assum", _sentence(supposed)[0], re.I):
+        return True
+    texts = [x.text for x in formula.lexemes if x.text not in SPACES]
+    letters = {x.text for x in supposed.lexemes if x.text.isalpha() or x.text[1:] in LETTERS.values()}
+    if _NEW_CASE.search(_sentence(formula)[0]):
+        return not letters.isdisjoint(texts)
+    subjects = list(takewhile(r"\in".__ne__, texts))
+    is_list = set(subjects[1::2]) <= {","}
+    return is_list and bool(_INTRODUCING.search(_sentence(formula)[0])) and not letters.isdisjoint(subjects)
 
 
 def gives_a_solution(formula: SourceFormula) -> bool:
@@ -105,7 +147,7 @@ def is_named_constant(formula: SourceFormula) -> bool:
 
 
 def is_mean(formula: SourceFormula) -> bool:
-    return bool(_MEAN.match(formula.after) or re.search(r"\b(mean|average)s?\W*(§\W*and\W*)?$", formula.before))
+    return bool(_MEAN.match(formula.after) or re.search(_PLAIN_MEAN + r"\W*(§\W*and\W*)?$", formula.before, re.I))
 
 
 def is_for_some_values(formula: SourceFormula) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from time import monotonic
 
+from workbench.audit.context.definitions import LatestDefinitions
 from workbench.audit.decide.other_sorts import doubt
 from workbench.audit.decide.proofs import as_claim, ask_prover, expands_alike, keeps_every_point
 from workbench.audit.decide.reductions import reductions
@@ -15,6 +16,7 @@ from workbench.audit.interpret.operations import Operation, operations_in
 from workbench.audit.interpret.terms import evident_constants, is_special_function, symbols, with_constants
 from workbench.audit.reduce.steps import Reduction
 from workbench.kernel.terms import Claim, Term, all_of, subterms
+from workbench.prover import decide
 
 MIN_POINTS = 4  # at which numerics have to find a value
 MAX_SIZE = 10_000  # of its sides, at one of those at least
@@ -53,6 +55,7 @@ class Confirmer:
 
     def __init__(self, document: Document, timeout: float) -> None:
         self.document, self.timeout = document, timeout
+        self._definitions = LatestDefinitions({link: link.written for link in document.links if link.written})
         # Links that are true but out of reach use up all their time, so a document gets only so much for them.
         self._patience = timeout * (1 + len(document.links) / 1000)
 
@@ -60,13 +63,22 @@ class Confirmer:
         """None unless it holds at every sample point that meets the hypotheses."""
         if _names_a_formula(link, term) or (term.op == "!=" and operations_in(term)):  # as in det(A) != 0
             return None
-        doubted = None
+        term, doubted = self._definitions.with_dependences(link, term, self.document.sorts.depends_on), None
         for reduction in (x for x in reductions(link, term, self.document.sorts) if x.confirms):
             finding = self._reduced(link, term, reduction, hypotheses)
             if finding and finding.status == "confirmed":
+                if operations_in(term) and not self._has_values(link, term):
+                    return Finding("unconfirmed", "a part of it may have no value anywhere")
                 return replace(finding, reason=", ".join(filter(None, (finding.reason, reduction.words))))
             doubted = doubted or finding
         return doubted
+
+    def _has_values(self, link: ChainLink, term: Term) -> bool:
+        """Whether each logarithm and root has one somewhere. log(-1 - x^2) has none, but its slope would hide that."""
+        parts = (part for part in subterms(term) if part.op in ("log", "sqrt") and not operations_in(part))
+        doubtful = (part for part in parts if not always(Term("=", part, part), usual_values(link.constants), 1))
+        claims = (Claim((), Term("not", Term("defined", part))) for part in doubtful)
+        return all(decide(claim, self.timeout / 4, example=False).verdict == "refuted" for claim in claims)
 
     def _reduced(self, link: ChainLink, term: Term, reduction: Reduction, hypotheses: Sequence[Term]) -> Finding | None:
         reduced, fixed = reduction.of(term), usual_values(link.constants)

@@ -6,7 +6,7 @@ from math import prod
 
 from workbench.audit.decide.samples import SIGNED, trials, usual_values
 from workbench.audit.interpret.links import ChainLink
-from workbench.audit.interpret.operations import kind_of, operations_in
+from workbench.audit.interpret.operations import DERIVATIVES, kind_of, operations_in
 from workbench.audit.interpret.sorts import SortEvidence
 from workbench.audit.interpret.terms import counters, operators_in
 from workbench.kernel.algebra import Algebra
@@ -46,7 +46,7 @@ def doubt(link: ChainLink, term: Term, evidence: str | None, sorts: SortEvidence
     if has_dot and _multiplies_two(term, vectors):  # · and × are read alike, and neither is associative
         return f"holds for numbers, but {_listed(vectors(term))} may be vectors"
     matrices = _Names(may_be_matrix)
-    if not _holds_of_matrices(term, matrices, timeout / 4):
+    if not _holds_of_matrices(term, matrices, timeout / 4) or _needs_to_commute_with_its_slope(link, term, matrices):
         return f"holds for numbers, but {_listed(matrices(term))} may be matrices"
     real = declarations.numbers | counters(term)
     unreal = {x.value for x in term.free if sorts.may_be_complex(x.value) and x.value not in real}
@@ -100,6 +100,13 @@ class _Names:
 
 def _multiplies_two(term: Term, names: _Names) -> bool:
     return any(part.op == "*" and sum(bool(names(x)) for x in part.args) > 1 for part in subterms(term))
+
+
+def _needs_to_commute_with_its_slope(link: ChainLink, reduced: Term, matrices: _Names) -> bool:
+    """The slope of A^2 is A A' + A' A, which the chain rule has written as 2 A A'."""
+    derivatives = (part for part in subterms(link.written or reduced) if kind_of(part) in DERIVATIVES)
+    powers = (part for part in subterms(*derivatives) if part.op in ("^", "exp"))
+    return any(f"{name}'" in matrices(reduced) for power in powers for name in matrices(power))
 
 
 def _holds_of_matrices(link: Term, matrices: _Names, timeout: float) -> bool:

@@ -40,7 +40,7 @@ def reductions(link: ChainLink, term: Term, sorts: SortEvidence) -> Iterator[Red
             with_its_antiderivative,
             worked_out,
             compared,
-            over_outcomes,
+            partial(over_outcomes, is_random=sorts.random.__contains__),
             entries,
             _each_sign,
             *steps,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from workbench.audit.extract.macros import Macros
 from workbench.audit.extract.scanning import Comment
 from workbench.audit.interpret.parser import DeclaredNames, DefinedFunction, DocumentParser, Interpretation
+from workbench.audit.interpret.terms import put_in
 from workbench.errors import InputError
 from workbench.kernel.terms import FALSE, Claim, Term, substitute, variable
 from workbench.notation import NotationError
@@ -41,8 +42,8 @@ class Declarations:
     def expand(self, term: Term) -> Term:
         """With the definitions written out, and each variable of the sort that it now has."""
         gauge = Gauge()
-        while defined := {v: self.definitions[v.value] for v in term.free if v.value in self.definitions}:
-            term = gauge.check(substitute(term, defined))
+        while name := next((v for v in term.free if v.value in self.definitions), None):
+            term = gauge.check(put_in(term, name, self.definitions[name.value]))
         return substitute(term, {v: variable(v.value, self.sorts.get(v.value) == "integers") for v in term.free})
 
     def hypotheses(self, term: Term) -> tuple[Term, ...]:

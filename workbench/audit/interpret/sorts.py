@@ -22,13 +22,22 @@ _SIGNS_OF_A_MATRIX = re.compile(
 _CALLED_A_MATRIX = re.compile(
     r"\b(matri(?:x|ces)|vectors?|operators?|quaternions?|tensors?|permutations?)(?:[\s,~]|and|§)*$", re.I
 )
-_SAID_TO_BE = r"(?:[\s,]|and|\$[^$]*\$)*(?:is|are|be)\b[^.;]{0,50}?\b"
+_IS = r"(?:[\s,]|and|\$[^$]*\$)*(?:is|are|be)\b"
+_SAID_TO_BE = _IS + r"[^.;]{0,50}?\b"
 _SAID_TO_BE_A_MATRIX = re.compile(_SAID_TO_BE + r"(matri(x|ces)|vectors?|operators?)\b")
-_SYMMETRIC = r"(?<![-\w])(?<!not )(?<!skew )(symmetric|covariance)\b"
+_SYMMETRIC = r"(?<![-\w])(?<!not )(?<!necessarily )(?<!skew )(?<!non )(?<!anti )(symmetric|covariance)\b"
 _CALLED_SYMMETRIC = re.compile(
     _SYMMETRIC + r"(,? (and|positive|(semi-?)?definite|real|§|matri(x|ces)))*(?:[\s,~]|and|§)*$"
 )
-_SAID_TO_BE_SYMMETRIC = re.compile(_SAID_TO_BE + _SYMMETRIC)
+# With no word between that could make it "similar to a symmetric matrix", or "never symmetric".
+_SAID_TO_BE_SYMMETRIC = re.compile(
+    _IS + r"(?:[\s,-]|\$[^$]*\$|\b(?:an?|the|its|any|and|both|also|real|square|sample|invertible|positive|semi|"
+    r"(semi)?definite)\b)*" + _SYMMETRIC
+)
+_CALLED_GENERAL = re.compile(r"\b(any|every|arbitrary|general)( square)? matri(x|ces)(?:[\s,~]|and|§)*$")
+_CALLED_RANDOM = re.compile(r"\b(random variables?|noise)(?:[\s,~]|and|§)*$")
+_SAID_TO_BE_RANDOM = re.compile(_IS + r"\s+(?:(?!not )[\w.-]+,?\s+){0,3}(random|noise)\b")
+_DEPENDS = re.compile(r"\s*(?:depends on|varies with|(?:is|be) a function of)\s+\$([A-Za-z])\$")
 _LIST_OF_NAMES = re.compile(rf"{_NAME}(,{_NAME})*(?=$|=|\\in)")  # in "the complex number (x, y)", x and y are real
 _IN_THE_COMPLEX_PLANE = re.compile(r"\\in(?:\\mathbb\{?C\}?|\\CC?\b)")
 _CALLED_COMPLEX = re.compile(r"\b(complex|imaginary)( (numbers?|variables?|units?))?(?:[\s,~]|and|§)*$", re.I)
@@ -47,7 +56,9 @@ class SortEvidence:
     def __init__(self, texts: Sequence[str]) -> None:
         self._is_abstract = any(map(_NONCOMMUTATIVE.search, texts))  # elements of groups and rings have small letters
         self._signs: dict[str, list[tuple[int, Sort]]] = defaultdict(list)
-        self._complex, self.symmetric = set(IMAGINARY_UNITS), set[str]()
+        self._complex, self.symmetric, self.random = set(IMAGINARY_UNITS), set[str](), set[str]()
+        self._general: set[str] = set()
+        self.depends_on: dict[str, set[str]] = defaultdict(set)
         self.has_complex = any(map(_COMPLEX_NUMBERS.search, texts))
         if self.has_complex:  # there, these two letters need no introduction
             self._complex |= {"z", "w"}
@@ -62,6 +73,12 @@ class SortEvidence:
                 self._signs[name].append((place, "vector" if called[1].lower().startswith("vector") else "matrix"))
         if _CALLED_SYMMETRIC.search(before) or _SAID_TO_BE_SYMMETRIC.match(formula.after):
             self.symmetric.update(subjects if _LIST_OF_NAMES.match(latex) else ())
+        if _CALLED_GENERAL.search(before):
+            self._general.update(subjects)
+        if _CALLED_RANDOM.search(before) or _SAID_TO_BE_RANDOM.match(formula.after):
+            self.random.update(subjects if _LIST_OF_NAMES.match(latex) else ())
+        if depends := _DEPENDS.match(formula.after):
+            self.depends_on[latex].add(depends[1])
         is_called = _CALLED_COMPLEX.search(before) or _SAID_TO_BE_COMPLEX.match(formula.after)
         if (listed := _LIST_OF_NAMES.match(latex)) and (is_called or _IN_THE_COMPLEX_PLANE.match(latex, listed.end())):
             self._complex.update(subjects)
@@ -72,6 +89,7 @@ class SortEvidence:
 
     def settle(self) -> None:
         """Once all has been noted. In one formula, a sign of a matrix outweighs one of a number."""
+        self.symmetric -= self._general  # the letter has both uses
         for signs in self._signs.values():
             signs.sort(key=lambda sign: (sign[0], sign[1] != "number", sign[1]))
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from workbench.audit.interpret.operations import CLOSED, INFINITY, SIGN, kind_of
 from workbench.kernel.operators import NUMBER, OPERATORS
-from workbench.kernel.terms import Term, subterms
+from workbench.kernel.terms import Term, substitute, subterms
 from workbench.notation.spellings import ROWS
 
 # The functions of numbers beyond arithmetic, by whether they take whole numbers or real ones.
@@ -77,6 +77,18 @@ def rebuilt(term: Term, change: Callable[[Term], Term]) -> Term:
     for part in subterms(term):
         done[part] = change(Term(part.op, *(done[arg] for arg in part.args), value=part.value))
     return done[term]
+
+
+@lru_cache(maxsize=1 << 12)
+def put_in(term: Term, name: Term, body: Term) -> Term:
+    """A definition speaks of the letters as they are written: under a sum over k, the k of c = k^2 is the index."""
+    if term is name or name not in term.free:
+        return body if term is name else term
+    if not term.operator.unrolled:
+        return Term(term.op, *(put_in(arg, name, body) for arg in term.args), value=term.value)
+    k, inside = term.args[0], term.args[-1]
+    at_index = substitute(body, {x: k for x in body.free if x.value == k.value})
+    return Term(term.op, k, *(put_in(end, name, body) for end in term.outside), put_in(inside, name, at_index))
 
 
 def with_constants(term: Term, names: Collection[str]) -> Term:

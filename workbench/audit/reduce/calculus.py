@@ -18,15 +18,16 @@ from workbench.audit.interpret.operations import (
     unbound,
 )
 from workbench.audit.interpret.terms import rebuilt, symbols, with_constants
-from workbench.audit.reduce.numerics import can_compute
+from workbench.audit.reduce.numerics import can_compute, may_diverge
 from workbench.audit.reduce.steps import UNCHANGED, Irreducible, Reduction, weight
 from workbench.kernel.derivatives import Differentiation, Slope, plus, times
-from workbench.kernel.terms import FALSE, ZERO, Term, minus, substitute, subterms, variable
+from workbench.kernel.terms import FALSE, TRUE, ZERO, Term, minus, substitute, subterms, variable
 
 # By custom these letters are functions, even where their argument is not written. Others are constants.
 _FUNCTIONS = frozenset("fgh")
 _COORDINATES = frozenset("uvwxyzrθ")  # constant under a partial derivative
 _BINDING = (*CLOSED, Operation.ANTIDERIVATIVE)
+_WITH_JUMPS, _WITH_CORNERS = ("if", "floor", "ceil", "mod"), ("abs", "min", "max")
 
 
 def with_its_antiderivative(link: Term) -> Iterator[Reduction]:
@@ -69,7 +70,7 @@ def _readings(link: Term) -> Iterator[tuple[frozenset[Term], str]]:
     shown = frozenset(x for part in parts if kind_of(part) in DERIVATIVES for x in _shown_to_vary(part) & letters)
     usual = {x for x in letters if x.value[0] in _FUNCTIONS or "(" in x.value or "'" in x.value}
     if operations_in(link) & {Operation.DERIVATIVE, Operation.ANTIDERIVATIVE}:
-        usual |= {x for x in letters if x.value[0] in _COORDINATES and "_0" not in x.value}
+        usual |= {x for x in letters if (x.value[0] in _COORDINATES and "_0" not in x.value) or "_dot" in x.value}
     elif Operation.PARTIAL not in operations_in(link):  # what also stands outside an integral is constant in it
         outside = rebuilt(link, lambda part: INFINITY if kind_of(part) else part).free
         usual = (usual | {x for x in letters if x.value[0] in _COORDINATES}) - outside
@@ -94,6 +95,8 @@ class _Calculus:
         derivatives = [part for part in subterms(link) if kind_of(part) in DERIVATIVES]
         # With one variable, dy/dx is the y' that the link may also have.
         self._has_primes = len({part.args[0] for part in derivatives}) <= 1
+        bars = (part for part in subterms(link) if kind_of(part) is Operation.AT)
+        self._is_at_a_point = not operations_in(*bars).isdisjoint(DERIVATIVES)
 
     def worked_out(self, side: Term) -> Term:
         return rebuilt(with_constants(side, ["e"]) if _has_exponential(side) else side, self._step)
@@ -110,7 +113,7 @@ class _Calculus:
         if kind in DERIVATIVES:
             if "_" in x.value and any(_is_akin(x, y) for y in symbols(body)):
                 raise Irreducible("a derivative by one of several indexed variables")
-            return _Slopes(x, self._varying, self._has_primes).of(body)
+            return _Slopes(x, self._varying, self._has_primes).of(body, self._is_at_a_point)
         if kind is Operation.AT and INFINITY not in term.args[1].free:
             return substitute(self._of(x, body), {x: term.args[1]})
         # Named by its depth, so that two operations that differ only in their letter are one term.
@@ -144,11 +147,19 @@ class _Slopes(Differentiation):
         super().__init__(x)
         self._varying, self._has_primes = varying, has_primes
 
-    def of(self, term: Term) -> Term:
-        """The letters that vary are functions of x while it is differentiated, and letters again afterwards."""
+    def of(self, term: Term, is_at_a_point: bool = False) -> Term:
+        """The letters that vary are functions of x while it is differentiated, and letters again afterwards.
+
+        The chain rule's formula says nothing at a jump, a corner or the edge of a domain. Where the link may speak
+        of such a point, the derivative is left to the kernel, which has the definition too.
+        """
         letters = {y: opaque_call(f"letter {y.value}", self.x) for y in term.free & self._varying if y is not self.x}
-        slope = self.slope(substitute(term, letters))
-        if FALSE in (slope.where, *slope.where.args):
+        slope = self.slope(body := substitute(term, letters))
+        moving = {part.op for part in subterms(body) if self.x in part.free}
+        is_delicate = not moving.isdisjoint(_WITH_JUMPS + _WITH_CORNERS * is_at_a_point)
+        if "call" not in moving and slope.where is not TRUE and (is_at_a_point or is_delicate):
+            return Term("diff", self.x, self.x, body)
+        if is_delicate or FALSE in (slope.where, *slope.where.args):
             raise Irreducible("a derivative that the chain rule does not settle")
         return rebuilt(slope.value, self._as_letter)
 
@@ -192,7 +203,7 @@ def compared(link: Term) -> Iterator[Reduction]:
     if link.op == "=":
         yield from _by_derivatives(link, [part for part in parts if kind_of(part) is Operation.ANTIDERIVATIVE])
     left, right = (set(_ranges(side, "")) for side in link.args)
-    if left == right and link.op == "=":
+    if left == right and link.op == "=" and not any(map(may_diverge, parts)):
         yield Reduction(partial(_insides, path=""), "comparing what is inside", refutes=False)
     if can_compute(link):
         yield UNCHANGED

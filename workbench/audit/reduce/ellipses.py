@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from workbench.audit.interpret.operations import Operation, kind_of, operation, operations_in
-from workbench.audit.interpret.terms import rebuilt
+from workbench.audit.interpret.terms import name_of, rebuilt, symbols
 from workbench.audit.reduce.steps import UNCHANGED, Irreducible, Reduction
 from workbench.kernel.terms import Term, number, renamed, substitute, subterms, variable
 
@@ -65,10 +65,15 @@ def _patterns(ending: Sequence[Term], agree: Agree) -> Iterator[tuple[Term, Term
                 yield k, n, body
 
 
+def _names(term: Term) -> set[str]:
+    return set(map(name_of, symbols(term)))
+
+
 def _start(k: Term, body: Term, before: Sequence[Term], agree: Agree) -> tuple[int, int] | None:
     """The first index, and how many of the terms before the dots follow the pattern. One alone may do so by chance."""
     is_indexed = any(part.op == "call" and k in part.args for part in subterms(body))
-    for count in range(min(len(before), 6), 0 if is_indexed or body is k else 1, -1):
+    is_one_of_a_row = len(before) > 1 and _names(before[-2]) == _names(before[-1])  # the 3 in 1 + 3 + ... + n
+    for count in range(min(len(before), 6), 0 if (is_indexed or body is k) and not is_one_of_a_row else 1, -1):
         for first in FIRST_INDICES:
             expected = (substitute(body, {k: number(first + step)}) for step in range(count))
             if all(map(agree, expected, before[-count:])):

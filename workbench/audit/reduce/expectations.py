@@ -1,6 +1,6 @@
 """Which letters are random. The prover gets the kernel's expectation; samples are taken over three outcomes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from workbench.audit.interpret.operations import MOMENTS, kind_of, operations_in
@@ -10,10 +10,10 @@ from workbench.kernel.terms import ZERO, Claim, Term, minus, number, substitute,
 from workbench.notation.vocabulary import DISTRIBUTION, OUTCOME
 
 _SIXTHS = (1, 2, 3)  # the probabilities of the outcomes
-_OFTEN_RANDOM = "xyzεϵξ"  # beside capitals
+_OFTEN_RANDOM = "xyzεϵξ"  # beside capitals, and estimators with their hats
 
 
-def over_outcomes(link: Term) -> Iterator[Reduction]:
+def over_outcomes(link: Term, is_random: Callable[[str], bool]) -> Iterator[Reduction]:
     """A failure shows little, since the text may have said that the variables are independent, or have mean 0."""
     moments = [part for part in subterms(link) if kind_of(part) in MOMENTS]
     if not moments:
@@ -24,6 +24,7 @@ def over_outcomes(link: Term) -> Iterator[Reduction]:
     outside = rebuilt(link, lambda part: ZERO if kind_of(part) else part).free
     inside = {x for part in moments for x in part.free if x.op == "real" and x.value not in ("e", "π")}
     customary = {x for x in inside if x.value[0].isupper() or x.value[0] in _OFTEN_RANDOM}
+    customary |= {x for x in inside if "_hat" in x.value or is_random(x.value)}
     random = customary or inside - outside
     members = [
         part for part in subterms(*moments) if part.op == "call" and not kind_of(part) and not part.free & random

@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations, count, islice, product
 
-from workbench.audit.interpret.operations import OF_MATRICES, Operation, kind_of, label_of, operations_in
+from workbench.audit.interpret.operations import OF_MATRICES, Operation, kind_of, label_of, operation, operations_in
 from workbench.audit.interpret.sorts import Sort
-from workbench.audit.interpret.terms import name_of
+from workbench.audit.interpret.terms import name_of, rebuilt
 from workbench.audit.reduce.steps import UNCHANGED, Irreducible, Reduction, weight
 from workbench.kernel.entries import write_out
 from workbench.kernel.evaluation import Undefined
@@ -43,6 +43,7 @@ def in_entries(
         # Nor is a link confirmed by taking for a number what is so often a vector.
         numbers = {name for name, sorts in options.items() if sorts[0] == "vector" and shapes.sorts[name] == "number"}
         is_forced = any(name[0] in "uvwxyz" or shown(name) == "vector" for name in numbers)
+        is_forced |= _may_be_spectral(link, options, shapes)
         confirms = not rank and not is_forced and not (has_blocks and kinds != {Operation.MATRIX})
         general = shapes.lifted(link)
         matrices = [x for x in subterms(general) if x.op == "matrix"]
@@ -54,6 +55,16 @@ def in_entries(
         yield Reduction(partial(shapes.weighted, symmetric=stated), words, confirms, general=claim)
         if others := [x for x in matrices if x not in stated and UNIT not in x.shape]:
             yield Reduction(partial(shapes.weighted, symmetric=matrices), f"symmetric {_listed(others)}", False)
+
+
+def _may_be_spectral(link: Term, options: Mapping[str, tuple[Sort, ...]], shapes: "_Shapes") -> bool:
+    """Whether a capital was taken for a vector only because the 2-norm of a matrix is not read."""
+
+    def frobenius(part: Term) -> Term:
+        is_spectral = kind_of(part) is Operation.NORM and label_of(part) == "2"
+        return operation(Operation.NORM, *part.args, label="F") if is_spectral else part
+
+    return next(_fitting(rebuilt(link, frobenius), options), shapes).sorts != shapes.sorts
 
 
 def _text(letter: Term) -> str:

@@ -10,6 +10,7 @@ import operator
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from workbench.audit.interpret.operations import INFINITY, Operation, kind_of, label_of, operations_in, unbound
@@ -20,6 +21,7 @@ COMPUTED = frozenset((Operation.INTEGRAL, Operation.LIMIT, Operation.SERIES, Ope
 RELATIVE_ERROR = 1e-9  # that is allowed for in each result
 MAX_TERMS = 2_048  # of a series or a sum
 MAX_CALLS = 20_000  # of integrands, for one value
+DIGITS = 400  # with which a limit is taken
 
 Values = Mapping[Term, Any]
 _ANY_NUMBERS: dict[str, Callable[..., Any]] = {
@@ -30,13 +32,13 @@ _ANY_NUMBERS: dict[str, Callable[..., Any]] = {
     "abs": abs,
     "min": min,
     "max": max,
-    "floor": math.floor,
-    "ceil": math.ceil,
     "and": lambda *xs: all(xs),
     "or": lambda *xs: any(xs),
     **RELATIONS,
 }
+_CONSTANTS = {"e": math.e, "π": math.pi}
 _FUNCTIONS = ("exp", "log", "sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh")
+_ROUNDINGS = ("floor", "ceil")  # each library's own: those of `math` would first cut a long number to a float
 
 
 class FloatingValue(NamedTuple):
@@ -74,6 +76,13 @@ def estimate(term: Term, values: tuple[tuple[Term, float], ...]) -> FloatingValu
     return None
 
 
+def may_diverge(term: Term) -> bool:
+    """Whether an operation has no letters, and yet no value is found for it."""
+    if not can_compute(term) or any(x.value not in _CONSTANTS for x in _variables(term)):
+        return False
+    return estimate(term, tuple((x, _CONSTANTS[x.value]) for x in _variables(term))) is None
+
+
 class _Floats:
     """Values in the arithmetic of `math`, `cmath` or mpmath."""
 
@@ -101,7 +110,7 @@ class _Floats:
                 raise _NoValue
             parts = (self._body(term, at, self._number(k)) for k in range(first, last + 1))
             return sum(parts) if op == "sum" else math.prod(parts)
-        if op in _ANY_NUMBERS or op in (*_FUNCTIONS, "^", "pi", "factorial", "binomial"):
+        if op in _ANY_NUMBERS or op in (*_FUNCTIONS, *_ROUNDINGS, "^", "pi", "factorial", "binomial"):
             return self._applied(op, *[self.value(arg, at) for arg in term.args])
         if longer := spelled_out(term):
             return self.value(longer, at)
@@ -113,6 +122,8 @@ class _Floats:
                 self.scale = max(self.scale, *(1e-4 * abs(x) for x in xs))
             return _ANY_NUMBERS[op](*xs)
         if op not in ("log", "sqrt", "atan") and xs and abs(xs[-1]) > 1e100:  # mpmath would never finish
+            raise _NoValue
+        if op in _ROUNDINGS and self.library is cmath:
             raise _NoValue
         if op == "factorial":
             return math.gamma(_whole(xs[0]) + 1)
@@ -136,14 +147,14 @@ class _Floats:
                 self.scale = 1e-4
                 return self._body(term, at, 1j)
             case Operation.INTEGRAL if self.library is math:
-                return self._integral(lambda x: self._body(term, at, x), *bounds)
+                return self._integral(lambda x: self._body(term, at, x), _landmarks(term.args[-1]), *bounds)
             case Operation.SERIES if self.library is math:
                 return self._series(lambda k: self._body(term, at, float(_whole(bounds[0]) + k)))
             case Operation.LIMIT if self.library is math:
                 return self._limit(term, at)
         raise _NoValue
 
-    def _integral(self, f: Callable[[float], float], low: float, high: float) -> float:
+    def _integral(self, f: Callable[[float], float], landmarks: set[float], low: float, high: float) -> float:
         """It has to converge absolutely, or else parts that cancel would hide a divergence."""
         from scipy.integrate import quad
 
@@ -151,6 +162,10 @@ class _Floats:
         size, _, _, *trouble = quad(lambda x: abs(f(x)), low, high, epsabs=0, epsrel=1e-3, full_output=True)
         if trouble or (abs(size) < 1e-9 and low != high) or (size < 0) != (high < low):  # it may have missed a peak
             raise _NoValue
+        if cuts := [x for x in landmarks if min(low, high) < x < max(low, high)]:
+            pieces = pairwise(sorted({low, high, *cuts}))
+            if sum(quad(lambda x: abs(f(x)), *ends, full_output=True)[0] for ends in pieces) > 1.01 * abs(size):
+                raise _NoValue
         x, _, _, *trouble = quad(f, low, high, epsabs=1e-11 * abs(size), epsrel=1e-11, full_output=True)
         if trouble:
             raise _NoValue
@@ -166,32 +181,67 @@ class _Floats:
             if k >= 128 and abs(last) == self.scale:  # they are still growing
                 raise _NoValue
             quiet = quiet + 1 if abs(last) <= 1e-15 * self.scale else 0
-            if quiet > 20 and self.scale:
+            if quiet > 20 and self.scale and _stays_below(term, k, 1e-15 * self.scale):
                 return total
             if k >= 31 and (k + 1).bit_count() == 1:
                 rows.append(row := [total])
                 for order, above in enumerate(rows[-2], 1):
                     row.append(row[-1] + (row[-1] - above) / (2**order - 1))
-        if abs(last) > 0.01 * self.scale or abs(rows[-1][-1] - rows[-2][-1]) > 1e-10 * self.scale:
+        is_fading = abs(last) <= min(0.01 * self.scale, 0.75 * abs(term(MAX_TERMS // 2 - 1)))
+        if not is_fading or abs(rows[-1][-1] - rows[-2][-1]) > 1e-10 * self.scale:
             raise _NoValue
         return rows[-1][-1]
 
     def _limit(self, term: Term, at: Values) -> float:
-        """With 150 digits, the body can be evaluated so near the point that it is its limit."""
+        """With many digits, the body can be evaluated so near the point that it is its limit.
+
+        The values have to close in fast, and must not depend on how they were rounded.
+        """
         from mpmath import mp
 
         precise, found = _Floats(mp), list[float]()
-        with mp.workdps(150):
+        with mp.workdps(DIGITS):
             at = {x: mp.mpf(value) for x, value in at.items()}
             point = precise.value(term.args[1], at)
-            for step in (mp.mpf(10) ** -20 / mp.pi, mp.mpf(10) ** -25 / mp.e, mp.mpf(10) ** -30 / mp.euler):
-                sides = {"+": [point + step], "-": [point - step]}.get(label_of(term), [point + step, point - step])
-                for x in [mp.sign(point) / step] if mp.isinf(point) else sides:
-                    found.append(float(precise._body(term, at, x)))
+            steps = mp.mpf(10) ** -20 / mp.pi, mp.mpf(10) ** -25 / mp.e, mp.mpf(10) ** -30 / mp.euler
+            for side in [1] if mp.isinf(point) else {"+": [1], "-": [-1]}.get(label_of(term), [1, -1]):
+                xs = [mp.sign(point) / step if mp.isinf(point) else point + side * step for step in steps]
+                far, near, nearest = values = [precise._body(term, at, x) for x in xs]
+                if abs(nearest - near) > abs(near - far) / 1000 + 1e-60:
+                    raise _NoValue
+                blurred = (_Blurred(mp, term.args[0], sign)._body(term, at, xs[-1]) for sign in (1, -1))
+                found += map(float, (*blurred, *values))
         if not max(found) - min(found) <= 1e-12 * abs(found[-1]) + 1e-15:
             raise _NoValue
         self.scale = max(self.scale, 1e-5)
         return found[-1]
+
+
+class _Blurred(_Floats):
+    """Each value that moves with x is changed in its last digits. In log(1 + e^(-x)), rounding leaves nothing else."""
+
+    def __init__(self, library: Any, x: Term, sign: int) -> None:
+        super().__init__(library)
+        self._x, self._sign, self._count = x, sign, 0
+
+    def value(self, term: Term, at: Values) -> Any:
+        result = super().value(term, at)
+        if term.boolean or self._x not in term.free:
+            return result
+        self._count += self._sign
+        return result * (1 + 1000 * self._count * self.library.eps)
+
+
+def _landmarks(body: Term) -> set[float]:
+    """Where a peak may stand so far from 0 that a quadrature steps over it."""
+    return {sign * float(x.value) for x in subterms(body) if x.op == "num" and x.value > 10 for sign in (1, -1)}
+
+
+def _stays_below(term: Callable[[int], float], start: int, bound: float) -> bool:
+    """As far as a few later terms show, until they are too large to compute."""
+    with suppress(OverflowError):
+        return all(abs(term(k)) <= bound for k in (start + 10 * 2**i for i in range(7)))
+    return True
 
 
 def _whole(x: Any) -> int:
