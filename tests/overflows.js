@@ -37,6 +37,9 @@ async () => {
     const own = box(text);
     if (sticksOut(own, frame) || own.bottom > frame.bottom + 2 * SLACK) report("leaves its drawing", text);
   }
+  for (const math of document.querySelectorAll("math")) {
+    if (math.getClientRects().length > 1) report("broken where the browser chose", math);
+  }
   for (const error of document.querySelectorAll("merror")) report("is no MathML", error);
   const innermost = found.filter((x) => !found.some((y) => y !== x && x.element.contains(y.element)));
   return innermost.map(({ fault, element }) => `${fault}: ${element.textContent.trim().slice(0, 80)}`);

@@ -62,6 +62,7 @@ def slips_paper():
     paper.define("p(m, n) = if(m + n > 2 m n + 1 and m - n > 3, (m^2 + 2 m n + n^2 + m + n + 1)/2 - m n, m n + m + n)")
     branches = paper.result("branches", "p(m, 0) = m", assume="0 <= m <= 3")
     branches.chain("p(m, 0)", step("= if(m > 1 and m > 3, (m^2 + m + 1)/2, m)", "2"), step("= 0 + m", "3"), "= m")
+    branches.fact("sum(k, 1, 2, if(k > m + 2 and k > 2 m + 1, (m + k)(m + k + 1) - m^2 - k^2, 0)) >= 0")
     paper.result("misuse", "p(m, 0) >= m", assume="m >= 0").use("branches")
 
     sequence = {"sequence": "a(i)", "assume": "forall(i, 1, n, a(i) > 0)"}

@@ -1,6 +1,7 @@
 """What a reader is told of a broken proof, and of the new notation."""
 
 import re
+from math import log, sqrt
 
 import pytest
 
@@ -93,6 +94,13 @@ def test_counterexamples_with_sequences_and_random_variables(views):
     ]
     assert re.match(r"so at i = \d, a\(\d\) <= ", list(paragraphs(views["rising"].working))[-1])
     assert next(paragraphs(views["variance"].working)).startswith("Take 2 outcomes with the probabilities ")
+
+
+def test_irrational_sides_are_also_given_in_decimals():
+    paper = Paper("p", reals="x")
+    paper.erratum("e", "log(x) >= sqrt(x)", witness={"x": 3})
+    (erratum,) = Report(verify(paper, cache=False, grid=2)).papers[0].errata
+    assert f"(about {log(3):.3f} ≥ {sqrt(3):.3f}), which is false" in list(paragraphs(erratum.working))[-1]
 
 
 def test_long_hypotheses_have_tags_by_which_steps_cite_them(views):

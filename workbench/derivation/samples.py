@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -77,10 +77,11 @@ class Samples:
 
 def _interest(point: Point) -> tuple[int, int]:
     """An example shows most if its matrices and tables have several values each, and is then best short."""
-    return sum(len(set(_entries(value))) > 1 for value in point.values()), -len(str(point))
+    return sum(map(is_varied, point.values())), -len(str(point))
 
 
-def _entries(value: Any) -> Iterable[Any]:
-    if isinstance(value, Matrix):
-        return value.entries
-    return value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()
+def is_varied(value: Any) -> bool:
+    """Whether it is a matrix, a table or a list with two different values in it."""
+    if isinstance(value, Matrix | Mapping):
+        value = list(value.entries if isinstance(value, Matrix) else value.values())
+    return isinstance(value, list) and len(set(value)) > 1

@@ -1,14 +1,17 @@
 """The worked example of a case: a small point in it, and the value of each line there."""
 
 from collections.abc import Collection, Iterable, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from itertools import count, product
 
 from workbench.derivation.opaque import Equations, opaque_calls
+from workbench.derivation.samples import is_varied
 from workbench.kernel.operators import NUMBER
 from workbench.kernel.terms import UNIT, ZERO, Claim, Term
 from workbench.kernel.values import Point
 from workbench.notation import number_term
+from workbench.notation.text import chain_links
 from workbench.prover.witnesses import is_number
 from workbench.report import values
 from workbench.report.prose import Text, capitalised, series
@@ -36,10 +39,14 @@ class Example:
         """A sentence on what the line comes to."""
         point = self._point_for(line)
         said = values.reading(line, point)
+        is_list = line.op == "and" and not chain_links(line) and all(map(chain_links, line.args))
+        if is_list and values.truth(line, point):
+            return ("It reads ", said, ".")
         if not isinstance(said, Term):
             return (capitalised(said), ".")
         is_false = line.boolean and values.truth(line, point) is False
-        return ("It reads " if line.boolean else "It comes to ", said, ", which is false." if is_false else ".")
+        ending = ", which is false." if is_false else "."
+        return ("It reads " if line.boolean else "It comes to ", said, values.roughly(line, point), ending)
 
     def _point_for(self, term: Term) -> Point:
         """With the values that the citations give to the term's opaque quantities."""
@@ -58,7 +65,7 @@ def _opaque(term: Term) -> tuple[Term, ...]:
 def example(
     start: Point, conditions: Sequence[Term], formulas: Sequence[Term], reach: int, equations: Equations
 ) -> Example | None:
-    """At or near `start`, which meets the conditions. None if it lacks a matrix or a table that the formulas need."""
+    """At or near `start`, which meets the conditions. None if its matrices or tables are missing or trivial."""
     free = {x for term in (*conditions, *formulas) for x in term.free}
     names = sorted({x.value for x in free}, key=values.alphabetical)
     if not names:
@@ -66,12 +73,21 @@ def example(
     if all(map(is_number, free)):
         named = {x for term in formulas for x in values.letters(term) if x.op == "call" and not x.value.shown}
         point = _less_plain(start, conditions, names, [x for x in named if not _opaque(x)], reach, equations)
-    elif start.keys() >= {*names}:
-        point = {name: start[name] for name in names}
+    elif start.keys() >= {*names} and any(is_varied(start[name]) for name in names):
+        point = _rounder({name: start[name] for name in names}, conditions, equations)
     else:
         return None
     found = Example(point, equations, free)
     return found if any(map(found.value, formulas)) else None
+
+
+def _rounder(point: Point, conditions: Sequence[Term], equations: Equations) -> Point:
+    """Sample points are drawn to break claims, so they have numbers such as -2001/1000 where any would do."""
+    inside = Term("and", *conditions)
+    for name in [name for name, x in point.items() if isinstance(x, Fraction) and x.denominator > 4]:
+        tries = ({**point, name: x} for x in (2, 3, Fraction(1, 2), 1))
+        point = next((moved for moved in tries if Example(moved, equations).meets(inside)), point)
+    return point
 
 
 def _less_plain(

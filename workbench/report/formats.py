@@ -60,7 +60,7 @@ class Html(Format):
 
     def finish(self, page: str) -> str:
         # A line may break after any <math>, which would leave its comma to start the next.
-        return re.sub(r"</math>([,.;:)]+)(?=[\s<])", r"<mtext>\1</mtext></math>", page)
+        return re.sub(r"(</math>(?:</formula-part>)*)([,.;:)]+)(?=[\s<])", r"<mtext>\2</mtext>\1", page)
 
 
 # GitHub stops typesetting a page once its formulas and their opening braces number more than this.

@@ -1,11 +1,11 @@
 """LaTeX as MathML that breaks across lines.
 
-Browsers never break a <math> element, so a long formula becomes several, cut where a typesetter would cut it. The
+Chromium never breaks a <math> element, so a long formula becomes several, cut where a typesetter would cut it. The
 pieces are converted one by one; they recur all through a derivation, so most are converted only once.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from html import unescape
 from typing import NamedTuple
@@ -37,7 +37,9 @@ _TOKEN = re.compile(
     rf"|(?P<close>\\right(?:[)\]]|\\[A-Za-z]+)|\\r{_FENCE}|\\end|[)\]}}])"
 )
 _SCRIPTS = re.compile(r"^(?:[_^]\{(?:[^{}]|\{[^{}]*\})*\})*")
-_CASES = re.compile(r"\\begin\{cases\} ((?:(?!\\begin).)*) \\end\{cases\}")
+_CASES = re.compile(
+    r"(.*?)(\\left\()?\\begin\{cases\} (.*) \\end\{cases\}(?(2)\\right\))"
+)  # after factors or sums, if any
 _BRACKETS = {"(": ("(", ")"), "[": ("[", "]"), r"\lVert": ("‖", "‖"), r"\lvert": ("|", "|"), r"\langle": ("⟨", "⟩")}
 _SMALL_LEFT = re.compile(rf"(?<!\\left)([(\[]|\\l{_FENCE})")
 _SMALL_RIGHT = re.compile(rf"(?<!\\right)([)\]]|\\r{_FENCE})")
@@ -79,7 +81,19 @@ _MENDS = [
 
 @lru_cache(maxsize=1 << 14)
 def mathml(latex: str) -> str:
-    return _broken(_pieces(latex), 0)
+    first, *others = _broken(_pieces(latex), 0, _part).split("<math>")
+    # Firefox needs to be told where a line may break, since the stylesheet has to forbid it inside a <math>.
+    return first + "<wbr/>".join(f"<math>{other}" for other in others)
+
+
+def _inner(latex: str) -> str:
+    """Of what stands in brackets. It is not put in parts, which would keep the brackets from being glued to it."""
+    return _broken(_pieces(latex), 0, str)
+
+
+def _part(markup: str) -> str:
+    """The stylesheet has a line break before such a part sooner than inside it."""
+    return f"<formula-part>{markup}</formula-part>" if markup.count("<math>") > 1 and "<span" not in markup else markup
 
 
 def _pieces(latex: str) -> list[tuple[str, str]]:
@@ -94,7 +108,7 @@ def _pieces(latex: str) -> list[tuple[str, str]]:
     return [piece for piece in (*pieces, (operator, latex[start:])) if any(piece)]
 
 
-def _broken(pieces: list[tuple[str, str]], level: int) -> str:
+def _broken(pieces: list[tuple[str, str]], level: int, part: Callable[[str], str]) -> str:
     """With a chance to break before each operator of this level in `_BREAKS`, and of later ones where need be."""
     if len(pieces) == 1 and glyphs(pieces[0][1]) > UNBROKEN:
         operator, latex = pieces[0]
@@ -107,7 +121,10 @@ def _broken(pieces: list[tuple[str, str]], level: int) -> str:
         if not groups or piece[0] in _BREAKS[level]:
             groups.append([])
         groups[-1].append(piece)
-    return "".join(_broken(group, level + 1) for group in groups)
+    parts = [_broken(group, level + 1, part) for group in groups]
+    if parts[1:] and len(groups[0]) == 1 and glyphs(pieces[0][1]) <= 3 and not pieces[0][0]:  # a lone letter
+        parts[:2] = [_glued(*parts[:2])]
+    return "".join(map(part, parts)) if parts[1:] else parts[0]
 
 
 def _math(content: str) -> str:
@@ -126,10 +143,10 @@ def _either(latex: str, narrow: str) -> str:
 
 def _cases(latex: str) -> str | None:
     """A definition by cases, with each condition under its value."""
-    if not (cases := _CASES.fullmatch(latex)):
+    if latex.count(r"\begin") != 1 or not (cases := _CASES.fullmatch(latex)):
         return None
-    cells = "".join(f"<span>{mathml(cell)}</span>" for cell in re.split(r" & | \\\\ ", cases[1]))
-    return _either(latex, f'<span class="cases">{cells}</span>')
+    cells = "".join(f"<span>{_inner(cell)}</span>" for cell in re.split(r" & | \\\\ ", cases[3]))
+    return _either(latex, f'{_inner(cases[1].rstrip())}<span class="cases">{cells}</span>')
 
 
 def _fraction(latex: str) -> str | None:
@@ -142,7 +159,7 @@ def _fraction(latex: str) -> str | None:
         return None
     top, bottom = (part if part.isalnum() else fenced(part) for part in parts)
     sign = brackets[0].before.removesuffix(r"\frac")
-    return _either(latex, mathml(sign + top) + _glued(_math(_operand("/")), mathml(bottom)))
+    return _either(latex, _inner(sign + top) + _glued(_math(_operand("/")), _inner(bottom)))
 
 
 class _Bracket(NamedTuple):
@@ -171,7 +188,7 @@ def _opened(latex: str) -> str | None:
     if not brackets:
         return None
     before, opening, inside, after = max(brackets, key=lambda bracket: glyphs(bracket.inside))
-    if (inner := mathml(inside)).count("<math>") == 1:
+    if (inner := _inner(inside)).count("<math>") == 1:
         return None
     left, right = _BRACKETS[opening.removeprefix(r"\left")]
     look = 'lspace="0" rspace="0" ' + ('minsize="2.1em"' if opening.startswith(r"\left") else 'stretchy="false"')
@@ -180,7 +197,7 @@ def _opened(latex: str) -> str | None:
     closing = closing.replace("<mo>?</mo>", f'<mrow><mo form="postfix" {look}>{right}</mo></mrow>', 1)
     whole = _glued(_math(f'<mrow><mo form="prefix" {look}>{left}</mo></mrow>'), inner, _math(closing))
     is_factor = before.endswith(" ") and glyphs(before) > UNBROKEN / 3  # and no function's name
-    return (mathml(before.rstrip()) + whole if is_factor else _glued(mathml(before), whole)) + mathml(rest.lstrip())
+    return (_inner(before.rstrip()) + whole if is_factor else _glued(_inner(before), whole)) + _inner(rest.lstrip())
 
 
 def _product(latex: str) -> str | None:
@@ -191,7 +208,7 @@ def _product(latex: str) -> str | None:
     if not cuts or r"\begin" in latex or r"\text" in latex:
         return None
     cut = min(cuts, key=lambda at: abs(2 * at - len(latex)))
-    return mathml(latex[:cut]) + mathml(latex[cut + 1 :])
+    return _inner(latex[:cut]) + _inner(latex[cut + 1 :])
 
 
 @lru_cache

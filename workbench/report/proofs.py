@@ -205,7 +205,7 @@ class ProofLayout:
             case _ if not holds:
                 return "The proof is to end in" if step.verdict == "proved" else "It remains to show that"
             case "thus" if before and before.kind == "suppose":
-                return ("Since ", step.terms[0].args[0], " was arbitrary,")
+                return _arbitrary(step.terms[0])
             case "thus":
                 return "In every case,"
             case _ if before is None:
@@ -327,6 +327,14 @@ def _needs(owed: Sequence[Term]) -> Text:
     defined = [h.args[0] for h in owed if h.op == "defined"]
     exist = (series(defined), " to be defined") if defined else ()
     return (clauses(formulas), ", and ", exist) if formulas and defined else exist or clauses(formulas)
+
+
+def _arbitrary(formula: Term) -> Text:
+    indices = []
+    while formula.op == "forall":
+        indices.append(formula.args[0])
+        formula = formula.args[-1]
+    return ("Since ", series(indices), " were" if indices[1:] else " was", " arbitrary,")
 
 
 def _without_single_indices(formula: Term) -> Term:

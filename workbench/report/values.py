@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, pairwise
+from numbers import Rational
 from typing import Any
 
 from workbench.derivation.opaque import opaque_calls
 from workbench.kernel.evaluation import Undefined, evaluate
-from workbench.kernel.numbers import Undecided, floor
+from workbench.kernel.numbers import Undecided, floor, multiply
 from workbench.kernel.operators import MATRIX, NUMBER
 from workbench.kernel.terms import FALSE, TRUE, Claim, Term, subterms, unfold
-from workbench.kernel.values import Point
+from workbench.kernel.values import Matrix, Point
 from workbench.notation import number_term
 from workbench.notation.overloading import applied, written
 from workbench.notation.text import chain_links
@@ -22,6 +23,8 @@ from workbench.report.prose import Text, series
 _NO_VALUE = (Undefined, Undecided, KeyError)
 _CONNECTIVES = ("and", "or", "not", "implies", "iff")
 _WRITTEN_OUT = {"sum": "+", "prod": "*"}
+_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
+_PRECISION = 2**128
 _MOST_SIDES = 6
 _MOST_NAMES = 4
 _MOST_TERMS = 4  # of a sum or a forall that is written out
@@ -80,7 +83,25 @@ def reading(term: Term, point: Point) -> Text:
         return value(term, point) or _lacking(term, point)
     # With numbers alone, nobody could tell which part of "not (a > 0 and b > 0)" had become "0 > 0".
     parts = [_tested(part, point) for part in dict.fromkeys(advice.decisive(term, point))]
+    if term.op == "implies" and not truth(term.args[0], point):
+        return (_in_turn(parts) or "the condition fails", ", so nothing is claimed")
     return _in_turn(parts) or ("it holds" if holds else "it fails")
+
+
+def roughly(comparison: Term, point: Point) -> Text:
+    """In decimals, if a side is irrational: nobody sees at a glance whether log(3) < sqrt(2)."""
+    if chain_links(comparison) != (comparison,):
+        return ()
+    sign, sides = written(comparison)
+    try:
+        exact = [evaluate(side, point) for side in sides]
+        if any(isinstance(x, Matrix) for x in exact) or all(isinstance(x, Rational) for x in exact):
+            return ()
+        left, right = (floor(multiply(x, _PRECISION)) / _PRECISION for x in exact)
+    except (*_NO_VALUE, OverflowError):
+        return ()
+    shown = [f"{x:.4g}".replace("-", "−") for x in (left, right)]
+    return () if shown[0] == shown[1] else f" (about {shown[0]} {_SIGNS.get(sign, sign)} {shown[1]})"
 
 
 def _tested(test: Term, point: Point) -> Text:
@@ -165,7 +186,7 @@ def counterexample(claim: Claim, point: Point) -> list[Paragraph]:
     elif false.op in _CONNECTIVES and not chain_links(false):
         verdict = (subject, " is false: ", reading(false, point), ".")
     else:
-        verdict = (subject, " reads ", value(false, point) or false, ", which is false.")
+        verdict = (subject, " reads ", value(false, point) or false, roughly(false, point), ", which is false.")
     if not steps:
         return [Paragraph((opening, "But ", verdict))]
     return [Paragraph((opening, "Then"), items=tuple(steps)), Paragraph(("so ", verdict))]
