@@ -126,7 +126,7 @@ def test_each_kind_of_overflow_is_noticed(browser, request, tmp_path):
     words = "some words " * 20
     (file := tmp_path / "bad.html").write_text(f"""<!doctype html><meta name="viewport" content="width=device-width">
         <p style="white-space: nowrap">{words}</p>
-        <p style="overflow: auto"><math>{"<mi>x</mi>" * 200}</math></p>
+        <p style="overflow: auto"><math style="white-space: nowrap">{"<mi>x</mi>" * 200}</math></p>
         <p style="overflow: hidden; height: 1em">{words}</p>
         <svg width="100" height="30"><text y="20">{words}</text></svg>""")
     page, *faults = (fault.partition(":")[0] for fault in request.getfixturevalue(browser)(file))
