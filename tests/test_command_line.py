@@ -15,6 +15,8 @@ from workbench.cli.progress import progress
     [
         ([], 0, ["start a proof file", "workbench new first"]),
         (["help"], 0, ["start a proof file"]),
+        (["--help"], 0, ["teach:\n  explain ", "proofs:\n  new "]),
+        (["mark"], 2, ["usage: workbench mark", "required: DIR\n"]),
         (["help", "prove"], 0, ["--assume"]),
         (["--version"], 0, [f"proof-workbench {version('proof-workbench')}"]),
         (["prove", "x^2", ">=", "0"], 2, ["usage: workbench prove", "arguments: >= 0", "quotes"]),

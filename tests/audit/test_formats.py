@@ -5,6 +5,7 @@ import json
 import pytest
 
 from workbench import InputError, audit_file
+from workbench.cli import main
 
 TRUE, SLIP = "(y+1)^2 = y^2 + 2y + 1", "(y+4)(y-1) = y^2 + 3y + 4"
 CELLS = [
@@ -42,6 +43,26 @@ def test_links_are_found_at_their_lines_and_code_is_passed_over(audited, suffix,
     assert (true.status, slip.status) == ("confirmed", "wrong")
     assert TRUE in lines[true.line - 1]
     assert slip.line == max(number for number, line in enumerate(lines, 1) if "3y + 4" in line)
+
+
+@pytest.mark.parametrize("indent", [1, None])
+def test_a_finding_in_a_notebook_names_its_cell(tmp_path, capsys, indent):
+    cells = [*CELLS, {"cell_type": "markdown", "source": []}, {"cell_type": "markdown", "source": f"${TRUE}$"}]
+    (path := tmp_path / "notes.ipynb").write_text(json.dumps({"cells": cells}, indent=indent))
+    assert [link["cell"] for link in audit_file(path).as_json()["links"]] == [2, 2, 4]
+    assert main(["audit", str(path), "--out", str(tmp_path)]) == 1
+    assert "(cell 2)" in capsys.readouterr().out and "cell 2" in (tmp_path / "audit.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "layout"),
+    [(".tex", "{}\n${}$"), (".md", "{}\n\n${}$"), (".ptx", "{}\n<m>{}</m>"), (".rst", "{}\n\n:math:`{}`")],
+)
+def test_the_comment_that_is_advised_works_in_that_format(tmp_path, capsys, suffix, layout):
+    (path := tmp_path / f"notes{suffix}").write_text(layout.format("", "|t| = t"))
+    assert main(["audit", str(path)]) == 0
+    path.write_text(layout.format(capsys.readouterr().err.split("such as")[1].strip(), "|t| = t"))
+    assert [link.status for link in audit_file(path).links] == ["confirmed"]
 
 
 @pytest.mark.parametrize(("suffix", "cause"), [(".ipynb", "no notebook"), (".ptx", "not well-formed XML.*line 1")])

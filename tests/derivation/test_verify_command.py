@@ -20,6 +20,17 @@ def run(text, *options):
     return main(["verify", "proof.py", *options])
 
 
+def test_a_broken_step_is_named_once_and_worked_out(capsys):
+    assert run(HEAD + 'paper.lemma("1", "n^2 > n").fact("n^2 + 1 > 2n", "7")') == 1
+    output = capsys.readouterr().out
+    assert (output.lower().count("step (7) is refuted"), output.count("where it reads")) == (1, 2)
+
+
+def test_a_result_about_sequences_is_tried_at_sample_points(capsys):
+    assert run(HEAD + 'paper.lemma("1", "sum(i, 1, n, a(i)^2) >= 0", sequence="a(i)")') == 0
+    assert "sample points" in capsys.readouterr().out
+
+
 def snapshot(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 

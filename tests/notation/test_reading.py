@@ -99,6 +99,8 @@ def test_precedence_is_pythons():
         ("2ab", 2, r"a\*b"),
         ("H0 + 1", 1, "did you mean H_0"),
         ("Max(a, b)", 1, "did you mean max"),
+        ("trace(x)", 1, r"write tr\(A\)"),
+        ("integral(x, 0, 1, x)", 1, "audit"),
         ("cot(x)", 1, "not in the notation"),
         ("(a + b", 1, "never closed"),
         ("a + b)", 6, r"found '\)'"),
@@ -273,3 +275,20 @@ def test_long_sums_are_flat():
 def test_sympy_is_not_imported():
     code = "import sys, workbench.notation as n; n.read_claim('x > 0'); sys.exit('sympy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "declared", "ending"),
+    [
+        ("A' A = A", {"matrix": "A: n × n"}, "write A^T for a transpose"),
+        ("u'(A u) >= 0", {"matrix": "A: n × n", "vector": "u: n"}, "write u^T for a transpose"),
+        ("A^(-1) A = I", {"matrix": "A: n × n"}, "as in I(n)"),
+        ("inv(A) = A", {"matrix": "A: n × n"}, "write A^(-1)"),
+        ("d/dx x^2 = 2x", {}, "write diff(..., x)"),
+        ("d/dt (t^2) = 2t", {"reals": "t"}, "write diff(..., t)"),
+        ("sum(k, 1, n, k) = n(n + 1)/2", {}, "write n*(...))"),
+    ],
+)
+def test_a_newcomers_spelling_is_answered_with_the_notations(text, declared, ending):
+    with pytest.raises(NotationError, match=re.escape(f"{ending} (column")):
+        read_claim(text, **declared)

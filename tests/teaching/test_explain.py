@@ -27,6 +27,12 @@ def test_values_are_exact(at):
     assert values == ["17/8", "17/8", "1", "1"]
 
 
+def test_a_value_that_is_not_rational_comes_with_its_decimals():
+    text = repr(explain("tutorial/logarithm", at="x=1, y=3"))
+    assert "→ log(2) ≈ 0.693147" in text and text.count("≈ 0.549306") == 2
+    assert "≈" not in repr(explain("tutorial/means", at="x=4, y=9"))
+
+
 def test_the_hypothesis_that_fails_is_named(command):
     status, output = command("explain", "tutorial/means", "--at", "x=1,y=-4")
     assert status == 1 and "The hypothesis y >= 0 fails: -4 >= 0 is false" in output and "Proof" not in output

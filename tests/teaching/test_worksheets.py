@@ -36,6 +36,18 @@ def test_a_solution_that_is_printed_elsewhere_is_pointed_out():
     assert worksheet("tutorial/square", blank="4").notes == ("The solution to Q1 is printed elsewhere on the sheet.",)
 
 
+def test_a_result_with_nothing_to_ask_is_left_off_a_sheet_of_several():
+    paper = Paper("p", reals="x")
+    paper.lemma("1", "x^2 >= 0")
+    with pytest.raises(InputError, match="nothing in p/lemma-1"):
+        worksheet(paper)
+    paper.lemma("2", "x^2 + 2x >= -1").chain("x^2 + 2x", "= (x + 1)^2 - 1", ">= -1")
+    paper.lemma("3", "x^4 >= 0")
+    sheet = worksheet(paper)
+    assert (sheet.id, [note.split()[0] for note in sheet.notes]) == ("p/lemma-2", ["p/lemma-1", "p/lemma-3"])
+    assert mark("worksheet", "worksheet/teacher/solutions.txt").score == 1
+
+
 def test_facts_and_lines_without_labels_can_be_blank():
     paper = Paper("p", integers="n")
     with paper.lemma("1", "even(n^2 + n)") as lemma:

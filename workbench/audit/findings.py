@@ -30,6 +30,7 @@ class Finding:
     reason: str
     file: Path = Path()
     line: int = 0  # of the relation; for a wrong link, of the slip if that could be placed
+    cell: int | None = None  # in a notebook, whose reader sees no lines
     left: str = ""  # LaTeX, with macros expanded
     relation: str = ""
     right: str = ""
@@ -51,6 +52,7 @@ class Finding:
         plain = ("line", "status", "reason", "witness", "left", "relation", "right", "displayed", "evidence", "values")
         return {
             "file": str(self.file),
+            "cell": self.cell,
             **{name: getattr(self, name) for name in plain},
             "rule": self.rule and self.rule.label,
             "assumptions": [{"text": x.text, "line": x.line} for x in self.assumptions],

@@ -12,22 +12,31 @@ from importlib import import_module
 
 from workbench.errors import InputError
 
-COMMANDS = {
-    "verify": "check proof files and write their report",
-    "prove": "prove a claim, or find a counterexample",
-    "enumerate": "check a claim at every point of an integer grid",
-    "recheck": "check the certificates of a report with the kernel alone",
-    "audit": "find the algebra slips in a LaTeX or Markdown document",
-    "factorize": "factorize and cluster non-negative data with SMNMF",
-    "experiments": "compare SMNMF with other clustering methods, and with its theorems",
-    "rlct": "bound or measure the real log canonical threshold of NMF",
-    "rank": "choose the inner dimension of NMF from the data",
-    "explain": "walk through a derivation, with numbers if you give some",
-    "worksheet": "write a derivation with blanks in it, and its solutions",
-    "mark": "mark students' answers to a worksheet",
-    "serve": "check lines in the browser as they are typed: a scratch pad, and worksheets",
-    "new": "start a proof file",
+USES = {
+    "check a claim or a document": {
+        "prove": "prove a claim, or find a counterexample",
+        "enumerate": "check a claim at every point of an integer grid",
+        "audit": "find the slips in a LaTeX, Markdown or Jupyter document",
+    },
+    "write and check proofs": {
+        "new": "start a proof file",
+        "verify": "check proof files; write a report, or SymPy and Lean files",
+        "recheck": "check the certificates of a report with the kernel alone",
+    },
+    "teach": {
+        "explain": "walk through a derivation, with numbers if you give some",
+        "worksheet": "write a derivation with blanks in it, and its solutions",
+        "serve": "open a scratch pad and worksheets to the browser",
+        "mark": "mark students' answers to a worksheet",
+    },
+    "factorize data (non-negative matrix factorization, NMF)": {
+        "factorize": "factorize and cluster non-negative data with SMNMF",
+        "rank": "choose the inner dimension of NMF from the data",
+        "rlct": "bound or measure the real log canonical threshold of NMF",
+        "experiments": "compare SMNMF with other methods, and with its theorems",
+    },
 }
+COMMANDS = {name: summary for commands in USES.values() for name, summary in commands.items()}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -37,13 +46,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         words = [*words[1:2], "--help"]
     parser = argparse.ArgumentParser(
         prog="workbench",
-        description="Check the algebra in mathematical papers.",
-        epilog="To begin: workbench new first. For a command's options: workbench COMMAND --help.",
+        usage="%(prog)s [-h] [--version] COMMAND ...",
+        description=_overview(),
+        epilog="To begin: workbench new first\nFor a command's options: workbench COMMAND --help",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=_version() if "--version" in words else "")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", prog=parser.prog, help=argparse.SUPPRESS)
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
+        command = commands.add_parser(name, description=summary)
         if words[:1] == [name]:  # only the chosen command is imported
             module = import_module(f"workbench.cli.{name}")
             module.configure(command)
@@ -73,6 +84,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         print(f"{traceback.format_exc()}internal error: there is no verdict; please report this", file=sys.stderr)
         return 70
+
+
+def _overview() -> str:
+    """argparse cannot put subcommands under headings."""
+    lines = ["Check the algebra in mathematical papers."]
+    for use, commands in USES.items():
+        lines += ["", f"{use}:", *(f"  {name:13}{summary}" for name, summary in commands.items())]
+    return "\n".join(lines)
 
 
 def _version() -> str:

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from workbench.audit.extract.sources import as_comment
 from workbench.audit.findings import Audit, Finding
 from workbench.audit.run import USUAL_TIMEOUT, audit_file
 from workbench.cli.progress import progress
@@ -13,8 +14,9 @@ from workbench.errors import InputError
 _WIDTH = 200  # of a side, in characters
 _UNCONFIRMED = (
     "note: an unconfirmed link may still be wrong; --all lists them. To have one checked, declare what it needs\n"
-    "      in a comment such as  % workbench: reals x, t; assume t >= 0"
+    "      in a comment such as  {}"
 )
+_DIRECTIVES = "workbench: reals x, t; assume t >= 0"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -43,7 +45,7 @@ def run(arguments: Namespace) -> int:
             print(line)
         print(audit.summary, flush=True)
         if audit.counts["unconfirmed"] and not (arguments.all or arguments.github):
-            print(_UNCONFIRMED, file=sys.stderr)
+            print(_UNCONFIRMED.format(as_comment(_DIRECTIVES, audit.path)), file=sys.stderr)
     if arguments.out:
         from workbench.audit.explain.page import write_report
 
@@ -71,7 +73,8 @@ def _message(link: Finding) -> list[str]:
 def _listing(audit: Audit, everything: bool) -> Iterator[str]:
     for link in _shown(audit, everything):
         reason, *lines = _message(link)
-        yield f"{link.file}:{link.line}: {'warning' if link.is_warning else link.status}: {reason}"
+        cell = f" (cell {link.cell})" if link.cell else ""
+        yield f"{link.file}:{link.line}: {'warning' if link.is_warning else link.status}: {reason}{cell}"
         yield from (f"    {line}" for line in lines)
 
 

@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("worksheet", metavar="DIR", help="the folder that `workbench worksheet` wrote")
     answers = "a text file for each student, or a folder of them (default: the work that `serve` has stored)"
-    add("answers", nargs="*", metavar="ANSWERS", help=answers)
+    add("answers", nargs="*", default=[], metavar="ANSWERS", help=answers)
     add("--csv", metavar="FILE", help="write the marks there, and the commonest mistakes beside it")
     effort = "the prover's effort for one step, in seconds' worth (default: 10)"
     add("--timeout", type=float, default=USUAL_TIMEOUT, metavar="S", help=effort)

@@ -143,27 +143,32 @@ def _nouns(erratum: Result) -> tuple[str, str]:
 def _brief(result: Result) -> str:
     from workbench.derivation.findings import flatten
     from workbench.notation.points import point_text
+    from workbench.report.proofs import points
 
     if result.witness is not None:
         point = point_text(result.witness)
         return f"{_nouns(result)[0]}, at {point}" if result.erratum else f"at {point}"
     if result.verdict == "tested" and result.sizes:
         return f"only at {result.sizes}"
-    counts = {"step": sum(s.kind != "chain" for s in flatten(result.steps)), "grid point": result.grid_points}
-    counts["citation"] = len(result.cites)
-    parts = [count(n, noun) for noun, n in counts.items() if n]
+    steps = sum(step.kind != "chain" for step in flatten(result.steps))
+    parts = [
+        count(steps, "step") if steps else "",
+        points(result, result) if result.grid_points else "",
+        count(len(result.cites), "citation") if result.cites else "",
+    ]
     skipped = f"{result.grid_skipped:,} grid points skipped" if result.grid_skipped else ""
     return ", ".join(filter(None, [result.evidence, *parts, skipped]))
 
 
 def _details(result: Result) -> Iterator[str]:
     from workbench.derivation.findings import FAILURES, flatten
-    from workbench.derivation.judging import complaint
+    from workbench.derivation.judging import blame, complaint
     from workbench.notation import to_text
     from workbench.notation.points import point_text
     from workbench.report.values import value
 
-    yield from result.notes
+    said_below = set(blame(result.steps))
+    yield from (note for note in result.notes if note not in said_below)
     steps = [step for step in flatten(result.steps) if step.kind != "chain"]
     failed = [step for step in steps if step.verdict in FAILURES]
     left_open = [step for step in steps if step.verdict == "unknown" or (step.verdict == "tested" and not result.sizes)]
@@ -173,7 +178,7 @@ def _details(result: Result) -> Iterator[str]:
         if step.witness is not None:
             values = (
                 value(step.terms[0], step.witness)
-                if step.kind in ("fact", "link") and step.verdict == "refuted"
+                if step.kind in ("fact", "link", "conclusion") and step.verdict == "refuted"
                 else None
             )
             yield f"    at {point_text(step.witness)}" + (f", where it reads {to_text(values)}" if values else "")

@@ -7,7 +7,7 @@ from workbench.notation.spellings import RESERVED
 
 KEYWORDS = ("not", "and", "or", "implies", "iff", "for")
 
-INDEXED = "'{0}' would not vary with its subscript, which is an index or a parameter here: write it as a function"
+INDEXED = "'{0}' would not vary with its subscript, which is an index or a parameter here: declare a sequence"
 SHADOWED = "'{0}' depends on {1}, which is also an index or a parameter here: rename that, or write {0}[{1} := {1}]"
 
 _LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi"
@@ -23,6 +23,20 @@ LETTERS = dict(
 
 # Taking one of these for a variable would check another claim than the one that was meant.
 _FOREIGN = re.compile(r"(arc|a)?(sin|cos|tan|cot|sec|csc)h?|exp|log\d*|ln|lg|gcd|lcm|det|sgn|inf|infinity|oo|nan", re.I)
+
+# What other systems, and blackboards, write otherwise.
+_INSTEAD = {
+    "inv inverse": "write A^(-1)",
+    "transpose": "write A^T",
+    "trace Tr": "write tr(A)",
+    "dot": "write inner(u, v)",
+    "eye identity": "write I(n)",
+    "binom choose comb": "write binomial(n, k)",
+    "pow": "write a^b",
+    "derivative Derivative": "write diff(t, x)",
+    "int integral integrate Integral lim limit": "integrals and limits are read by `workbench audit` only",
+}
+INSTEAD = {name: advice for others, advice in _INSTEAD.items() for name in others.split()}
 
 
 def spelled(name: str) -> str:

@@ -53,11 +53,32 @@ class Parser(Grammar):
             return self.error(f"'{name.text}' is a function: write {name.text}(...)", name)
         if names.is_foreign(name.text):
             return self.error(f"'{name.text}' is not in the notation, and has not been defined", name)
+        if advice := self._instead(name.text):
+            return self.error(f"'{name.text}' is not in the notation: {advice}", name)
         guess = names.suggestion(name.text, [*known, *(self.written - {name.text} if self.vocabulary.implicit else ())])
-        return self.error(f"'{name.text}' {cause}" + (f": did you mean {guess}?" if guess else ""), name)
+        question = f": did you mean {guess}?" if guess and guess != name.text else ""
+        return self.error(f"'{name.text}' {cause}{question}", name)
+
+    def _instead(self, text: str) -> str | None:
+        """How the notation writes what was probably meant."""
+        if text == "I" and self.matrices:
+            return "the identity needs its size, as in I(n)"
+        if (x := self.vocabulary.variables.get(text.removesuffix("'"))) and x.op == "matrix" and text.endswith("'"):
+            return f"write {text[:-1]}^T for a transpose"
+        return names.INSTEAD.get(text) if self.next.text == "(" else None
 
     def _name(self) -> Term:
+        if self._at_leibniz_notation():
+            raise self.error(f"for a derivative write diff(..., {self.ahead(2).text[1]})", self.next)
         return self._named(self.take())
+
+    def _at_leibniz_notation(self) -> bool:
+        """`d/dx` before a bracket or a name."""
+        if self.next.text != "d" or self.ahead(1).text != "/":
+            return False
+        below, after = self.ahead(2).text, self.ahead(3)
+        is_differential = len(below) == 2 and below[0] == "d" and below.isalpha() and not self._is_declared(below)
+        return is_differential and (after.text == "(" or after.kind == "name")
 
     def _named(self, name: Token) -> Term:
         """An index or a parameter; else what the author declared; else what the notation has under that name."""

@@ -26,6 +26,10 @@ from workbench.teaching.key import Exercise, compose
 from workbench.teaching.lesson import Choice, Lesson
 
 
+class NoBlanksError(InputError):
+    """No line of the result can be left out."""
+
+
 @dataclass(frozen=True, eq=False)
 class BlankPlace:
     """A line that could be a blank."""
@@ -78,7 +82,8 @@ class Blanks:
             self._ranges, single = (self._insides(), []) if derive else ([], self._default())
         wanted = {*single, *(place for places in self._ranges for place in places)}
         if not wanted:
-            raise InputError(f"nothing in {choice.id} to leave blank: name a link of a chain, or a fact that compares")
+            cause = "name a link of a chain, or a fact that compares"
+            raise NoBlanksError(f"nothing in {choice.id} to leave blank: {cause}")
         if len(wanted) < len({*single}) + sum(map(len, self._ranges)):
             raise InputError(f"a line of {choice.id} is in a range of blanks, and is named again")
         self.chosen = [place for place in self._places.values() if place in wanted]

@@ -11,6 +11,9 @@ from workbench.derivation.checker import Progress
 from workbench.derivation.findings import Result, Step, flatten
 from workbench.derivation.loading import Target
 from workbench.errors import InputError
+from workbench.kernel.evaluation import evaluate
+from workbench.kernel.numbers import PRECISIONS, Undecided, enclosure, is_rational
+from workbench.kernel.operators import NUMBER
 from workbench.kernel.terms import UNIT, Term
 from workbench.kernel.values import Point
 from workbench.notation import NotationError, Scope, Source, to_text
@@ -140,7 +143,16 @@ class Explanation:
             return "it is undefined"
         if (value := self._value(term)) is None:
             return "it has no value that can be worked out exactly"
-        return f"{value} is false" if self._holds(term) is False else value
+        return f"{value} is false" if self._holds(term) is False else value + self._in_decimals(term)
+
+    def _in_decimals(self, term: Term) -> str:
+        """Equal values such as log(4) and 2 log(2) need not look alike. Only digits that are certain are shown."""
+        value = self._example and self._example.value(term)
+        with suppress(Undecided, OverflowError):
+            if value and value.sort == NUMBER and not is_rational(x := evaluate(value, {})):
+                low, high = (f"{float(end):.6g}" for end in enclosure(x, PRECISIONS[1]))
+                return f" ≈ {low}" * (low == high)
+        return ""
 
     def _block(self, block: PrintedBlock) -> Iterator[str]:
         for part in block.parts:

@@ -105,6 +105,8 @@ def load_key(worksheet: Path) -> Key:
     places = (worksheet / KEY, worksheet / Path(KEY).name, worksheet)
     if (path := next((path for path in places if path.is_file()), None)) is None:
         raise InputError(f"{worksheet} holds no {KEY}: give the folder that `workbench worksheet` wrote")
+    if path.suffix == ".py":
+        raise InputError(f"{path} is a proof file: make a worksheet of it first, with `workbench worksheet {path}`")
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] not in range(1, FORMAT + 1):

@@ -16,7 +16,7 @@ from workbench.errors import InputError
 from workbench.files import publish
 from workbench.report.typesetting import Typesetter
 from workbench.teaching import sheets
-from workbench.teaching.blanks import Blanks
+from workbench.teaching.blanks import Blanks, NoBlanksError
 from workbench.teaching.copies import tidy
 from workbench.teaching.forms import read_form
 from workbench.teaching.key import KEY, SheetVariant, dump_key
@@ -74,9 +74,16 @@ def worksheet(
     choices = choose_all(targets)
     choices = [x for x in choices if not x.library.drafts[x.id].erratum] or choices
     recipe = _Recipe(_by_result(blank, choices), _by_result(form, choices), derive, progress)
-    made = list(_variants(choices, recipe, vary, variants, seed)) if vary else [_parts(choices, recipe)]
-    title = made[0][0].lesson.paper.title if choices[1:] else made[0][0].lesson.result.title
-    notes = list(dict.fromkeys(note for parts in made for note in _giveaways(parts)))
+    general = _parts(choices, recipe, passing_over=True)
+    kept = {part.lesson.result.id for part in general}
+    notes = [f"{x.id} is left off the sheet: it has no line to leave blank." for x in choices if x.id not in kept]
+    choices = [x for x in choices if x.id in kept]
+    # The same lines are blank in each variant, so that a question has one number for the whole class.
+    recipe = recipe._replace(blanks={part.lesson.result.id: part.blanks.names for part in general})
+    made = list(_variants(choices, recipe, vary, variants, seed)) if vary else [general]
+    papers = dict.fromkeys(part.lesson.paper.title for part in made[0])
+    title = "; ".join(papers) if choices[1:] else made[0][0].lesson.result.title
+    notes += dict.fromkeys(note for parts in made for note in _giveaways(parts))
     if vary and len(made) < variants:
         notes.append(f"Of the {variants} variants that were asked for, these numbers gave {len(made)}.")
 
@@ -114,14 +121,21 @@ def _by_result(given: str | Iterable[str | int] | None, choices: Sequence[Choice
     return found if found or given is None else {x.id: [] for x in choices}
 
 
-def _parts(choices: Sequence[Choice], recipe: _Recipe) -> list[SheetPart]:
+def _parts(choices: Sequence[Choice], recipe: _Recipe, passing_over: bool = False) -> list[SheetPart]:
+    """With `passing_over`, a result with no line to leave blank is left out, unless an option names it."""
     parts: list[SheetPart] = []
     for choice in choices:
         lesson = choice.lesson(recipe.progress)
         if not _sound(result := lesson.result):
             cause = "a worksheet needs a proof whose steps are all proved"
             raise InputError(f"{result.id} is {result.verdict}, and {cause}")
-        blanks = Blanks(choice, lesson, recipe.blanks.get(choice.id), recipe.derive)
+        try:
+            blanks = Blanks(choice, lesson, recipe.blanks.get(choice.id), recipe.derive)
+        except NoBlanksError:
+            is_last_hope = not parts and choice is choices[-1]
+            if not passing_over or is_last_hope or choice.id in (*recipe.blanks, *recipe.forms):
+                raise
+            continue
         forms = read_form("+".join(recipe.forms[choice.id])) if recipe.forms.get(choice.id) else None
         if forms and not any(place.is_last for place in blanks.chosen):
             raise InputError(f"a form is asked of a last line, and none of {choice.id} is blank")
@@ -137,9 +151,6 @@ def _variants(
         raise InputError(f"the number of variants is from 1 to {MAX_VARIANTS}")
     if unused := ranges.keys() - {x.value for choice in choices for x in parameters(choice, ranges)}:
         raise InputError(f"no result on the sheet has a variable {min(unused)}")
-    # The same lines are blank in each, so that a question has one number for the whole class.
-    general = _parts(choices, recipe)
-    recipe = recipe._replace(blanks={part.lesson.result.id: part.blanks.names for part in general})
     made, rejected, cause = 0, 0, "none of them meets the hypotheses"
     for values in draws(ranges, seed):
         try:

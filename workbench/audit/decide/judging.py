@@ -85,6 +85,7 @@ class LinkJudge:
             finding,
             file=link.source.path,
             line=finding.line or link.line,
+            cell=link.source.cell(link.start),
             left=latex_of(link.sides[0]),
             relation=link.relation.symbol,
             right=latex_of(link.sides[1]),

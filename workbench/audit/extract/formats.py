@@ -4,10 +4,14 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from textwrap import dedent
-from typing import Any
+from typing import Any, NamedTuple
 from xml.parsers import expat
 
-Line = tuple[int, str]
+
+class ConvertedLine(NamedTuple):
+    number: int  # in the file
+    text: str
+    cell: int | None = None  # of a notebook, from 1
 
 
 class _Finder:
@@ -27,18 +31,18 @@ class _Finder:
         return self.line
 
 
-def _notebook(source: str) -> Iterator[Line]:
+def _notebook(source: str) -> Iterator[ConvertedLine]:
     """Its Markdown cells."""
     try:
         cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(source)["cells"]]
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise ValueError(f"this is no notebook of format 4 ({error})") from None
     finder = _Finder(source)
-    for kind, text in cells:
+    for cell, (kind, text) in enumerate(cells, 1):
         for line in text.split("\n"):
             number = finder.find(*(json.dumps(line, ensure_ascii=escaped)[1:-1] for escaped in (False, True)))
-            yield from [(number, line)] * (kind == "markdown")
-        yield finder.line, ""
+            yield from [ConvertedLine(number, line, cell)] * (kind == "markdown")
+        yield ConvertedLine(finder.line, "", cell)
 
 
 def _as_prose(text: str) -> str:
@@ -54,7 +58,7 @@ _VERBATIM = {"m", "me", "men", "md", "mdn", "macros"}
 _CODE = {"c", "cd", "pre", "program", "sage", "console", "latex-image", "asymptote", "sageplot", "pg-code", "setup"}
 
 
-def _pretext(source: str) -> Iterator[Line]:
+def _pretext(source: str) -> Iterator[ConvertedLine]:
     parser, lines, within = expat.ParserCreate(), dict[int, str](), list[str]()
 
     def write(text: str) -> None:
@@ -79,16 +83,16 @@ def _pretext(source: str) -> Iterator[Line]:
         parser.Parse(f"<file>{body}</file>", True)
     except expat.ExpatError as error:
         raise ValueError(f"this is not well-formed XML: {error}") from None
-    return (line for line in sorted(lines.items()) if line[1].strip())
+    return (ConvertedLine(number, text) for number, text in sorted(lines.items()) if text.strip())
 
 
-def _restructured_text(source: str) -> Iterator[Line]:
+def _restructured_text(source: str) -> Iterator[ConvertedLine]:
     finder = _Finder(source)
     for latex, original in _parts_of_rst(source):
         for line, written in zip(latex.split("\n"), original.split("\n"), strict=True):
             # A few words may come out of their order, as in a table, and then be found much further on.
             number = finder.find(written.strip(), reach=None if len(written.strip()) > 30 or "\\" in line else 300)
-            yield from [(number, line)] * bool(line.strip())  # an empty line would end a formula
+            yield from [ConvertedLine(number, line)] * bool(line.strip())  # an empty line would end a formula
 
 
 def _parts_of_rst(source: str) -> Iterator[tuple[str, str]]:
@@ -140,7 +144,7 @@ def _unknown_directive(text: str) -> Iterator[tuple[str, str]]:
             yield "\n" * text.count("\n"), text
 
 
-CONVERTERS: dict[str, Callable[[str], Iterator[Line]]] = {
+CONVERTERS: dict[str, Callable[[str], Iterator[ConvertedLine]]] = {
     ".ipynb": _notebook,
     ".ptx": _pretext,
     ".xml": _pretext,

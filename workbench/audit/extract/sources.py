@@ -5,7 +5,7 @@ from bisect import bisect_right
 from contextlib import suppress
 from pathlib import Path
 
-from workbench.audit.extract.formats import CONVERTERS
+from workbench.audit.extract.formats import CONVERTERS, ConvertedLine
 from workbench.errors import InputError
 
 MAX_BYTES = 20_000_000
@@ -28,19 +28,29 @@ class SourceFile:
             raise InputError(f"{path}: cannot be read: {error.strerror}") from error
         if "\0" in text or text.startswith("%PDF"):
             raise InputError(f"{path}: this is not UTF-8 text: give the LaTeX or Markdown source, saved as UTF-8")
-        self._lines: list[int] = []  # in the file, of each line of the text, if they differ
+        self._lines: list[ConvertedLine] = []  # where each line of the text is from, if it was converted
         if convert := CONVERTERS.get(path.suffix.lower()):
             try:
-                lines = list(convert(text))
+                self._lines = list(convert(text))
             except ValueError as error:
                 raise InputError(f"{path}: {error}") from None
-            text, self._lines = "\n".join(line for _, line in lines), [number for number, _ in lines]
+            text = "\n".join(line.text for line in self._lines)
         self.text = _without_code(text) if self.markdown else text
         self._breaks = [match.end() for match in re.finditer("\n", self.text)]
 
     def line(self, offset: int) -> int:
         count = bisect_right(self._breaks, offset)
-        return self._lines[count] if self._lines else count + 1
+        return self._lines[count].number if self._lines else count + 1
+
+    def cell(self, offset: int) -> int | None:
+        return self._lines[bisect_right(self._breaks, offset)].cell if self._lines else None
+
+
+def as_comment(text: str, path: Path) -> str:
+    """As it would be written in that file."""
+    if path.suffix.lower() in (*_MARKDOWN, ".ipynb", ".ptx", ".xml"):
+        return f"<!-- {text} -->"
+    return f".. {text}" if path.suffix.lower() == ".rst" else f"% {text}"
 
 
 def main_file(chapter: Path) -> Path | None:
