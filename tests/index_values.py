@@ -94,6 +94,8 @@ class InIndices(Total):
 
     def _entry_of_power(self, matrix, *rest):
         n, i, j = map(self._numeral, rest)
+        if longer := indices.opened(Term("entry", Term("power", matrix, n), i, j)):  # as if the numeral were written
+            return self.value(longer)
         return self._at(self._square(matrix), lambda M: Term("entry", Term("power", M, n), i, j))
 
     def _failing_entries(self, statement):

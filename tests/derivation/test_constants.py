@@ -114,3 +114,13 @@ def test_no_counterexample_rests_on_a_value_that_a_citation_may_rule_out():
     results = verify(paper).results.values()
     assert [result.verdict for result in results] == ["proved", "unknown", "unknown"]
     assert [(result.grid_points, result.grid_skipped) for result in results] == [(0, 25)] * 3
+
+
+def test_the_size_of_a_constant_matrix_is_constant():
+    paper = Paper("a", integers="n", matrix={"A": "n × n"}, constants="A")
+    paper.opaque("err(n)")
+    paper.cite("fit", "err(n) = norm(A)^2", source="Assumption 1")
+    paper.lemma("1", "err(n) >= 0", assume="n >= 0").use("fit")
+    paper.lemma("2", "err(3) >= 0").use("lemma-1", n=3)
+    with pytest.raises(InputError, match="n is a constant of a/lemma-1"):
+        verify(paper)

@@ -80,3 +80,10 @@ def test_the_kernel_accepts_an_arbitrary_index():
 def test_the_kernel_refuses_any_other(entries):
     with pytest.raises(Unjustified):
         audit(entries[-1].claim, entries, {})
+
+
+def test_the_indices_of_the_entries_are_named_apart_from_the_constants():
+    paper = Paper("p", reals="x", constants="i, j")
+    paper.lemma("1", "2x <= x^2 + 1")
+    paper.matrices(integers="n", A="n × n").lemma("2", "2A <= A ⊙ A + 1").use("lemma-1", x="A")
+    assert verify(paper).results["p/lemma-2"].verdict == "proved"

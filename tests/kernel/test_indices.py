@@ -12,7 +12,7 @@ from workbench.kernel import index_laws, laws
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.polynomials import ALWAYS
 from workbench.kernel.sums import IndexAlgebra
-from workbench.kernel.terms import UNIT, Term, compare, number, variable
+from workbench.kernel.terms import UNIT, ZERO, Term, at_index, compare, number, variable
 from workbench.notation.overloading import applied
 from workbench.notation.vocabulary import DISTRIBUTION, OUTCOME
 
@@ -70,6 +70,32 @@ def test_the_normal_form_keeps_every_total_value(count=600):
                 assert value is None or alike(found, value), (term, at)
                 defined += value is not None
     assert defined > count
+
+
+class Awkward(Sums):
+    """An index may be undefined, or the size of a matrix."""
+
+    def index(self):
+        index = self.random.choice([super().index(), V["p"]])
+        return Term("+", index, Term("/", ZERO, ZERO)) if self.random.random() < 0.1 else index
+
+    def truth(self, depth):
+        return self.random.choice([super().truth(depth), Term("defined", self.index())])
+
+    def matrix(self, depth, rows, columns):
+        return Term("identity", V["p"]) if self.random.random() < 0.3 else super().matrix(depth, rows, columns)
+
+
+def test_a_total_value_depends_on_the_value_of_an_index_and_not_on_how_it_is_written(count=1000):
+    random, compared = Random(2), 0
+    for _ in range(count):
+        term, at, algebra = Awkward(random).number(3), point(random) | {"p": random.choice([1, 1, 2])}, IndexAlgebra()
+        model = InIndices(at)
+        with suppress(Undecided):
+            for written in (term, at_index(term, V["p"], number(at["p"]))):
+                assert alike(model.of_poly(algebra, algebra.poly(written)), model.value(term)), (term, at)
+            compared += V["p"] in term.free
+    assert compared > count // 3
 
 
 def arguments(name, random):
@@ -173,5 +199,6 @@ def test_which_terms_share_a_normal_form(left, right, same):
 
 if __name__ == "__main__":
     test_the_normal_form_keeps_every_total_value(int(sys.argv[1]))
+    test_a_total_value_depends_on_the_value_of_an_index_and_not_on_how_it_is_written(int(sys.argv[1]))
     for law in OWN_LAWS:
         test_law_holds_at_empty_ranges_and_sizes_too(law, int(sys.argv[1]) // 4)

@@ -27,7 +27,9 @@ class Constants:
         return tuple(self._cited_in.get(id, ()))
 
     def add_citation(self, id: str, claim: Claim, declared: Iterable[str]) -> None:
-        self._keep(id, claim, dict.fromkeys(declared, id.partition("/")[0]))
+        names = set(declared)
+        with_sizes = (part.value for x in claim.variables if x.value in names for part in x.free)  # of a matrix
+        self._keep(id, claim, dict.fromkeys(with_sizes, id.partition("/")[0]))
 
     def add_result(self, id: str, claim: Claim, declared: Iterable[str], ledger: Sequence[Entry]) -> None:
         """A result also has the constants of what it uses, whichever paper declared them. Raises ConstantMisused."""

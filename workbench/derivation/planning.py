@@ -13,7 +13,7 @@ from workbench.derivation.entrywise import Entrywise
 from workbench.derivation.proof import at, meaning
 from workbench.errors import InputError
 from workbench.kernel.ledger import Entry, Unjustified, instance, is_arbitrary
-from workbench.kernel.terms import FALSE, TRUE, Claim, Term
+from workbench.kernel.terms import FALSE, TRUE, Claim, Term, variable
 from workbench.kernel.theories.indexed import in_range, whole_range
 from workbench.notation.shapes import size_conditions
 
@@ -192,7 +192,9 @@ class Plan:
             if (each := spread.at_each_entry(context.assumed)) is not None:
                 cuts, owed = self._cuts(source, each, context, line)
             else:
-                statement, at_any = spread.at_any_entry(general.goal, context.assumed)
+                constants = (variable(name, integer=False) for name in self.draft.constants)
+                taken = (*context.assumed, *general.hypotheses, *constants)
+                statement, at_any = spread.at_any_entry(general.goal, taken)
                 cuts = [self._for_all(statement, context, partial(self._cut_at, source, at_any, line), depth=2)]
         entry, goal = cuts[0], self.ledger[cuts[0]].claim.goal
         if spread.matrices:  # what is shown is one formula, and that is proved from the entries like any other

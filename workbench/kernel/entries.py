@@ -79,6 +79,8 @@ class _Writer:
 
     def _compute(self, term: Term) -> Any:
         operator = term.operator
+        if operator.chosen:
+            raise Undecided(f"'{term.op}' is not written out")
         if longer := spelled_out(term):
             return self._after(term, [longer], self.write(longer))
         if term.op == "^" and term.args[0].op == "norm" and term.args[1] is number(2):
