@@ -1,7 +1,9 @@
 """Every example in the manual runs, and prints what the manual says. So do those of the released manual."""
 
+import io
 import re
 import shlex
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RELEASED = sorted((ROOT / "tests/released/docs").glob("*.md"))
 BLOCK = re.compile(r"^```(\w*)( [^\n]+)?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+STATUS = re.compile(r" +# exit status (\d+)$", re.MULTILINE)
 
 
 def blocks(page):
@@ -27,7 +30,7 @@ def no_longer_covered(released, current):
 
 
 def examples():
-    current = [block for page in PAGES for block in blocks(page)]
+    current = [(language, title, STATUS.sub("", code)) for page in PAGES for language, title, code in blocks(page)]
     for page in PAGES:
         yield pytest.param(page, blocks(page), id=page.name)
     for page in RELEASED:
@@ -35,20 +38,31 @@ def examples():
             yield pytest.param(page, remaining, id=f"released-{page.name}")
 
 
-def run_session(session, capsys):
+def first_missing(lines, output):
+    """The first line that does not come after those before it. Spacing is ignored, and "..." stands for anything."""
+    rest = " ".join(output.split())
+    for line in lines:
+        for part in line.split("..."):
+            if (text := " ".join(part.split())) not in rest:
+                return line
+            rest = rest[rest.index(text) + len(text) :]
+    return None
+
+
+def run_session(session, usual_statuses=(0,)):
+    """A command that exits with another status says so in a comment."""
     for command, *expected in (entry.splitlines() for entry in session.replace("\\\n", " ").split("$ workbench ")[1:]):
-        capsys.readouterr()
-        status = main(shlex.split(command))
-        output = "".join(capsys.readouterr())
-        assert status != 70, output
-        assert status != 2 or any(line.startswith("error:") for line in expected), output
-        for line in filter(str.strip, expected):
-            pattern = ".*".join(re.escape(" ".join(part.split())) for part in line.split("..."))
-            assert re.search(pattern, " ".join(output.split())), f"{command}: {line!r} is not in\n{output}"
+        with redirect_stdout(terminal := io.StringIO()), redirect_stderr(terminal):
+            status = main(shlex.split(STATUS.sub("", command)))
+        output, stated = terminal.getvalue(), STATUS.search(command)
+        assert status in ([int(stated[1])] if stated else usual_statuses), f"{command}: exit status {status}\n{output}"
+        assert (line := first_missing(expected, output)) is None, (
+            f"{command}: {line!r} is not in its place in\n{output}"
+        )
 
 
 @pytest.mark.parametrize(("page", "shown"), list(examples()))
-def test_examples(page, shown, tmp_path, monkeypatch, capsys):
+def test_examples(page, shown, tmp_path, monkeypatch):
     """A block whose fence names a file, as in ```python title="paper.py", is saved under that name and not run."""
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}
@@ -58,7 +72,21 @@ def test_examples(page, shown, tmp_path, monkeypatch, capsys):
         elif language == "python":
             exec(compile(code, str(page), "exec"), namespace)
         elif language == "console":
-            run_session(code, capsys)
+            run_session(code, (0, 1, 3) if page in RELEASED else (0,))  # the released manual states none
+
+
+@pytest.mark.parametrize(
+    ("session", "complaint"),
+    [
+        ('$ workbench prove "x > 1"\nrefuted', "exit status 1"),
+        ('$ workbench prove "x = x"  # exit status 1\nproved', "exit status 0"),
+        ('$ workbench prove "x = x"\nNothing was declared\nproved', "not in its place"),
+        ('$ workbench prove "x = x"\nproved\nproved', "not in its place"),
+    ],
+)
+def test_a_wrong_status_or_order_fails(session, complaint):
+    with pytest.raises(AssertionError, match=complaint):
+        run_session(session)
 
 
 def test_a_released_example_runs_once_the_manual_has_lost_it():
