@@ -97,8 +97,16 @@ def test_a_released_example_runs_once_the_manual_has_lost_it():
     assert no_longer_covered(page, [file, first]) == no_longer_covered(page, [first, second]) == page
 
 
+def anchors(page):
+    """Those of its headings, as GitHub makes them."""
+    headings = re.findall(r"^#+ (.+)$", BLOCK.sub("", page.read_text(encoding="utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    places = re.findall(r"\]\((\w+\.md|docs/\w+\.md)?#([^)]+)", prose)
+    assert [(file, name) for file, name in places if name not in anchors(page.parent / (file or page.name))] == []
