@@ -240,3 +240,17 @@ def test_a_sum_of_quotients_is_defined_if_its_parts_are():
     scope = Scope(integers="m").opaque("a(i)")
     hypotheses = tuple(map(scope.formula, ["m >= 1", "sum(i, 1, m - 1, 1/a(i)) >= 0", "a(m) > 0"]))
     assert decide(Claim(hypotheses, scope.formula("sum(i, 1, m, 1/a(i)) > 0"))).evidence == "certificate"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (json.dumps([{"claim": "1 < 2"}], indent=2), "JSON over several lines"),
+        ('{"claim": "1 < 2"}\n# a remark', ":2: expected one JSON object a line: Expecting value at column 1"),
+    ],
+)
+def test_a_file_that_is_not_in_json_lines_gets_one_error(tmp_path, capsys, text, message):
+    (path := tmp_path / "claims.jsonl").write_text(text)
+    assert main(["prove", "--file", str(path)]) == 2
+    (error,) = capsys.readouterr().err.splitlines()
+    assert message in error

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -44,6 +45,8 @@ def read_claims(path: str | Path) -> Iterator[tuple[Any, PosedClaim | InputError
     lines = [(number, line) for number, line in enumerate(Path(path).read_bytes().splitlines(), 1) if line.strip()]
     if not lines:
         raise InputError(f"{path} holds no claim")
+    if (start := lines[0][1].removeprefix(BOM_UTF8).strip()) in (b"[", b"{"):
+        raise InputError(f"{path} is JSON over several lines, from a lone {start.decode()}: write one claim a line")
     for number, line in lines:
         name = number
         try:
@@ -63,6 +66,8 @@ def _fields(line: bytes) -> dict[str, Any]:
 
     try:
         fields = json.loads(line.decode("utf-8-sig"), object_pairs_hook=once)
+    except json.JSONDecodeError as error:  # whose own text would speak of line 1
+        raise InputError(f"expected one JSON object a line: {error.msg} at column {error.colno}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"expected one JSON object a line, in UTF-8: {error}") from None
     if not isinstance(fields, dict):
