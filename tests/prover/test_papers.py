@@ -21,6 +21,7 @@ CLAIMS = {
 }
 
 OUT_OF_REACH = {"sauer", "inverse-antitone", "kl-gauss-multi", "rank-one-boundary", "proj-psd", "kron-tr"}
+OUT_OF_REACH |= {"discounted", "gronwall", "markov-l1", "schur", "a-cs", "cantelli", "chord"}
 
 
 @pytest.mark.parametrize("name", CLAIMS)

@@ -3,15 +3,14 @@
 The normal form forgets which index of a double sum was the outer one, and which summands stood together.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from fractions import Fraction
 
 from workbench.kernel.indices import entry, opened
-from workbench.kernel.polynomials import ONE, Poly, constant, total
+from workbench.kernel.polynomials import ONE, Poly
 from workbench.kernel.sums import Range
 from workbench.kernel.terms import UNIT, Term, body_at, number, spelled_out, unfold
-from workbench.prover.division import atoms_of, monomial
+from workbench.prover.division import atoms_of
 from workbench.prover.sums.lemmas import any_added, learn, sum_lemma
 from workbench.prover.sums.pointwise import new_indices
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
@@ -85,35 +84,3 @@ def compare_as_written(branch: IndexBranch) -> bool:
             if any_added(learn(branch, lemma) for lemma in lemmas):
                 return True
     return False
-
-
-def squared(deduction: IndexDeduction, goal: Term) -> Term | None:
-    """A comparison of norms is one of sums once both sides are squared."""
-    if goal.op not in ("<", "<=", ">", ">="):
-        return None
-    sides = [deduction.poly(side) for side in goal.args]
-    if not any(_is_a_root(deduction, atom) for atom in atoms_of(*sides)):
-        return None
-    left, right = (_without_roots(deduction, deduction.times(side, side)) for side in sides)
-    return None if left is None or right is None else Term(goal.op, deduction.term(left), deduction.term(right))
-
-
-def _is_a_root(deduction: IndexDeduction, atom: int) -> bool:
-    term = deduction.atoms[atom]
-    return term.op == "^" and term.args[1] is number(Fraction(1, 2))
-
-
-def _without_roots(deduction: IndexDeduction, poly: Poly) -> Poly | None:
-    """If each root stands under an even power."""
-    terms = []
-    for factors, c in poly.items():
-        term = constant(c)
-        for atom, times in Counter(factors).items():
-            if not _is_a_root(deduction, atom):
-                term *= monomial(atom) ** times
-            elif times % 2:
-                return None
-            else:
-                term *= deduction.poly(deduction.atoms[atom].args[0]) ** (times // 2)
-        terms.append(term)
-    return total(terms)

@@ -86,11 +86,11 @@ def _aims_with_sums(branch: IndexBranch) -> list[Constraint]:
     return [aim for aim in branch.aims() if any(atom in sums for atom in atoms_of(aim.poly))][-3:]
 
 
-def compare_term_by_term(branch: IndexBranch) -> bool:
+def compare_term_by_term(branch: IndexBranch, with_equations: bool = False) -> bool:
     """Write an aim as one sum, and show that each summand has the other sign."""
     deduction = branch.deduction
     for aim, relation in _aims_with_sums(branch):
-        for poly in _with_totals(branch, aim):
+        for poly in (_with_equations if with_equations else _with_totals)(branch, aim):
             for shape in shapes(deduction, poly):
                 over = new_indices(deduction, shape, poly)
                 summand, rest = as_one_sum(deduction, poly, over)
@@ -123,6 +123,15 @@ def _with_totals(branch: IndexBranch, aim: Poly) -> Iterator[Poly]:
         if atom in sums and not (value := branch.reduced(monomial(atom))).degree and value:
             one = monomial(atom).scaled(1 / Fraction(value.offset))
             yield total(Poly({factors: c}) * one ** (most - counts[factors]) for factors, c in aim.items())
+
+
+def _with_equations(branch: IndexBranch, aim: Poly) -> Iterator[Poly]:
+    """The aim, plus or minus an equation between sums, or one that two totals of weights give."""
+    sums = branch.deduction.contractions
+    equations = [fact.poly for atom, fact in branch.solved if atom in sums and not fact.urgent][:2]
+    equations += [x + y.scaled(sign) for x, y in combinations(equations, 2) for sign in (1, -1)]
+    for equation in (x for x in equations if not x.offset):
+        yield from (aim + equation, aim - equation)
 
 
 def _signed_letters(branch: IndexBranch) -> set[object]:

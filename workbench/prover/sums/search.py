@@ -13,10 +13,11 @@ from workbench.prover.budget import Budget
 from workbench.prover.facts import Fact
 from workbench.prover.refutation import Open
 from workbench.prover.sums import inverses, multiples, pointwise, squares, universals
-from workbench.prover.sums.as_written import compare_as_written, squared
+from workbench.prover.sums.as_written import compare_as_written
 from workbench.prover.sums.lemmas import IndexTableau, detach, learn, propagate, prove
 from workbench.prover.sums.numbers import close_by_few_squares, close_by_numbers, close_by_squares
 from workbench.prover.sums.ranges import align_ranges, settle_brackets, take_off_last_factors
+from workbench.prover.sums.restating import prove_restated
 from workbench.prover.sums.signs import close_by_signs
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
 from workbench.prover.sums.tangents import add_up_tangents
@@ -69,6 +70,7 @@ GOAL = (
     pointwise.single_out_terms,
     pointwise.multiply_hypotheses,
     squares.square_differences,
+    squares.complete_squares,
     squares.project,
     squares.cauchy_schwarz,
     squares.mixed_forms,
@@ -76,8 +78,11 @@ GOAL = (
     universals.instantiate_broadly,
     partial(pointwise.single_out_terms, anywhere=True),
     close_by_squares,
+    partial(pointwise.compare_term_by_term, with_equations=True),
 )
 LEVELS = (GOAL, TERMS, SIGNS, (*_AT_ONCE, close_by_numbers))
+# An induction needs a recurrence at the last index only, and adding that up over the range leads astray.
+INDUCTIVE = [tuple(tactic for tactic in level if tactic is not multiples.rearrange) for level in LEVELS]
 
 
 def has_indices(claim: Claim) -> bool:
@@ -117,7 +122,7 @@ def search(claim: Claim, budget: Budget, induction: Induction | None = None, wit
     """
     hypotheses = {i: h for i, h in enumerate(claim.hypotheses) if h not in without}
     deduction = IndexDeduction(budget, (*hypotheses.values(), claim.goal))
-    branch = IndexBranch(deduction, LEVELS)
+    branch = IndexBranch(deduction, INDUCTIVE if induction else LEVELS)
     is_clash = deduction.formula(claim.goal) == NEVER  # then the hypotheses themselves are what there is to refute
     given = [Fact(deduction.formula(holds(h)), "given", i, urgent=is_clash) for i, h in hypotheses.items()]
     if not induction:
@@ -164,8 +169,7 @@ def _show(branch: IndexBranch, statement: Term) -> bool:
 
     if branch.deduction.formula(statement) == ALWAYS:
         return True
-    if squares := squared(branch.deduction, statement):
-        learn(branch, prove(branch, squares, LEVELS, branch.deduction.budget.effort / 3))
-    shown = learn(branch, prove(branch, statement, LEVELS, branch.deduction.budget.effort, aim))
+    prove_restated(branch, statement)
+    shown = learn(branch, prove(branch, statement, branch.levels, branch.deduction.budget.effort, aim))
     propagate(branch)
     return shown

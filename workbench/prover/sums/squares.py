@@ -8,7 +8,7 @@ from itertools import combinations, islice, pairwise, product
 
 from workbench.kernel.indices import bracket, entry, inverse_of
 from workbench.kernel.operators import NUMBER
-from workbench.kernel.polynomials import ONE, Poly
+from workbench.kernel.polynomials import ONE, Poly, total
 from workbench.kernel.sums import Index, Range
 from workbench.kernel.terms import UNIT, Term, compare, number
 from workbench.prover.division import atoms_of, divided, monomial
@@ -79,7 +79,9 @@ def _sum_of_squares(branch: IndexBranch, over: Sequence[Index], root: Poly) -> b
 
 def _vectors(branch: IndexBranch) -> tuple[dict[Ranges, list[Poly]], dict[Ranges, list[Poly]]]:
     """By shape: the products of atoms whose squares are summed here, and the claim's vectors made of those."""
-    deduction, sums = branch.deduction, branch.sums(2)
+    deduction = branch.deduction
+    letters = set[object]().union(*map(deduction.letters, branch.relevant()))
+    sums = [*branch.sums(2), *(atom for atom in branch.all_sums() if deduction.letters(atom) <= letters)]
     basic: dict[Ranges, list[Poly]] = {}
     for shape, root in dict.fromkeys(found for atom in sums for found in deduction.cached(_roots, atom)):
         basic.setdefault(shape, []).append(root)
@@ -119,6 +121,19 @@ def square_differences(branch: IndexBranch) -> bool:
         return False
     pairs = [(shape, v, w) for shape, v, w in _pairs(branch) if len(v) == len(w) == 1 and ONE not in (v, w)]
     return any_added(_sum_of_squares(branch, _over(shape), u) for shape, v, w in pairs for u in (v - w, v + w))
+
+
+def complete_squares(branch: IndexBranch) -> bool:
+    """Where a fact has a |v|^2 + <v, w>, with coefficients that are no numerals, the square of 2a v + w."""
+    deduction, found = branch.deduction, []
+    if not branch.first_time(("completed", branch.earlier, len(branch.levels))):
+        return False
+    for (shape, vectors), fact in product(_vectors(branch)[0].items(), branch.inequalities):
+        for v in vectors[:-1]:
+            weights = {w: divided(fact.poly, _inner(deduction, shape, v, w))[0] for w in vectors[:-1]}
+            if weights[v] and sum(map(bool, weights.values())) > 1 and any(x.degree for x in weights.values()):
+                found.append((shape, total(w * weight for w, weight in weights.items()) + v * weights[v]))
+    return any_added(_sum_of_squares(branch, _over(shape), v) for shape, v in found[:MAX_VECTORS])
 
 
 def square_partners(branch: IndexBranch) -> bool:

@@ -160,9 +160,12 @@ class IndexBranch(Branch):
         sums = [atom for atom in candidates if atom in deduction.contractions]
         if outdated := self.outdated.intersection(candidates):
             return min(outdated)
+        names = [atom for atom in candidates if deduction.atoms[atom].op in ("real", "member", "abs", "max", "min")]
+        if names and not deduction.contractions.keys().isdisjoint(atoms_of(poly)):
+            aimed_at = set(atoms_of(*(aim.poly for aim in self.aims())))
+            return max(names, key=lambda atom: (atom in aimed_at, atom))
         if sums:
-            named = [atom for atom in candidates if deduction.atoms[atom].op in ("real", "abs", "max", "min")]
-            return max(named) if named else max(sums, key=lambda x: (deduction.contractions[x].product.degree, x))
+            return max(sums, key=lambda atom: (deduction.contractions[atom].product.degree, atom))
         return super()._unknown(poly)
 
 
