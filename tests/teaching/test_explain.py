@@ -122,3 +122,9 @@ def test_matrices_sequences_and_random_variables_are_given_values():
 
 def test_the_induction_hypothesis_goes_by_its_number():
     assert "The induction hypothesis. From (1)" in repr(explain("tutorial/odd-numbers"))
+
+
+def test_a_logical_line_names_the_comparison_that_decides_it():
+    paper = Paper("p", reals="a, b")
+    paper.lemma("1", "a b = 0", assume="a = 0 or b = 0").fact("not a > b > 0")
+    assert "→ a > b is false (0 > 0)" in repr(explain(paper, at={"a": 0, "b": 0}))

@@ -18,10 +18,11 @@ from workbench.kernel.terms import UNIT, Term
 from workbench.kernel.values import Point
 from workbench.notation import NotationError, Scope, Source, to_text
 from workbench.notation.points import dump_point, point_text, read_point
-from workbench.notation.text import operands
+from workbench.notation.text import chain_links, operands
 from workbench.notation.vocabulary import DISTRIBUTION
 from workbench.phrases import hint
 from workbench.prover.witnesses import is_number
+from workbench.report import values
 from workbench.report.examples import Example
 from workbench.report.proofs import PrintedBlock, PrintedLine, without_guards
 from workbench.report.values import alphabetical
@@ -141,8 +142,10 @@ class Explanation:
         """The term's value, or why it has none."""
         if self._holds(Term("defined", term)) is False:
             return "it is undefined"
-        if (value := self._value(term)) is None:
+        if not self._example or (value := self._value(term)) is None:
             return "it has no value that can be worked out exactly"
+        if term.boolean and not chain_links(term):  # with numbers alone, its parts could not be told apart
+            return plain.plain(values.reading(term, self._example.point))
         return f"{value} is false" if self._holds(term) is False else value + self._in_decimals(term)
 
     def _in_decimals(self, term: Term) -> str:
