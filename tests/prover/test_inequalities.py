@@ -3,6 +3,7 @@
 import sys
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise, product
 from random import Random
 
@@ -139,7 +140,9 @@ def test_random_claims_never_get_a_certificate_that_is_wrong_or_rejected(count=4
         text = f"a >= 0; {'; '.join(random.sample(hypotheses, 3))} |- {left} {random.choice(['>', '>='])} {right}"
         declared = random.choice([{"reals": "a b"}, {"integers": "a b"}, {"integers": "b", "reals": "a"}])
         with suppress(Spent, Undecided):
-            if certified(random.choice([methods.differences, methods.gram_matrices]), text, 1_500, **declared):
+            if certified(
+                partial(methods.inequality, strategy=random.choice(["differences", "squares"])), text, 1_500, **declared
+            ):
                 claim, proved = claim_of(text, **declared), proved + 1
                 for point in ({"a": a, "b": b} for a, b in product(range(4), repeat=2)):
                     is_met = all(evaluate(holds(h), point) for h in claim.hypotheses)

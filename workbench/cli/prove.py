@@ -25,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--timeout", type=float, default=USUAL_TIMEOUT, metavar="S", help="for each claim (default: 10)"
     )
+    parser.add_argument("--jobs", type=int, metavar="N", help="with --file: cores to use (default: all)")
     parser.add_argument("--unneeded", action="store_true", help="name the hypotheses that the proof can do without")
     parser.add_argument("--smtlib", action="store_true", help="print the claim for another solver, and do not prove it")
 
@@ -37,7 +38,7 @@ def run(arguments: Namespace) -> int:
         return _export(arguments)
     options = {"timeout": arguments.timeout, "unneeded": arguments.unneeded}
     if arguments.file is not None:
-        return _show(prove_file(arguments.file, **options), arguments.json)
+        return _show(prove_file(arguments.file, jobs=arguments.jobs, **options), arguments.json)
     with progress():
         answer = prove(arguments.claim, **declared, **options)
     return _show([(None, answer)], arguments.json)

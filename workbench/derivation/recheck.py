@@ -28,7 +28,7 @@ _STANDINGS = {"refuted": "false", "undefined": "undefined"}
 
 @dataclass
 class Recheck:
-    checked: int = 0  # certificates that the kernel accepted, and witnesses that it evaluated
+    checked: int = 0  # certificates that the kernel accepted, and witnesses and small ranges that it evaluated
     proved: list[str] = field(default_factory=list)  # by the kernel alone, from their citations
     refuted: list[str] = field(default_factory=list)  # or undefined
     open: list[str] = field(default_factory=list)  # of which the manifest claims neither
@@ -139,7 +139,8 @@ class _Reader:
         for position, owing in owed.items():
             row = rows[position][1]
             if "certificate" not in row and row["evidence"] in ("solver", "enumeration"):
-                bare += 1
+                is_checked = row["evidence"] == "enumeration" and _revisited(owing)
+                bare, self.found.checked = bare + (not is_checked), self.found.checked + is_checked
                 continue
             try:
                 check(owing, row.get("certificate"))
@@ -178,6 +179,12 @@ class _Reader:
         if not _states(summary, readable(claim), loosely=identities is not None):
             raise ValueError(f"the manifest's statement is not the one in {name}")
         return claim, [(_entry(row, terms), row) for row in record["ledger"]], identities
+
+
+def _revisited(claim: Claim) -> bool:
+    from workbench.prover.confinement import revisited  # only here is there anything to search for: the bounds
+
+    return revisited(claim)
 
 
 def _states(summary: Any, texts: dict[str, Any], loosely: bool) -> bool:

@@ -27,6 +27,11 @@ class Finite:
         return Term("and", *(_inequality(row, names) for rows in (*sides, *loops.limits) for row in rows))
 
     @property
+    def ranges(self) -> dict[str, tuple[int, int]]:
+        """The least and the greatest value of each variable, unless no point meets the hypotheses."""
+        return dict(zip(self._plan.question.names, self._plan.loops.box, strict=True)) if self._plan else {}
+
+    @property
     def size(self) -> int:
         """An estimate of the number of points within the bounds."""
         return self._plan.steps if self._plan else 0

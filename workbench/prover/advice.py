@@ -2,25 +2,48 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
+from itertools import chain, islice
+from operator import itemgetter
 
 from workbench.kernel.domains import admits, definedness, domain
-from workbench.kernel.evaluation import evaluate
-from workbench.kernel.numbers import floor
+from workbench.kernel.evaluation import evaluate, standing
+from workbench.kernel.numbers import Number, Undecided, enclosure, floor, subtract
 from workbench.kernel.operators import MATRIX, NUMBER, TRUTH
-from workbench.kernel.polynomials import Poly, Rational, total
-from workbench.kernel.terms import UNIT, Claim, Term, all_of, body_at, compare, holds, is_integer, unfold
+from workbench.kernel.polynomials import Constraint, Poly, Rational, total
+from workbench.kernel.terms import (
+    UNIT,
+    Claim,
+    Term,
+    all_of,
+    body_at,
+    compare,
+    holds,
+    is_integer,
+    opaque_names,
+    subterms,
+    unfold,
+)
 from workbench.kernel.values import Point
+from workbench.notation import to_text
+from workbench.notation.points import point_text
 from workbench.notation.text import number_term, operands
-from workbench.prover.budget import Budget
+from workbench.prover.budget import Budget, Spent
 from workbench.prover.decision import decide_within
 from workbench.prover.division import atoms_of, coefficient, degree_in
 from workbench.prover.factors import factored
-from workbench.prover.facts import Deduction
+from workbench.prover.facts import Deduction, Fact
+from workbench.prover.refutation import Open
+from workbench.prover.sampling import drawn_points, small_points
 from workbench.prover.sizes import is_plain
-from workbench.prover.writing import product_of, written
+from workbench.prover.tableau import QUICK, refuted_by
+from workbench.prover.writing import product_of, written, written_formula
 
 MAX_TERMS = 60  # of a difference that is worth reading
+MAX_CASES, MAX_CASE_LENGTH = 5, 40  # that are named of a branch
+HINT_EFFORT = 800
+NEARLY = Fraction(1, 20)
 _CONNECTIVES = ("and", "or", "not", "iff")
 
 
@@ -113,6 +136,57 @@ def difference(equation: Term, budget: Budget) -> Term | None:
     if not below:
         return product_of(weight, above)
     return Term("/", product_of(weight.numerator, above), product_of(weight.denominator, below))
+
+
+def what_would_help(claim: Claim, budget: Budget) -> Iterator[str]:
+    """For a claim that is `unknown`."""
+    for hint in (_closest_point, _open_case) if is_plain(claim) else ():
+        with suppress(Spent, Undecided, RecursionError):
+            yield from hint(claim, budget.share(0.5, HINT_EFFORT))
+    if claim.variables and all(x.op == "int" for x in claim.variables):
+        yield f"With close bounds on {', '.join(x.value for x in claim.variables)}, every point could be visited."
+
+
+def _open_case(claim: Claim, budget: Budget) -> Iterator[str]:
+    """The first case that the quick search cannot close, as far as it can be said in the claim's own terms."""
+    deduction = Deduction(budget)
+    try:
+        refuted_by(claim, deduction, QUICK)
+    except Open as stuck:
+        own = set(subterms(*claim.hypotheses, claim.goal))
+        cases = [case.formula for case in reversed(stuck.cases) if not _denies_the_goal(case)]
+        plain = (
+            c for c in cases if isinstance(c, Constraint) and all(deduction.atoms[a] in own for a in atoms_of(c.poly))
+        )
+        texts = [text for c in plain if len(text := to_text(written_formula(deduction, c))) <= MAX_CASE_LENGTH]
+        if texts:
+            yield f"A case that stayed open: {', '.join(list(dict.fromkeys(texts))[:MAX_CASES])}. Try it by itself."
+
+
+def _denies_the_goal(case: Fact) -> bool:
+    return bool(case.premises[0].line == ("denial",))
+
+
+def _closest_point(claim: Claim, budget: Budget) -> Iterator[str]:
+    """Where the sides of an inequality meet, or nearly do. No bound that is used on the way may be loose there."""
+    if claim.goal.op not in ("<", "<=", ">", ">=") or not claim.variables or opaque_names(claim):
+        return
+    ones = {x.value: 1 for x in claim.variables}
+    gaps: list[tuple[Fraction, Point]] = []
+    with suppress(Spent):
+        for point in chain([ones], islice(small_points(claim), 30), drawn_points(claim, budget)):
+            budget.spend(3)
+            with suppress(Undecided):
+                if standing(claim, point, budget.spend) == "true":
+                    gaps.append((_relative_gap(*(evaluate(side, point) for side in claim.goal.args)), point))
+    if gaps and (closest := min(gaps, key=itemgetter(0)))[0] < NEARLY:
+        how = f"differ by only {float(closest[0]):.1e} of their size" if closest[0] else "meet"
+        yield f"The sides {how} at {point_text(closest[1])}: each step of a proof has to be as tight there."
+
+
+def _relative_gap(left: Number, right: Number) -> Fraction:
+    gap, *sides = (max(map(abs, enclosure(x, 64))) for x in (subtract(left, right), left, right))
+    return Fraction(gap) / max(sides) if gap else Fraction(0)
 
 
 def needed(claim: Claim, used: tuple[int, ...], budget: Budget) -> tuple[tuple[int, ...], bool]:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import time
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
+from workbench import processes
 from workbench.errors import InputError
 from workbench.kernel.evaluation import evaluate
 from workbench.kernel.numbers import Undecided
@@ -21,6 +25,9 @@ from workbench.prover import advice
 from workbench.prover.budget import USUAL_TIMEOUT, Budget, Spent
 from workbench.prover.decision import decide_within
 from workbench.prover.outcome import Outcome
+
+ADVICE_SHARE = 0.04  # of the time, which is kept back to explain the verdict
+ALONE_SECONDS = 1.0  # a file that takes no longer is not worth starting workers for
 
 BASIS = {
     "certificate": "the kernel checked a certificate",
@@ -102,11 +109,32 @@ def prove(
 
 
 def prove_file(
-    path: str | Path, *, timeout: float = USUAL_TIMEOUT, unneeded: bool = False
+    path: str | Path, *, timeout: float = USUAL_TIMEOUT, unneeded: bool = False, jobs: int | None = 1
 ) -> Iterator[tuple[Any, Answer | InputError]]:
-    """Each line's id with its answer, or with what is wrong with the line. The timeout is for one claim."""
-    for name, entry in read_claims(path):
-        yield name, entry if isinstance(entry, InputError) else _answer_posed(entry, timeout, unneeded)
+    """Each line's id with its answer, or with what is wrong with the line, in order.
+
+    The timeout is for one claim. `jobs` is the number of cores to use; None for all.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"the number of jobs has to be at least 1, not {jobs}")
+    workers, start = jobs or processes.cores(), time.monotonic()
+    answer_line, lines = partial(_answer_line, timeout, unneeded), read_claims(path)
+    for line in lines:
+        yield answer_line(line)
+        if workers > 1 and time.monotonic() - start > ALONE_SECONDS:
+            break
+    if rest := list(lines):
+        with processes.pool(min(workers, len(rest))) as pool:
+            futures = deque(pool.submit(answer_line, line) for line in rest)
+            while futures:
+                yield futures.popleft().result()
+
+
+def _answer_line(
+    timeout: float, unneeded: bool, line: tuple[Any, PosedClaim | InputError]
+) -> tuple[Any, Answer | InputError]:
+    name, entry = line
+    return name, entry if isinstance(entry, InputError) else _answer_posed(entry, timeout, unneeded)
 
 
 def _answer_posed(posed: PosedClaim, timeout: float, unneeded: bool) -> Answer:
@@ -120,7 +148,8 @@ def _answer_posed(posed: PosedClaim, timeout: float, unneeded: bool) -> Answer:
 
 def answer(claim: Claim, implicit: bool, timeout: float, unneeded: bool) -> Answer:
     budget = Budget.of(timeout)
-    result = Answer(claim=claim, **vars(replace(decide_within(claim, budget, example=True), replay=None)))
+    outcome = decide_within(claim, budget.share(1 - ADVICE_SHARE), example=True)
+    result = Answer(claim=claim, **vars(replace(outcome, replay=None)))
     if implicit and (names := ", ".join(variable.value for variable in claim.variables if variable.op == "real")):
         result = replace(result, notes=(*result.notes, f"Nothing was declared, so these were taken as real: {names}."))
     if claim.goal is FALSE and result.verdict == "proved":
@@ -148,6 +177,8 @@ def _explained(result: Answer, budget: Budget, unneeded: bool) -> Answer:
     elif result.verdict == "undefined":
         part, condition = advice.undefined_part(goal, witness)
         result = replace(result, undefined=part, needs=condition)
+    elif result.verdict == "unknown":
+        result = replace(result, notes=(*result.notes, *advice.what_would_help(result.claim, budget)))
     elif (result.verdict == "vacuous" and result.used) or (result.verdict == "proved" and unneeded):
         vacuous = result.verdict == "vacuous"
         kept, minimal = advice.needed(Claim(hypotheses, FALSE if vacuous else goal), result.used, budget)

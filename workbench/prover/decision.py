@@ -65,10 +65,11 @@ PLAN = (
     Attempt("induction", methods.induction, 0.5, 30_000),
     Attempt("sums in normal form", methods.term_by_term, 0.5, 20_000),
     Attempt("enumeration", methods.enumeration, 0.6, 100_000),
-    Z3,
     Attempt("difference substitution", methods.inequality, 0.7, 8_000),
+    Z3,
     Attempt("sums of squares", methods.gram_matrices, 0.7, 30_000),
     Attempt("difference substitution", methods.differences, 0.7, 30_000),
+    Attempt("bounds, then enumeration", methods.confined_enumeration, 0.7, 60_000),
     SIZES,
     Attempt("Taylor forms", methods.taylor_forms, 0.6, 100_000),
     CASES._replace(fraction=0.6, effort=80_000),
@@ -177,6 +178,8 @@ def _settle(claim: Claim, budget: Budget, plan: Sequence[Attempt]) -> Outcome:
     for name, method, fraction, effort in plan:
         if best and method is methods.solver:
             break
+        if best and method is methods.confined_enumeration:  # it leaves no certificate either
+            continue
         outcome, tried[name] = None, name
         try:
             budget.spend()
@@ -191,7 +194,8 @@ def _settle(claim: Claim, budget: Budget, plan: Sequence[Attempt]) -> Outcome:
             return outcome
         if outcome:  # Z3's word stands unless a certificate turns up soon
             best, budget = outcome, replace(budget.share(0.5), patience=budget.patience / 6)
-    advice = "More time may help, or smaller steps, or bounds on the integers."
+    was_stopped = any(name != text for name, text in tried.items())
+    advice = "More time may help, or smaller steps." if was_stopped else "Smaller steps may help."
     return best or Outcome("unknown", notes=(f"Tried: {'; '.join(tried.values())}.", advice))
 
 

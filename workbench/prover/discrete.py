@@ -35,6 +35,14 @@ def alternate(branch: Branch) -> Fact | None:
     return first_new(branch, (Law("alternation", x.args[1:]) for x in powers if deduction.poly(x.args[0]) == -ONE))
 
 
+def sieve(branch: Branch) -> Fact | None:
+    """A prime is 2 or else odd, and 3 or else no multiple of 3."""
+    atoms = (branch.deduction.atoms[atom] for atom in branch.atoms)
+    primes = [x.args[0].args[0] for x in atoms if x.op == "indicator" and x.args[0].op == "isprime" and x.free]
+    quotients = ((p, number(d), Term("floor", Term("/", p, number(d)))) for d in SMALL_PRIMES[:2] for p in primes)
+    return first_new(branch, (Law("prime-factors", terms) for terms in quotients))
+
+
 def pair_floors(branch: Branch) -> Fact | None:
     """A ceiling is its floor, or one more. The algebra writes it as -floor(-x)."""
     deduction = branch.deduction
@@ -109,6 +117,8 @@ def _primes(branch: Branch, terms: list[Term]) -> Iterator[Law]:
             yield from _lucas(branch, p) if branch.first_time(("lucas", p)) else ()
             continue
         poly = deduction.poly(p)
+        if not (value := branch.reduced(poly)).degree:
+            yield from _at_value(branch, p, int(value.offset))
         content, factors = factored(poly)
         for factor in (constant(content), *(factor for factor, _ in factors)):
             if factor not in (ONE, -ONE, poly, -poly):
@@ -117,6 +127,14 @@ def _primes(branch: Branch, terms: list[Term]) -> Iterator[Law]:
         moduli = [c.denominator for term in floors for c in deduction.poly(term.args[0]).values()]
         for d in (d for d in SMALL_PRIMES if any(modulus % d == 0 for modulus in moduli)):
             yield Law("prime-factors", (p, number(d), Term("floor", Term("/", p, number(d)))))
+
+
+def _at_value(branch: Branch, p: Term, n: int) -> Iterator[Law]:
+    """On a branch where p is n."""
+    if not branch.positive(branch.deduction.poly(Term("indicator", Term("isprime", p)))):
+        yield Law("equal-primes", (p, number(n)))
+    elif divisor := next((d for d in range(2, min(n, MAX_FACTOR)) if n % d == 0), None):
+        yield Law("prime-factors", (p, number(divisor), number(n // divisor)))
 
 
 def _lucas(branch: Branch, p: Term) -> Iterator[Law]:

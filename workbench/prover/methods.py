@@ -8,11 +8,12 @@ from typing import Any
 from workbench.errors import InternalError
 from workbench.kernel.certificates import Rejected, Replay
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Claim
+from workbench.kernel.terms import Claim, opaque_names
 from workbench.kernel.values import Point
 from workbench.prover import monotonicity
 from workbench.prover.analysis.claims import by_derivatives, by_taylor_forms, is_analytic
 from workbench.prover.budget import SECONDS_PER_EFFORT, Budget, Spent
+from workbench.prover.confinement import confined
 from workbench.prover.facts import Deduction
 from workbench.prover.induction import inductions
 from workbench.prover.inequalities.shape import is_semialgebraic
@@ -108,11 +109,16 @@ def inequality(claim: Claim, budget: Budget, strategy: str = "by shape") -> Outc
 
 
 def gram_matrices(claim: Claim, budget: Budget) -> Outcome | None:
-    return inequality(claim, budget, "squares")
+    return inequality(claim, budget, "squares") if _has_reals(claim) else None
 
 
 def differences(claim: Claim, budget: Budget) -> Outcome | None:
-    return inequality(claim, budget, "differences")
+    return inequality(claim, budget, "differences") if _has_reals(claim) else None
+
+
+def _has_reals(claim: Claim) -> bool:
+    """A hard claim about integers is seldom true of all real numbers."""
+    return any(variable.op == "real" for variable in claim.variables)
 
 
 def taylor_forms(claim: Claim, budget: Budget) -> Outcome | None:
@@ -167,6 +173,14 @@ def enumeration(claim: Claim, budget: Budget) -> Outcome | None:
     if tally.witness is not None and not fails(claim, tally.witness):
         raise InternalError(f"the kernel does not confirm the grid's counterexample {tally.witness}")
     return _broken(tally.witness) if tally.violations or tally.undecided else _proved(claim, "enumeration")
+
+
+def confined_enumeration(claim: Claim, budget: Budget) -> Outcome | None:
+    if any(variable.op != "int" for variable in claim.variables) or opaque_names(claim):
+        return None
+    inside = confined(claim, budget.share(0.5, budget.effort / budget.patience / 8))
+    outcome = enumeration(inside, budget) if inside else None
+    return _proved(claim, "enumeration") if outcome and outcome.verdict == "proved" else outcome
 
 
 def _broken(witness: Point | None) -> Outcome | None:

@@ -24,6 +24,7 @@ class Open(Exception):
 
     def __init__(self, witness: Point | None = None) -> None:
         self.witness = witness
+        self.cases: list[Fact] = []  # that were supposed on the way there, the last first
 
 
 def refutation(branch: Branch, facts: Iterable[Fact], tactics: tuple[Tactic, ...]) -> Fact | None:
@@ -50,7 +51,11 @@ class Tableau:
             return closed.contradiction
         ends = []
         for k in range(len(fact.parts)):
-            ends.append(self.refute(branch.copy(), iter([fact.case(k)]), depth + 1))
+            try:
+                ends.append(self.refute(branch.copy(), iter([fact.case(k)]), depth + 1))
+            except Open as case:
+                case.cases.append(fact.case(k))
+                raise
             if (fact, k) not in ends[-1].cases:  # the split was not needed
                 return ends[-1]
         return fact.by_cases(ends)

@@ -46,7 +46,7 @@ QUICK: tuple[Tactic, ...] = (
     integers.split_range,
     integers.split_fraction,
 )
-SIGNS = (*QUICK, integers.split_obstruction, split_factor, integers.find_bounds, split_sign)
+SIGNS = (*QUICK, integers.split_obstruction, split_factor, discrete.sieve, integers.find_bounds, split_sign)
 SQUARES = (*SIGNS[:-1], close_by_higher_degrees, split_sign)
 
 

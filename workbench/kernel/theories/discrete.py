@@ -159,6 +159,11 @@ def prime_factors(p: Term, a: Term, b: Term) -> Term:
     return when(product, Term("or", *(compare(x, "=", number(unit)) for x in (a, b) for unit in (1, -1))))
 
 
+def equal_primes(p: Term, q: Term) -> Term:
+    """Being prime is a matter of a number's value."""
+    return when(compare(p, "=", q), Term("iff", Term("isprime", p), Term("isprime", q)))
+
+
 def lucas(p: Term, root: Term, *factors: Term) -> Term:
     """Lucas's test, on constants: a number of order p - 1 modulo p leaves no residue but 0 without an inverse.
 
@@ -199,5 +204,6 @@ LAWS: dict[str, Callable[..., Term]] = {
     "common-factor": common_factor,
     "gcd-lcm": gcd_times_lcm,
     "prime-factors": prime_factors,
+    "equal-primes": equal_primes,
     "lucas": lucas,
 }

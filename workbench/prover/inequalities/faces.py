@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 from scipy.linalg import qr
+from threadpoolctl import ThreadpoolController
 
 from workbench.prover.inequalities.forms import Inequality, Permutation, monomials, permuted
 from workbench.prover.inequalities.semidefinite import NOISE, Array, Interior, deepest
@@ -26,9 +27,11 @@ from workbench.prover.inequalities.zeros import Arc, within_newton_polytope
 MAX_PRODUCTS = 130  # of hypotheses
 MAX_MONOMIALS = 3_100
 MAX_ENTRIES = 6_000_000  # of all the equations
+MAX_BASIS = 64  # in one Gram matrix: past that, the kernel would take many seconds over the squares
 MAX_REDUCTIONS = 5
 MAX_COEFFICIENT = 10**12
 FLOPS_PER_EFFORT = 1.5e6
+_THREADS = ThreadpoolController()
 
 
 class Face(NamedTuple):
@@ -58,11 +61,14 @@ def decomposition(
     if len(monomials(forms.size, degree_of(forms.claimed))) > MAX_MONOMIALS:
         return None
     faces = [_face(forms, factors, zeros, spend) for factors in _products(forms, group)]
+    if max((face.basis.nrows() for face in faces), default=0) > MAX_BASIS:
+        return None
     balance = _Balance(forms, group, spend)
     for _ in range(MAX_REDUCTIONS):
         if not (faces := [face for face in faces if face.basis.nrows()]) or not (program := balance.program(faces)):
             return None
-        interior = program.solved(spend)
+        with _THREADS.limit(limits=1):  # more only get in each other's way, at this size
+            interior = program.solved(spend)
         if interior is None:
             return None
         if interior.margin > NOISE and (found := program.rounded(interior)):
@@ -103,7 +109,7 @@ def _face(forms: Inequality, factors: tuple[int, ...], zeros: list[Arc], spend: 
     basis = monomials(forms.size, (degree_of(forms.claimed) - degree_of(multiplier)) // 2)
     basis = [m for m in basis if not any(all(map(ge, m, h.monomial(0))) for h in forms.equations)]
     basis = within_newton_polytope(forms, multiplier, basis)
-    spend(3 + len(zeros) * (1 + len(basis) / 15))
+    spend(3 + len(zeros) * (0.4 + len(basis) / 50))
     conditions = [row for arc in zeros for row in arc.conditions(multiplier, basis)]
     return Face(factors, multiplier, basis, _reduced(_kernel(conditions, len(basis))))
 

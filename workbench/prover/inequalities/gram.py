@@ -6,6 +6,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
+from workbench.prover.inequalities.faces import decomposition
 from workbench.prover.inequalities.forms import Inequality, monomials
 from workbench.prover.inequalities.signs import (
     VARIABLES,
@@ -20,16 +21,15 @@ from workbench.prover.inequalities.signs import (
     widened,
 )
 from workbench.prover.inequalities.systems import SignSystem, evident
+from workbench.prover.inequalities.zeros import arcs
 
 MAX_SIZE = 8  # variables
 MAX_KNOWN = 12
+MAX_FREELY_MULTIPLIED = 6  # the degree of a denial
 SLACK = fmpq(1, 2**20)  # by which a strict inequality is shown to hold, as a share of its least coefficient
 
 
 def by_squares(system: SignSystem) -> Sign | None:
-    from workbench.prover.inequalities.faces import decomposition
-    from workbench.prover.inequalities.zeros import arcs
-
     reasoning, variables = system.reasoning, system.variables
     system = replace(system, known=tuple(_primitive(reasoning, sign) for sign in system.known))
     known, denial = _essential(system), _made_strict(system)
@@ -54,7 +54,7 @@ def by_squares(system: SignSystem) -> Sign | None:
     for multipliers in _multipliers(system.denying(denial)):
         multiplied = Times([denial, *multipliers])
         raised = forms._replace(claimed=narrowed(-multiplied.poly, variables))
-        if len(multipliers) > 1:
+        if len(multipliers) > 1 and denial.degree <= MAX_FREELY_MULTIPLIED:  # then by any sum of squares
             raised = raised._replace(known=[*forms.known, -forms.claimed])
         if found := decomposition(raised, group, zeros, reasoning.spend):
             break

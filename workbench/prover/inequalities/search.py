@@ -10,7 +10,6 @@ from typing import NamedTuple
 from workbench.prover.analysis.lemmas import within
 from workbench.prover.inequalities.cones import by_differences
 from workbench.prover.inequalities.equations import as_ratios, solutions
-from workbench.prover.inequalities.gram import by_squares
 from workbench.prover.inequalities.intervals import by_intervals
 from workbench.prover.inequalities.powers import by_powers
 from workbench.prover.inequalities.signs import Sign
@@ -52,14 +51,20 @@ class Strategy(NamedTuple):
             return
         simple = simplified(system)
         yield SignSystem.contradiction, simple
-        if self.keeps_equations:
-            yield self.close, simple
         if system.unit is None and self.thorough and (ratios := as_ratios(system)):
             yield self._unwind, ratios
+        if self.keeps_equations:
+            yield self.close, simple
         if simple.equations:
             yield from ((self._unwind, solution) for solution in solutions(simple))
         if not self.keeps_equations:
             yield self.close, simple
+
+
+def by_squares(system: SignSystem) -> Sign | None:
+    from workbench.prover.inequalities import gram  # with NumPy and SciPy
+
+    return gram.by_squares(system)
 
 
 def _by_shape(system: SignSystem) -> Sign | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, product
 from math import gcd, prod
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from flint import fmpq_poly
@@ -23,24 +23,30 @@ Series = Any  # a polynomial of FLINT's in one variable
 T = fmpq_poly([0, 1])
 
 
-class Arc(NamedTuple):
+class Arc:
     """Coordinates as polynomials in t, along which the claimed form is a multiple of `factor^order`.
 
     Either the factor is t, and the hypotheses hold just after t = 0; or they hold at a root of the factor.
     """
 
-    coordinates: tuple[Series, ...]
-    factor: Series
-    order: int
+    def __init__(self, coordinates: tuple[Series, ...], factor: Series, order: int = 1) -> None:
+        self.coordinates, self.factor, self.order = coordinates, factor, order
+        self._monomials: dict[tuple[Exponents, int], list[Any]] = {}
 
     def conditions(self, multiplier: Polynomial, basis: Sequence[Exponents]) -> list[list[Any]]:
         """Linear equations in the coefficients of s, if `multiplier · s²` is to vanish as fast."""
         along, missing = _along(multiplier, self.coordinates), self.order
         while missing and not along % self.factor:
             along, missing = along // self.factor, missing - 1
-        modulus = self.factor ** ((missing + 1) // 2)
-        values = [prod(map(pow, self.coordinates, exponents)) % modulus for exponents in basis if missing]
-        return [[value[k] for value in values] for k in range(modulus.degree())]
+        columns = (self._remainder(exponents, (missing + 1) // 2) for exponents in basis if missing)
+        return [*map(list, zip(*columns, strict=True))]
+
+    def _remainder(self, exponents: Exponents, power: int) -> list[Any]:
+        """The coefficients of a monomial, modulo that power of the factor."""
+        if (exponents, power) not in self._monomials:
+            remainder = prod(map(pow, self.coordinates, exponents)) % self.factor**power
+            self._monomials[exponents, power] = [remainder[k] for k in range(power * self.factor.degree())]
+        return self._monomials[exponents, power]
 
 
 def _along(poly: Polynomial, coordinates: Sequence[Series]) -> Series:
@@ -57,9 +63,9 @@ def arcs(forms: Inequality, spend: Callable[[float], None]) -> list[Arc] | None:
     if (values < -0.5).any() and forms.claimed(*map(int, grid[values.argmin()])) < 0:
         return None
     points = [x for x in grid[np.abs(values) < 0.5].tolist() if gcd(*x) == 1 and not forms.claimed(*x)]
-    found = [Arc(tuple(fmpq_poly([c]) for c in x), T, 1) for x in points[:MAX_ARCS]]
+    found = [Arc(tuple(fmpq_poly([c]) for c in x), T) for x in points[:MAX_ARCS]]
     if 3 <= forms.size <= MAX_SLICED and degree_of(forms.claimed) <= MAX_SLICED_DEGREE:
-        found += {str(arc): arc for arc in _on_planes(forms, spend)}.values()
+        found += {str((arc.coordinates, arc.factor)): arc for arc in _on_planes(forms, spend)}.values()
     if not forms.equations:
         found += _approaches(forms, points[: MAX_ARCS // 3**forms.size + 4], spend)
     return found
@@ -122,7 +128,7 @@ def _on_planes(forms: Inequality, spend: Callable[[float], None]) -> Iterator[Ar
             for factor, x, y in _intersections(first, second):
                 point = tuple((0 * T, T**0, x, y)[k] for k in pattern)
                 if _is_feasible(forms, point, factor):
-                    yield Arc(point, factor, 1)
+                    yield Arc(point, factor)
 
 
 def _intersections(first: Polynomial, second: Polynomial) -> Iterator[tuple[Series, Series, Series]]:
