@@ -48,7 +48,7 @@ def test_the_hints_reach_the_answer():
     ],
 )
 def test_bounds_are_proved_and_then_enumerated(texts, verdict):
-    outcome = methods.confined_enumeration(claim_of(*texts, integers="m, n"), Budget(effort=10**6))
+    outcome = methods.confined_enumeration(claim_of(*texts, integers="m, n"), Budget(effort=60_000))
     if verdict is None:  # here it is the goal that bounds a counterexample
         points = [(m, n) for m in range(1, 30) for n in range(1, 30 - m) if (m**2 + n**3) % 1009 == 1000]
         verdict = "refuted" if points else "proved"
@@ -76,7 +76,7 @@ def test_the_kernel_revisits_few_points_and_finds_a_false_one():
 
 def test_recheck_vouches_for_a_small_enumeration(tmp_path):
     paper = Paper("p", integers="n")
-    paper.lemma("1", "mod(2^n, n) != 3", assume="1 <= n <= 900")
+    paper.lemma("1", "not isprime(n)", assume="4302407360 <= n <= 4302407712")
     verify(paper, out=tmp_path)
     assert json.loads((tmp_path / "manifest.json").read_bytes())["results"][0]["evidence"] == "enumeration"
     found = recheck(tmp_path)

@@ -8,7 +8,7 @@ from math import prod
 from workbench.kernel.certificates import check
 from workbench.kernel.evaluation import standing
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.polynomials import ONE
+from workbench.kernel.polynomials import constant
 from workbench.kernel.terms import Claim, Term, compare, holds, number, opaque_names
 from workbench.notation.points import point_text
 from workbench.prover.branch import Branch
@@ -19,7 +19,7 @@ from workbench.prover.products import close_by_products
 from workbench.prover.refutation import Open
 from workbench.prover.tableau import QUICK, search
 
-REACHES = (0, 8, 16, 48, 200, 2_000)  # that are tried for each side of each variable
+REACHES = (0, 12, 48, 200, 2_000)  # that are tried for each side of each variable
 BOUND_EFFORT = 300
 MAX_EXPONENT = 64
 MAX_REVISITED = 50_000  # points
@@ -60,14 +60,19 @@ def _grow_powers(branch: Branch) -> Fact | None:
 
 
 def _least_powers(branch: Branch) -> Iterator[Law]:
-    """A power of a constant is at least what the least exponent gives."""
-    deduction = branch.deduction
-    for base, exponent in (x.args for x in map(deduction.atoms.__getitem__, branch.atoms) if is_exponential(x)):
-        poly = branch.reduced(deduction.poly(exponent))
-        if poly.degree and not base.free:
-            reached = (n for n in range(MAX_EXPONENT, 0, -1) if branch.not_negative(poly - ONE.scaled(n)))
-            if least := next(reached, None):
-                yield Law("power-order", (base, number(least), base, exponent))
+    """A power of a constant is at least what the least exponent gives.
+
+    It is enough to pass the branch's constants; far greater numbers would only spoil the linear program.
+    """
+    deduction, facts = branch.deduction, (*branch.constraints, *(equation for _, equation in branch.solved))
+    greatest = max((abs(fact.poly.offset) for fact in facts), default=0)
+    for power in filter(is_exponential, map(deduction.atoms.__getitem__, branch.atoms)):
+        base, exponent = (branch.reduced(deduction.poly(argument)) for argument in power.args)
+        if exponent.degree and not base.degree:
+            needed = (n for n in range(MAX_EXPONENT, 0, -1) if base.offset ** (n - 1) <= greatest)
+            least = next((n for n in needed if branch.not_negative(exponent - constant(n))), None)
+            if least and branch.first_time(("grown", power)):
+                yield Law("power-order", (power.args[0], number(least), *power.args))
 
 
 _TACTICS = bound_powers, _grow_powers, close_by_products

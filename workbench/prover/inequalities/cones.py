@@ -149,7 +149,7 @@ def _close(reasoning: Reasoning, depth: int, cone: Cone, order: Sequence[Vector]
     if end := wrong_throughout(reasoning, cone):
         return end
     at_corners = ([form(*corner) for _, form in cone.curved] for corner in _units(size))
-    if cone.cuts >= depth or any(min(values) > 0 for values in at_corners):
+    if cone.cuts >= depth or size < 2 or any(min(values) > 0 for values in at_corners):
         return None
     i, j, order = _edge(order or _units(size), size)
 
