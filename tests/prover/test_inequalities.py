@@ -150,6 +150,10 @@ def test_random_claims_never_get_a_certificate_that_is_wrong_or_rejected(count=4
     assert proved > count // 6
 
 
+def test_a_power_of_what_the_kernel_rounds_is_not_a_sum_of_exponentially_many_products():
+    assert certified(methods.inequality, "2 n > 3 |- n^40 + n > 3 n^39/2", integers="n")
+
+
 def test_the_margin_is_the_least_eigenvalue_when_the_equations_fix_the_matrix():
     root = np.sqrt(0.5)
     equations = np.array([[[1, 0], [0, 0]], [[0, 0], [0, 1]], [[0, root], [root, 0]]])

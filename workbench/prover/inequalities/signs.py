@@ -6,10 +6,10 @@ freely: with the abbreviations written out again, each of its steps is a `sum` o
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import product
 from math import lcm, prod
 from typing import Any, NamedTuple, cast
 
@@ -270,13 +270,17 @@ class Reasoning:
         whole = root.cleared() if root.degree else ONE
         if root != whole:
             weight *= (Fraction(root[max(root)]) / whole[max(root)]) ** 2
-        for choice in product(*(_summands(factor.written) for factor in times.factors)):
-            facts = tuple(fact for _, fact in choice if fact)
-            yield Product(prod((c for c, _ in choice), start=weight), whole, facts)
-
-
-def _summands(written: Written) -> list[tuple[Rational, Fact | None]]:
-    return [(c, fact) for c, fact in ((written.weight, written.fact), (written.excess, None)) if c]
+        # A factor with an excess is a sum of two. Like terms are gathered, or a power of it would have too many.
+        weights: dict[tuple[Fact, ...], Rational] = {(): weight}
+        for written in (factor.written for factor in times.factors):
+            self.spend(len(weights) / 20)
+            earlier, weights = weights, defaultdict(int)
+            for facts, c in earlier.items():
+                if written.fact:
+                    weights[*facts, written.fact] += c * written.weight
+                if written.excess:
+                    weights[facts] += c * written.excess
+        yield from (Product(c, whole, facts) for facts, c in weights.items())
 
 
 def _as_written(poly: Poly, fact: Fact) -> Written:
