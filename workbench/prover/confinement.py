@@ -65,7 +65,7 @@ def _least_powers(branch: Branch) -> Iterator[Law]:
     It is enough to pass the branch's constants; far greater numbers would only spoil the linear program.
     """
     deduction, facts = branch.deduction, (*branch.constraints, *(equation for _, equation in branch.solved))
-    greatest = max((abs(fact.poly.offset) for fact in facts), default=0)
+    greatest = max((side * fact.poly.offset for fact in facts for side in (1, -1)), default=0)
     for power in filter(is_exponential, map(deduction.atoms.__getitem__, branch.atoms)):
         base, exponent = (branch.reduced(deduction.poly(argument)) for argument in power.args)
         if exponent.degree and not base.degree:
