@@ -97,6 +97,11 @@ def test_a_released_example_runs_once_the_manual_has_lost_it():
     assert no_longer_covered(page, [file, first]) == no_longer_covered(page, [first, second]) == page
 
 
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_no_merge_is_left_unfinished(page):
+    assert re.findall(r"^(?:<{7}|>{7}) .*", page.read_text(encoding="utf-8"), re.MULTILINE) == []
+
+
 def anchors(page):
     """Those of its headings, as GitHub makes them."""
     headings = re.findall(r"^#+ (.+)$", BLOCK.sub("", page.read_text(encoding="utf-8")), re.MULTILINE)
