@@ -115,6 +115,20 @@ def test_what_is_no_size_is_refused(size):
         judged(f"I({size}) = I({size})")
 
 
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [
+        ("if(n >= 1, tr(I(n - 1)), 5) = n - 1", "refuted"),
+        ("n >= 3 or tr(I(n - 3)) = 7", "undefined"),
+        ("sum(n, 1, 2, tr(I(n))) + n >= 3", "refuted"),
+        ("n < 3 or tr(I(n - 3)) = n - 3", "proved"),
+        ("tr(I(n - 3)) = n - 3", "proved"),
+    ],
+)
+def test_a_size_behind_a_guard_or_under_an_index_is_not_assumed_to_be_one(statement, verdict):
+    assert judged(statement).verdict == verdict
+
+
 def test_hypotheses_that_only_empty_matrices_meet_prove_nothing():
     assert judged("P = Q", assume=["P = I(n)", "P = 2 I(n)"]).verdict == "vacuous"
 

@@ -1,6 +1,9 @@
 import pytest
 
 from workbench import InputError, Paper, verify
+from workbench.kernel.terms import Claim
+from workbench.notation import Scope
+from workbench.prover.smtlib import to_smtlib
 
 
 def squares():
@@ -57,3 +60,19 @@ def test_points_without_a_known_value_are_counted_as_skipped(statement, assume, 
     for found in (result, result.steps[-1]):
         assert (found.grid_points, found.grid_skipped) == (visited, skipped)
         assert ("no cited equation" in found.skip_reason) == bool(skipped)
+
+
+@pytest.mark.parametrize(("quantity", "declared"), [("f(n)", {"sequence": "f(i)"}), ("f", {"reals": "f"})])
+def test_what_is_cited_of_an_opaque_quantity_says_nothing_of_a_variable_of_its_name(quantity, declared):
+    citing, using = Paper("a", integers="n"), Paper("b", integers="n", **declared)
+    citing.opaque(quantity)
+    citing.cite("avoids", f"7 {quantity} != 123456", source="A book")
+    using.lemma("1", f"7 {quantity} != 123456").use("a/avoids")
+    with pytest.raises(InputError, match="'f' is opaque in a/avoids, and a variable here"):
+        verify(citing, using)
+
+
+def test_z3_does_not_take_a_sequence_for_the_opaque_function_of_its_name():
+    opaque, sequence = Scope().opaque("f(t)"), Scope(sequence="f(i)")
+    with pytest.raises(InputError, match="one name"):
+        to_smtlib(Claim((opaque.formula("f(1) = 0"),), sequence.formula("f(1) = 0")))

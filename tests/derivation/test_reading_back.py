@@ -36,6 +36,7 @@ def test_recheck_fails_on_a_manifest_that_reads_as_something_false():
         call("f", number(0), number(0), parameters=(variable("x) = 1, g(y", integer=False),)),
         Term("+", K, variable("k", integer=False)),
         Term("+", CAPTURED, number(10**2000)),
+        Term("tr", Term("matrix", CAPTURED, CAPTURED, value="A")),
     ],
 )
 def test_a_name_with_two_meanings_is_refused(term):

@@ -88,6 +88,12 @@ def test_a_function_that_is_defined_at_one_size_only_has_no_gradient_by_that_siz
     assert_rejected(Claim((), Term("defined", gradient)), certificate(["denial"]))
 
 
+def test_a_matrix_whose_size_is_a_name_without_a_value_is_undefined():
+    claim = Claim((), Term("defined", Term("matrix", call((), NO_VALUE), UNIT, value="M")))
+    assert standing(claim, {"M": 0}) == "false"
+    assert_rejected(claim, certificate(["denial"]))
+
+
 def test_a_claim_does_not_speak_of_witnesses():
     """Written out, these sums are one term. In indices their witnesses differ, so a ledger could have it both ways."""
     x = Term("matrix", UNIT, UNIT, value="x")

@@ -127,6 +127,8 @@ def test_reads_all_of_the_notation(latex, text):
         ("norms", r"\|A\|_2 ; \|u\|_1"),
         ("square matrices", r"u \succeq 0 ; A \succeq 1"),
         ("whole numbers", r"\forall k: k = k ; \forall k \in \{1, 3, \dots, n\}: k > 0 ; \exists k \in [0, 1]: k > 0"),
+        ("count down", r"\forall k = n, \dots, 1: k < 0 ; \exists k \in \{5, \dots, 1\}: k > 0"),
+        ("count down", r"\forall k \in \{2n, \dots, n\}: k < 0 ; \forall k \in \{0, \dots, -n\}: k > 0"),
         ("factorial", r"3!=6 ; n!!"),
         ("subscript", r"\max_k (x, y) ; \mathbb{E}_X[X]"),
         ("orders", r"\frac{d^2}{dx} x"),

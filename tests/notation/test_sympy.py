@@ -112,6 +112,13 @@ def test_reading(expression, text):
         (stats.Expectation(stats.Normal("X", 0, 1)), "has a distribution"),
         (stats.Probability(X > 1, X > 0), "conditional"),
         (X + 1, "inside E"),
+        (sympy.Symbol("x", commutative=False), "need not be real"),
+        (sympy.Symbol("x", complex=True), "need not be real"),
+        (sympy.Symbol("x", imaginary=True), "need not be real"),
+        (sympy.Symbol("x", extended_real=True), "need not be real"),
+        (sympy.IndexedBase("a", commutative=False)[1], "need not be real"),
+        (sympy.Function("a", complex=True)(1), "need not be real"),
+        (sympy.Subs(x * n, (x, n), (n, 1)), "one Subs for each"),  # SymPy makes it 1, and all at once it is n
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from workbench import mark, recheck, verify
+from workbench.derivation.manifest import digest
 
 HERE = Path(__file__).parent
 PROVED = {f"old/{name}" for name in ("square", "odd-numbers", "graph", "projection", "blocks", "length")}
@@ -24,6 +25,22 @@ def test_the_report_passes_recheck():
     assert (found.status, found.failures) == (0, [])
     assert (set(found.proved), set(found.refuted), set(found.open)) == (PROVED, FALSE, {"old/trace", "old/nullity"})
     assert found.trusted.keys() == {"old/handshake", "old/cited-value", "old/chosen-value"}
+
+
+@pytest.mark.parametrize(("size", "domain", "status"), [("2", "and", 0), ("2", "or", 1), ("-1", "and", 1)])
+def test_an_identity_of_format_1_has_to_be_defined(size, domain, status, tmp_path):
+    """It is f(A) = A, where f(X) = X. An empty `and` is true, and an empty `or` false."""
+    terms = [["real", [], "A"], ["real", [], "X"], ["num", [], size], [domain, []], ["call", [0], ["f", [1], 1, 3, 1]]]
+    record = {"format": 1, "claim": [5], "shapes": [[0, 2, 2]], "identities": [[5, []]], "ledger": []}
+    record["terms"] = [*terms, ["=", [4, 0]]]
+    summary = {"id": "f", "verdict": "proved", "erratum": False, "uses": [], "cites": [], "sha256": digest(record)}
+    summary |= {"matrices": {"A": f"{size} × {size}"}, "assume": [], "claim": "f(A) = A"}
+    summary["define"] = ["f(X) = X" + " for false" * (domain == "or")]
+    manifest = {"format": 1, "citations": [], "results": [summary]}
+    (tmp_path / "certificates").mkdir()
+    (tmp_path / "certificates" / "f.json").write_text(json.dumps(record))
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"sha256": digest(manifest)}))
+    assert recheck(tmp_path).failures == ["f: its statement is not defined at all sizes"] * status
 
 
 def test_verify_overwrites_the_report_with_the_same_verdicts(tmp_path):

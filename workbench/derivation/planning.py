@@ -13,7 +13,7 @@ from workbench.derivation.entrywise import Entrywise
 from workbench.derivation.proof import at, meaning
 from workbench.errors import InputError
 from workbench.kernel.ledger import Entry, Unjustified, instance, is_arbitrary
-from workbench.kernel.terms import FALSE, TRUE, Claim, Term, variable
+from workbench.kernel.terms import FALSE, TRUE, Claim, Term, opaque_names, variable
 from workbench.kernel.theories.indexed import in_range, whole_range
 from workbench.notation.shapes import size_conditions
 
@@ -282,6 +282,8 @@ def _substitution(use: Use, general: Claim) -> dict[Term, Term]:
     variables = {x.value: x for x in general.variables if x.op != "distribution"}
     if unknown := sorted(use.values.keys() - variables.keys()):
         raise InputError(f"{use.target} has no variable {unknown[0]}; it has {', '.join(variables)}")
+    if namesakes := [name for name in opaque_names(general) if name in use.scope.variables]:
+        raise InputError(f"'{namesakes[0]}' is opaque in {use.target}, and a variable here: rename one")
     values = {variables[name]: value for name, value in use.values.items()}
     for name, x in sorted(variables.items(), key=lambda item: item[1].op != "matrix"):
         try:

@@ -26,7 +26,8 @@ def refuse_disguises(claim: Claim) -> None:
     definitions = list(dict.fromkeys(definitions_in(*formulas)))
     # A definition is read anew for each shape of its arguments, but it has one text.
     _refuse_bad_names(list({definition_text(definition): definition.name for definition in definitions}.values()))
-    _read_back(formulas, claim.variables)
+    sizes = (size for x in claim.variables if x.op == "matrix" for size in x.shape)
+    _read_back((*formulas, *sizes), claim.variables)
     for definition in definitions:
         _read_back((definition.body or TRUE, definition.domain), definition.parameters)
 

@@ -14,14 +14,17 @@ from workbench.derivation.constants import Constants
 from workbench.derivation.manifest import FORMAT, MANIFEST, digest, file_of, readable
 from workbench.derivation.reading_back import refuse_disguises
 from workbench.errors import InputError
+from workbench.kernel.algebra import Algebra
 from workbench.kernel.certificates import Rejected, check
 from workbench.kernel.cofactors import consequence
 from workbench.kernel.evaluation import standing
 from workbench.kernel.ledger import Entry, audit, cited
+from workbench.kernel.polynomials import Formula, Junction, join
 from workbench.kernel.storage import load_terms
-from workbench.kernel.terms import Claim, Term, opaque_names
+from workbench.kernel.terms import Claim, Term, all_of, opaque_names
 from workbench.notation.format_1 import Migration
 from workbench.notation.points import load_point, point_text
+from workbench.notation.shapes import sizes_in
 
 _STANDINGS = {"refuted": "false", "undefined": "undefined"}
 
@@ -202,6 +205,18 @@ def _check_identities(claim: Claim, steps: list[tuple[Term, Any]]) -> None:
         raise ValueError("the last step is not the statement")
     for position, (formula, combinations) in enumerate(steps):
         consequence(formula, [*claim.hypotheses, *(earlier for earlier, _ in steps[:position])], combinations)
+    # That shows it where it is defined, which has to be wherever its sizes are sizes.
+    algebra = Algebra()
+    sizes = (Term("defined", Term("identity", size)) for size in sizes_in(claim.goal))
+    if not _follows(algebra.formula(Term("defined", claim.goal)), algebra.formula(all_of(*sizes))):
+        raise ValueError("its statement is not defined at all sizes")
+
+
+def _follows(formula: Formula, known: Formula) -> bool:
+    """Whether it is put together from the parts of a conjunction."""
+    if isinstance(formula, Junction):
+        return (all if formula.kind == "and" else any)(_follows(part, known) for part in formula.parts)
+    return join("and", (known, formula)) == known
 
 
 def _claim(rows: list[int], terms: list[Term]) -> Claim:

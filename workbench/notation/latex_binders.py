@@ -1,9 +1,12 @@
 """LaTeX's signs that bind a variable: sums, products, quantifiers, derivatives and the bar that gives a value."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
-from workbench.kernel.terms import UNIT, Term, substitute
+from workbench.kernel.algebra import Algebra
+from workbench.kernel.numbers import Undecided
+from workbench.kernel.terms import UNIT, Term, minus, substitute
 from workbench.notation.grammar import SUM
 from workbench.notation.latex_forms import BRACKETS
 from workbench.notation.latex_grammar import LatexGrammar
@@ -106,6 +109,9 @@ class LatexBinders(LatexGrammar):
                 self.accept(",")
                 last = self.term(SUM, False)
                 if self.next.text in (":", ",") if listed else self.accept(r"\}"):
+                    if _counts_down(first, last):
+                        cause = "this list may count down: write its least number first, or the quantifier as text"
+                        raise self.error(cause, sign)
                     return first, last
         raise self.error(rf"a quantifier runs over whole numbers, as in {sign.text} k \in \{{1, \dots, n\}}:", sign)
 
@@ -209,3 +215,12 @@ class LatexBinders(LatexGrammar):
             raise self.error("a bar with two limits is not read", self.next)
         with self._blaming(opening):
             return self._gauge.check(substitute(term, values))
+
+
+def _counts_down(first: Term, last: Term) -> bool:
+    r"""As in `n, \dots, 1`. Read upwards that would be empty, and anything would hold for all of it."""
+    with suppress(Undecided):
+        length = Algebra().poly(minus(last, first))
+        growth = [c for monomial, c in length.items() if monomial] or [length.offset]
+        return max(growth) < 0
+    return False

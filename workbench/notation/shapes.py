@@ -44,7 +44,23 @@ def size_conditions(claim: Claim) -> tuple[Term, ...]:
     if any(x.op != "int" for size in sizes for x in size.free):
         raise NotationError("a size is a whole number, at least 0, or a formula in integer variables")
     bounded = {_bounded_below(part) for part in conjuncts(*claim.hypotheses)}
-    return tuple(compare(size, ">=", ZERO) for size in sizes if size not in bounded)
+    needed = {size for x in claim.variables if x.op == "matrix" for size in x.shape}
+    for part in conjuncts(*claim.hypotheses, claim.goal):
+        needed |= _unguarded_sizes(part.args[0] if part.op == "defined" else part)
+    return tuple(compare(size, ">=", ZERO) for size in sizes if size in needed and size not in bounded)
+
+
+@lru_cache(maxsize=1 << 12)
+def _unguarded_sizes(term: Term) -> frozenset[Term]:
+    """Those without which the term has no value. Behind a guard, a size may be negative while the claim is false."""
+    if not term.has_matrices or term.op == "defined":
+        return frozenset()
+    parts = term.args[:1] if term.op in ("and", "or", "implies", "if") else term.args
+    if term.operator.unrolled:  # the range may be empty, and its index is not the claim's variable of that name
+        parts = term.outside
+    elif term.op == "call":
+        parts += (unfold(term, term.value.body or ZERO), unfold(term, term.value.domain))
+    return frozenset(term.args if term.op in _SIZED else ()).union(*map(_unguarded_sizes, parts))
 
 
 def fixed_sizes(claim: Claim, at: Mapping[str, int], variables: Mapping[str, Term]) -> tuple[Term, ...]:

@@ -62,6 +62,12 @@ def refuse_collapsed(expression: Any) -> None:
         raise NotationError(f"SymPy has already collapsed the formula to {expression}: {remedy}")
 
 
+def refuse_unreal(named: Any) -> None:
+    """A name without assumptions is taken for real. One that is said to be complex, or not to commute, is not."""
+    if not named.is_real and (named.is_real is False or named.is_complex or named.is_extended_real):
+        raise NotationError(f"by its assumptions {named} need not be real, but the notation has real numbers only")
+
+
 class _Reader:
     def __init__(self, vocabulary: Vocabulary, bound: Mapping[str, Term]) -> None:
         self.vocabulary, self.bound = vocabulary, bound
@@ -81,6 +87,8 @@ class _Reader:
         args, kind = expression.args, type(expression)
         if expression.is_Matrix:
             return self._matrix(expression)
+        if isinstance(expression, sympy.Symbol | AppliedUndef | sympy.Indexed):
+            refuse_unreal(expression.base if isinstance(expression, sympy.Indexed) else expression)
         match expression:
             case sympy.Float():
                 raise NotationError(f"the float {float(expression)} is not exact: use sympy.Rational, or a string")
@@ -232,6 +240,8 @@ class _Reader:
         return term
 
     def _substituted(self, body: Any, symbols: Any, values: Any) -> Term:
+        if any(value.has(*symbols[position + 1 :]) for position, value in enumerate(values)):
+            raise NotationError("a value in this Subs holds a symbol that it replaces later: write one Subs for each")
         reader, markers = self._binding(symbols, integer=False)
         return substitute(reader.read(body), dict(zip(markers, map(self.read, values), strict=True)))
 

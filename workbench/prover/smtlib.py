@@ -9,7 +9,18 @@ from workbench.kernel.domains import definedness
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided, is_rational
 from workbench.kernel.storage import rational_text
-from workbench.kernel.terms import COMPARISONS, Claim, Term, body_at, holds, number, spelled_out, unfold, variable
+from workbench.kernel.terms import (
+    COMPARISONS,
+    Claim,
+    Term,
+    body_at,
+    holds,
+    number,
+    opaque_names,
+    spelled_out,
+    unfold,
+    variable,
+)
 from workbench.kernel.theories.indexed import goes_on, quantified
 from workbench.prover.sizes import in_entries
 from workbench.prover.witnesses import is_number
@@ -86,6 +97,8 @@ class Script:
     def __init__(self, claim: Claim) -> None:
         if claim.has_matrices or not all(is_number(x) or x.op == "sequence" for x in claim.variables):
             raise Inexpressible("SMT-LIB has no random variables, and no matrices whose sizes are not fixed")
+        if {x.value for x in claim.variables}.intersection(opaque_names(claim)):
+            raise Inexpressible("a variable and an opaque function have one name, so SMT-LIB would take them for one")
         self.commands = [f"(declare-const {symbol(v.value)} {v.op.title()})" for v in claim.variables if is_number(v)]
         self.recursive = False
         self._values: dict[Term, SmtValue] = {}

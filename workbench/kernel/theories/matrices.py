@@ -47,6 +47,11 @@ def _variable(term: Term, at: Evaluation) -> Any:
     return value.entries[0] if term.sort == NUMBER else value
 
 
+def _variable_domain(term: Term) -> Term:
+    formulas = (size for size in term.args if size.op not in ("num", "int", "real"))
+    return all_of(*(Term("defined", size) for size in formulas), _has_sizes(term))
+
+
 def _unknowns(entries: Arithmetic, name: str, *sizes: Any) -> Matrix | None:
     """For writing out: a real variable for each entry, under a name that no author can write."""
     return _filled(lambda i, j: variable(f"{name}[{i + 1}, {j + 1}]", False), [*map(entries.whole, sizes)])
@@ -64,7 +69,7 @@ declare(
         _sized,
         value=_variable,
         of_entries=_unknowns,
-        domain=lambda term: all_of(*(Term("defined", size) for size in term.args if size.args), _has_sizes(term)),
+        domain=_variable_domain,
         lazy=True,
         variable=True,
         carries=str,
