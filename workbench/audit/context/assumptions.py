@@ -52,8 +52,11 @@ class Suppositions:
         is_side_condition = chain.previous is not None and term.op != "=" and len(list(subterms(term))) <= 4
         return is_side_condition or prose.supposes(link.place.formula)
 
-    def in_force(self, link: ChainLink, term: Term) -> list[Assumption]:
-        """Those that bear on the term: from comments, from the prose, and the equations that its sentence cites."""
+    def in_force(self, link: ChainLink, term: Term, surely: bool = False) -> list[Assumption]:
+        """Those that bear on the term: from comments, from the prose, and the equations that its sentence cites.
+
+        That one may be in force is enough to excuse a link. To confirm one, it has to be so `surely`.
+        """
         declared = link.place.declarations
         found = [Assumption(h, declared.line_of(h), to_text(h)) for h in declared.hypotheses(term)]
         if link in self._supposed_near(link):  # what is supposed does not follow from its like
@@ -69,6 +72,7 @@ class Suppositions:
                 and own <= names
                 and self._reaches(other, link)
                 and latest.setdefault(own, other.place) is other.place
+                and (not surely or self._surely_reaches(other, link))
             ):
                 found.append(assumed(other, self._terms[other]))
         return list(dict.fromkeys(found))
@@ -92,6 +96,20 @@ class Suppositions:
         stated, is_in_section = supposed.place.formula, supposed.place.section == link.place.section
         is_lasting = is_earlier and is_in_section and prose.supposes_from_here_on(stated)
         return is_lasting and not any(prose.lifts(later, stated) for later in since)
+
+    def _surely_reaches(self, supposed: ChainLink, link: ChainLink) -> bool:
+        """Prose can end a supposition in too many ways to list, so none may stand between that is no calculation."""
+        stated = supposed.place.formula
+        if supposed in self.cited(link) or supposed.place is link.place:
+            return True
+        if not prose.plainly_supposes(stated):
+            return False
+        first, last = self._sentences[supposed.place], self._sentences[link.place]
+        between = [x for x in self._places[supposed.place.count : link.place.count - 1] if self._sentences[x] > first]
+        at_work = {self._sentences[x] for x in between if x.formula.display or prose.supposes_from_here_on(x.formula)}
+        letters = {x.text for x in supposed.place.formula.lexemes}
+        is_spoken_of = any(len(x.formula.lexemes) == 1 and x.formula.lexemes[0].text in letters for x in between)
+        return at_work.issuperset(range(first + 1, last)) and not is_spoken_of
 
     def distance(self, earlier: FormulaPlace, later: FormulaPlace) -> int:
         """In sentences."""

@@ -1,8 +1,10 @@
 """What the text has last set each name equal to, whether or not it calls that a definition."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from workbench.audit.context import prose
 from workbench.audit.context.equations import BEFORE, MAX_DEFINITIONS, StatedEquation, instance, names_in, rewritten
@@ -19,6 +21,7 @@ from workbench.audit.interpret.operations import (
     operations_in,
     unbound,
 )
+from workbench.audit.interpret.sorts import SortEvidence
 from workbench.audit.interpret.terms import is_symbol, name_of, put_in, rebuilt, symbols
 from workbench.kernel.terms import ZERO, Term, subterms, variable
 from workbench.notation.limits import Gauge
@@ -90,17 +93,18 @@ class LatestDefinitions:
         at_argument = operation(Operation.AT, x, *symbol.args, slope) if symbol.args not in ((), (x,)) else slope
         return equation._replace(term=Term("=", symbol, at_argument))
 
-    def with_dependences(self, link: ChainLink, term: Term, said: Mapping[str, set[str]]) -> Term:
+    def with_dependences(self, link: ChainLink, term: Term, sorts: SortEvidence) -> Term:
         """After q = 1 - p, q is no constant under d/dp, nor under an integral or a sum over p. It becomes q(p).
 
-        `said` has the letters on which the prose says that a name depends.
+        So does a letter that the text shows to vary with p, or that has p in its subscript.
         """
         moving = _moving_names(term)
         for y in [y for y in term.free if y.op == "real" and y.value not in moving] if moving else ():
             plain = y.value.rstrip("'")
-            if names := sorted(self._ingredients(plain, link, set(said.get(plain, ()))) & moving):
+            shown = {x for x in moving if sorts.may_vary(plain, x, link.place.count)} | _subscripts(plain)
+            if names := sorted(self._ingredients(plain, link, shown) & moving):
                 term = put_in(term, y, opaque_call(y.value, *(variable(name, integer=False) for name in names)))
-        return term
+        return rebuilt(term, partial(_with_its_parameters, moving=moving)) if moving else term
 
     def _ingredients(self, name: str, link: ChainLink, found: set[str]) -> set[str]:
         """Adds the names in its definition, and in theirs. One may follow the link, after "where"."""
@@ -135,6 +139,19 @@ class LatestDefinitions:
                 term = Gauge().check(rewritten(term, equation))
                 used.append(equation)
                 yield term, list(used)
+
+
+def _subscripts(name: str) -> set[str]:
+    """The letters in them. An accent is spelled as a word."""
+    return set(re.sub("[a-z]{3,}", "", name.partition("_")[2]))
+
+
+def _with_its_parameters(term: Term, moving: set[str]) -> Term:
+    """p_θ(x) is a function of θ too."""
+    if term.op != "call" or kind_of(term):
+        return term
+    names = sorted(_subscripts(name_of(term)) & moving - {x.value for x in term.free})
+    return opaque_call(name_of(term), *term.args, *(variable(x, integer=False) for x in names)) if names else term
 
 
 def _is_a_special_case(term: Term) -> bool:

@@ -28,6 +28,11 @@ _SOLVING = re.compile(
 )
 _LIST = r"(?:[\s,:§]|and|that|also|all|any|every|each|real|numbers?|integers?)*$"
 _SUPPOSING = re.compile(rf"\b(if|for|when|whenever|where|with|given|since|because|provided|as){_LIST}", re.I)
+_PLAINLY_SUPPOSING = re.compile(
+    r"(^|[,;:(§{}])\s*((and|but|so|then|now|hence|thus|also|note|that|first|next|finally|holds?|is|valid|true)\s+)*"
+    + _SUPPOSING.pattern,
+    re.I,
+)
 _LASTING = re.compile(
     r"\b(let|assum(e|ing)|suppose|fix)\b(?:(?!\b(?:then|have|get|so|show|or)\b)[^.;§])*(§[\s,]*([\w-]+[\s,]+){0,5})*$",
     re.I,
@@ -99,6 +104,11 @@ def supposes(formula: SourceFormula) -> bool:
     is_unsure = re.match(r"[\s,]*or\b", after) or _DENIAL.search(before) or _WAIVED.search(before)
     is_conclusion = formula.display and "§" in before
     return not is_unsure and (supposes_from_here_on(formula) or (bool(_SUPPOSING.search(before)) and not is_conclusion))
+
+
+def plainly_supposes(formula: SourceFormula) -> bool:
+    """Whether its clause has only words that are known to leave it supposed, which "unlike for" does not."""
+    return supposes_from_here_on(formula) or bool(_PLAINLY_SUPPOSING.search(_sentence(formula)[0]))
 
 
 def supposes_from_here_on(formula: SourceFormula) -> bool:

@@ -26,7 +26,8 @@ def to_its_digits(link: ChainLink, term: Term, sorts: SortEvidence) -> Finding |
     unit, exact = _last_digit(link, side), term.args[1 - side]
     assert unit
     gap, size = abs(sides[0] - sides[1]), abs(sides[side])
-    if 2 * gap <= unit or (gap < unit and size <= abs(sides[1 - side])):  # rounded, or cut off
+    may_be_cut_off = size >= 100 * unit or link.relation.symbol == "="  # with three digits, or with dots after them
+    if 2 * gap <= unit or (may_be_cut_off and gap < unit and size <= abs(sides[1 - side])):
         evidence = "numerics" if operations_in(term) else "digits"
         return Finding("confirmed", "right to the digits shown", evidence=evidence)
     has_decimals = any(part.op == "num" and part.value.denominator > 1 for part in subterms(exact))

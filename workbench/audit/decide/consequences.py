@@ -38,9 +38,8 @@ class Consequences:
     def __init__(self, confirmer: Confirmer, supposed: Suppositions, definitions: LatestDefinitions) -> None:
         self.confirmer, self.supposed, self.definitions = confirmer, supposed, definitions
 
-    def confirmed(self, link: ChainLink, term: Term, wrong: Collection[ChainLink]) -> Finding | None:
-        """What follows from a line that is `wrong` is no better for that."""
-        assumptions = [x for x in self.supposed.in_force(link, term) if x.term is not term]
+    def confirmed(self, link: ChainLink, term: Term) -> Finding | None:
+        assumptions = [x for x in self.supposed.in_force(link, term, surely=True) if x.term is not term]
         # What gives a name a value is for the definitions to use, which know whether it still has that value.
         cited = {other.line for other in self.supposed.cited(link)}
         equations = [x for x in assumptions if x.term.op == "=" and (x.line in cited or not is_symbol(x.term.args[0]))]
@@ -50,7 +49,7 @@ class Consequences:
                 return _resting_on(finding, ranges)
         if term.op != "=" or operations_in(term) or SIGN in term.free:
             return None
-        for premise in (*equations, *self._line_above(link, term, wrong)):
+        for premise in (*equations, *self._line_above(link, term)):
             points = points_on(premise.term, usual_values(link.constants))
             if points and all(value(term, point) for point in points):
                 finding = self.confirmer.by_prover(link, term, [premise.term], SHARE)
@@ -60,13 +59,13 @@ class Consequences:
                     )
         return None
 
-    def _line_above(self, link: ChainLink, term: Term, wrong: Collection[ChainLink]) -> list[Assumption]:
+    def _line_above(self, link: ChainLink, term: Term) -> list[Assumption]:
         """The equation that this one rearranges."""
         return [
             assumed(other, above)
             for other, above in self.supposed.before(link, 1)
             if above.op == "=" and above is not term and follows_directly(other, link) and other.chain is not link.chain
-            if other not in wrong and not link.previous and not operations_in(above) and SIGN not in above.free
+            if not link.previous and not operations_in(above) and SIGN not in above.free
             if symbols(term) and symbols(term) <= symbols(above)
         ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from time import monotonic
 
 from workbench.audit.context.definitions import LatestDefinitions
@@ -13,13 +14,20 @@ from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.findings import Finding
 from workbench.audit.interpret.links import ChainLink, Document
 from workbench.audit.interpret.operations import Operation, operations_in
-from workbench.audit.interpret.terms import evident_constants, is_special_function, symbols, with_constants
+from workbench.audit.interpret.terms import (
+    evident_constants,
+    is_special_function,
+    operators_in,
+    symbols,
+    with_constants,
+)
 from workbench.audit.reduce.steps import Reduction
 from workbench.kernel.terms import Claim, Term, all_of, subterms
 from workbench.prover import decide
 
 MIN_POINTS = 4  # at which numerics have to find a value
 MAX_SIZE = 10_000  # of its sides, at one of those at least
+_WITH_TURNS = ("min", "max", "if", "floor", "ceil", "mod", "abs")  # a formula may change beyond the samples
 _REFUTED = Finding("unconfirmed", "holds for many values, but not for all")
 
 
@@ -45,6 +53,17 @@ def _about_numbers(hypotheses: Sequence[Term], claim: Claim) -> list[Term]:
     return [h for h in dict.fromkeys(hypotheses) if all(x.op != "real" or x.value not in names for x in h.free)]
 
 
+def _doubtful_reading(link: ChainLink) -> str | None:
+    texts = [token.text for tokens in link.tokens for token in tokens]
+    if "ln" in texts and any(text == "log" and after != "_" for text, after in pairwise(texts)):
+        return "holds if log is natural, but it stands beside ln"
+    for name, opening, inside, closing in zip(texts, texts[1:], texts[2:], texts[3:], strict=False):
+        is_guessed = name in link.applied and name in link.reading.products  # rather than declared
+        if is_guessed and (opening, closing) == ("(", ")") and inside.isalpha():
+            return f"holds if {name}({inside}) is a product, but it looks like a function's value"
+    return None
+
+
 def _with_exception(point: dict[str, int]) -> Finding:
     place = ", ".join(f"{name} = {x}" for name, x in point.items())
     return Finding("unconfirmed", f"holds for most values, but not at {place}")
@@ -63,7 +82,7 @@ class Confirmer:
         """None unless it holds at every sample point that meets the hypotheses."""
         if _names_a_formula(link, term) or (term.op == "!=" and operations_in(term)):  # as in det(A) != 0
             return None
-        term, doubted = self._definitions.with_dependences(link, term, self.document.sorts.depends_on), None
+        term, doubted = self._definitions.with_dependences(link, term, self.document.sorts), None
         for reduction in (x for x in reductions(link, term, self.document.sorts) if x.confirms):
             finding = self._reduced(link, term, reduction, hypotheses)
             if finding and finding.status == "confirmed":
@@ -124,6 +143,8 @@ class Confirmer:
         has_letters = any(x.op == "call" or x.value not in fixed for x in symbols(term))
         if not all(trial.holds for trial in results) or (has_letters and len(results) < MIN_POINTS):
             return None
+        if has_letters and (term.op != "=" or not operators_in(term).isdisjoint(_WITH_TURNS)):
+            return Finding("unconfirmed", "true at all sample points, which say little of a bound or of cases")
         if all(abs(approximately(value(term.args[0], trial.point))) > MAX_SIZE for trial in results):
             return Finding("unconfirmed", "the sides agree in their leading digits, which could hide a small term")
         if (point := small_counterexample(Term("implies", all_of(*hypotheses), term), fixed)) is not None:
@@ -166,6 +187,6 @@ class Confirmer:
         hypotheses = link.place.declarations.hypotheses(term)
         if term.op in ARROWS and not keeps_every_point(term, hypotheses, link.constants, self.timeout):
             return Finding("unconfirmed", "holds where both statements have a value, but one may have none")
-        if why := doubt(link, term, evidence, self.document.sorts, self.timeout):
+        if why := _doubtful_reading(link) or doubt(link, term, evidence, self.document.sorts, self.timeout):
             return Finding("unconfirmed", why)
         return Finding("confirmed", reason, evidence=evidence)

@@ -36,7 +36,7 @@ class LinkJudge:
         self.document, self.timeout = document, timeout
         self.known = FirstPass(document, timeout)
         self.findings: dict[ChainLink, Finding] = {}
-        self.wrong: set[ChainLink] = set()
+        self._spoiled: set[int] = set()  # the lines of wrong links, and of what was drawn from those
         self.confirmer = Confirmer(document, timeout)
 
     def by_itself(self, link: ChainLink) -> LoneVerdict:
@@ -67,10 +67,19 @@ class LinkJudge:
             finding = _guarded(lambda link: self._in_context(link, context), link) or Finding("unconfirmed", "")
             self.findings[link] = replace(finding, reason=finding.reason or _why_open(link))
             if finding.status == "wrong":
-                self.wrong.add(link)
+                self._spoil(link)
         indices = {link: count for count, link in enumerate(links)}
         for link in links:
             yield self._placed(link, indices[link.previous] if link.previous else None)
+
+    def _spoil(self, link: ChainLink | None) -> None:
+        """With the links before it, since a chain gives its first name the value that it ends in."""
+        while link:
+            self._spoiled.add(link.line)
+            link = link.previous
+
+    def _is_spoiled(self, assumptions: Iterable[Assumption]) -> bool:
+        return any(x.line in self._spoiled for x in assumptions)
 
     def _placed(self, link: ChainLink, continues: int | None) -> Finding:
         finding, given, declarations = self.findings[link], list[Term](), link.place.declarations
@@ -132,30 +141,44 @@ class LinkJudge:
     def _in_context(self, link: ChainLink, context: TextContext) -> Finding | None:
         term = self.known.terms[link]
         rewritings = list(context.definitions.rewritings(link, term)) if not term.args[0].boolean else []
+        finding = self._from_the_text(link, rewritings, context)
+        if finding and self._is_spoiled(finding.assumptions):
+            self._spoil(link)
+            slip = None if link.is_approximate else SlipSearch(link, self.known, context).finding()
+            reason = f"follows from {listed(finding.assumptions)}, which rests on a wrong link"
+            return slip if slip and slip.status == "wrong" else Finding("unconfirmed", reason)
+        if finding and finding.status == "confirmed":
+            self.known.confirmed.add(link)
+        return finding if finding or link.is_approximate else self._slip(link, rewritings, context)
+
+    def _from_the_text(self, link: ChainLink, rewritings: Sequence[Rewriting], context: TextContext) -> Finding | None:
         if link.is_approximate:
             return self._approximation(link, rewritings)
+        if link.relation.symbol == ":=" or prose.defines(link.place.formula):
+            return None
+        term = self.known.terms[link]
         stated = context.nearby.stated(link, term)
         consequences = Consequences(self.confirmer, context.supposed, context.definitions)
-        if link.relation.symbol != ":=" and not prose.defines(link.place.formula):
-            finding = self._by_definitions(link, [stated] * bool(stated[1]) + rewritings, context)
-            finding = finding or self._unless_it_hides_a_slip(
-                link, consequences.confirmed(link, term, self.wrong), context
-            )
-            finding = finding or self._by_means(link, term, context)
-            if finding:
-                self.known.confirmed |= {link} if finding.status == "confirmed" else set()
-                return finding
+        return (
+            self._by_definitions(link, [stated] * bool(stated[1]) + [*rewritings], context)
+            or self._unless_it_hides_a_slip(link, consequences.confirmed(link, term), context)
+            or self._by_means(link, term, context)
+        )
+
+    def _slip(self, link: ChainLink, rewritings: Sequence[Rewriting], context: TextContext) -> Finding | None:
+        term = self.known.terms[link]
+        stated = context.nearby.stated(link, term)
         first = SlipSearch(link, self.known, context).finding()
         if first and (first.status == "wrong" or first.reason):
             return first
         searches = [SlipSearch(link, self.known, context, stated[1])] if stated[1] else []
         searches += [SlipSearch(link, self.known, context, used, certain=False) for _, used in rewritings]
         # A line that does not follow from a wrong one may well be the right one.
-        searches = [x for x in searches if self.wrong.isdisjoint(equation.link for equation in x.used)]
+        searches = [x for x in searches if not self._is_spoiled(equation.assumption for equation in x.used)]
         for search in searches:
             if (finding := search.finding()) and (finding.status == "wrong" or finding.reason):
                 return finding
-        return consequences.slip(link, term) or first
+        return Consequences(self.confirmer, context.supposed, context.definitions).slip(link, term) or first
 
     def _approximation(self, link: ChainLink, rewritings: Sequence[Rewriting]) -> Finding | None:
         """Values from the text may be stale, so they confirm digits but never break them."""

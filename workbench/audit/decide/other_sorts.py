@@ -35,11 +35,12 @@ _SIZE = variable("the size", integer=True)
 def doubt(link: ChainLink, term: Term, evidence: str | None, sorts: SortEvidence, timeout: float) -> str | None:
     """Why a link that holds of real numbers may not hold as it was meant."""
     declarations, place = link.place.declarations, link.place.count
+    may_be_in_a_group = operators_in(term) <= {"=", "*", "^", "neg", "num", "int", "real"}
 
     def may_be_matrix(name: str) -> bool:
         if name in declarations.numbers or name in declarations.sorts:
             return declarations.sorts.get(name) == "matrices"
-        return sorts.may_be_matrix(name, place)
+        return sorts.may_be_matrix(name, place) or (may_be_in_a_group and sorts.usage.is_in_a_named_set(name, place))
 
     has_dot = any(token.text == "*" for tokens in link.tokens for token in tokens)
     vectors = _Names(lambda name: may_be_matrix(name) and sorts.shown(name, place) == "vector")
@@ -48,8 +49,11 @@ def doubt(link: ChainLink, term: Term, evidence: str | None, sorts: SortEvidence
     matrices = _Names(may_be_matrix)
     if not _holds_of_matrices(term, matrices, timeout / 4) or _needs_to_commute_with_its_slope(link, term, matrices):
         return f"holds for numbers, but {_listed(matrices(term))} may be matrices"
+    for part in subterms(link.written or term):  # which side a factor ends on, and whether it is transposed
+        if kind_of(part) in DERIVATIVES and matrices(part.args[0]) and len(matrices(part.args[1])) > 1:
+            return f"holds for numbers, but {_listed(matrices(part))} may be matrices"
     real = declarations.numbers | counters(term)
-    unreal = {x.value for x in term.free if sorts.may_be_complex(x.value) and x.value not in real}
+    unreal = {x.value for x in term.free if sorts.may_be_complex(x.value, place) and x.value not in real}
     # Expansion needs only the laws of a field.
     if unreal and evidence != "expansion" and not _holds_of_complex(link, term, unreal, timeout):
         return f"holds for real numbers, but {_listed(unreal)} may be complex"

@@ -40,7 +40,7 @@ def reductions(link: ChainLink, term: Term, sorts: SortEvidence) -> Iterator[Red
             with_its_antiderivative,
             worked_out,
             compared,
-            partial(over_outcomes, is_random=sorts.random.__contains__),
+            partial(over_outcomes, is_random=partial(sorts.may_be_random, place=place)),
             entries,
             _each_sign,
             *steps,

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from workbench.audit.extract.scanning import SourceFormula
+from workbench.audit.interpret.operations import Operation, kind_of, label_of
 from workbench.audit.interpret.terms import counts_in
+from workbench.audit.interpret.usage import BEFORE, LetterUsage
 from workbench.kernel.terms import Term, subterms
 from workbench.notation.latex_tokens import SPACES
 
@@ -58,12 +60,14 @@ class SortEvidence:
         self._signs: dict[str, list[tuple[int, Sort]]] = defaultdict(list)
         self._complex, self.symmetric, self.random = set(IMAGINARY_UNITS), set[str](), set[str]()
         self._general: set[str] = set()
+        self.usage = LetterUsage()
         self.depends_on: dict[str, set[str]] = defaultdict(set)
         self.has_complex = any(map(_COMPLEX_NUMBERS.search, texts))
         if self.has_complex:  # there, these two letters need no introduction
             self._complex |= {"z", "w"}
 
     def note_formula(self, place: int, formula: SourceFormula) -> None:
+        self.usage.note(place, formula)
         latex = "".join(x.text for x in formula.lexemes if x.text not in SPACES)
         before, subjects = formula.before[-60:], _names_in(re.split(r"=|\\in", latex)[0])
         for name in _SIGNS_OF_A_MATRIX.findall(latex):
@@ -106,12 +110,21 @@ class SortEvidence:
             return False
         if name[0] in "EP" and "(" in name:  # a probability
             return False
+        recent = (sort for other, sort in self._signs.get(name, ()) if 0 <= place - other <= BEFORE)
+        if name[0].isupper() and "matrix" in recent:  # a later A > 0 says that it is positive definite
+            return True
         if sort := self.shown(name, place):
             return sort != "number"
         return name[0].isupper() or bool(_OPERATOR.search(name)) or (self._is_abstract and name[0].isascii())
 
-    def may_be_complex(self, name: str) -> bool:
-        return name in self._complex
+    def may_be_complex(self, name: str, place: int) -> bool:
+        return name in self._complex or self.usage.is_complex(name, place)
+
+    def may_be_random(self, name: str, place: int) -> bool:
+        return name in self.random or self.usage.is_random(name, place)
+
+    def may_vary(self, name: str, variable: str, place: int) -> bool:
+        return variable in self.depends_on.get(name, ()) or self.usage.varies_with(name, variable, place)
 
 
 def _names_in(latex: str) -> list[str]:
@@ -126,6 +139,8 @@ def _numbers(link: Term) -> Iterator[str]:
             places += term.args
         elif term.op == "/":
             places.append(term.args[1])
+        elif kind_of(term) is Operation.MATRIX and 1 < int(label_of(term)) < len(term.args):  # capitals may be blocks
+            yield from (name for entry in term.args for name in _ingredients(entry) if name.islower())
     for place in places:
         yield from _ingredients(place)
 

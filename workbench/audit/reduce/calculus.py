@@ -58,7 +58,18 @@ def worked_out(link: Term) -> Iterator[Reduction]:
         yield UNCHANGED
         return
     for reading, words in _readings(link):
-        yield Reduction(partial(_Calculus(link, reading).worked_out), words, confirms=not words)
+        confirms = not words and all(_has_one_variable(y, link) for y in reading)
+        yield Reduction(partial(_Calculus(link, reading).worked_out), words, confirms=confirms)
+
+
+def _has_one_variable(y: Term, link: Term) -> bool:
+    """In ∫ f dx = ∫ f dy, f is not one function with its argument renamed."""
+    return len({part.args[0] for part in subterms(link) if kind_of(part) in CLOSED and y in _own_letters(part)}) <= 1
+
+
+def _own_letters(part: Term) -> frozenset[Term]:
+    """Those in its body, outside any operation there."""
+    return rebuilt(part.args[-1], lambda inner: ZERO if kind_of(inner) in CLOSED else inner).free
 
 
 def _readings(link: Term) -> Iterator[tuple[frozenset[Term], str]]:

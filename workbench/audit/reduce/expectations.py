@@ -11,6 +11,7 @@ from workbench.notation.vocabulary import DISTRIBUTION, OUTCOME
 
 _SIXTHS = (1, 2, 3)  # the probabilities of the outcomes
 _OFTEN_RANDOM = "xyzεϵξ"  # beside capitals, and estimators with their hats
+_OFTEN_CONSTANT = "abcdkmnptαβγθλμσ"
 
 
 def over_outcomes(link: Term, is_random: Callable[[str], bool]) -> Iterator[Reduction]:
@@ -25,7 +26,9 @@ def over_outcomes(link: Term, is_random: Callable[[str], bool]) -> Iterator[Redu
     inside = {x for part in moments for x in part.free if x.op == "real" and x.value not in ("e", "π")}
     customary = {x for x in inside if x.value[0].isupper() or x.value[0] in _OFTEN_RANDOM}
     customary |= {x for x in inside if "_hat" in x.value or is_random(x.value)}
-    random = customary or inside - outside
+    # A letter that never leaves the expectations is constant only by custom.
+    unknown = {x for x in inside - outside if x.value[0] not in _OFTEN_CONSTANT}
+    random = customary | unknown if customary else inside - outside
     members = [
         part for part in subterms(*moments) if part.op == "call" and not kind_of(part) and not part.free & random
     ]
