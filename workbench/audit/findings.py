@@ -42,6 +42,7 @@ class Finding:
     difference: Term | None = None  # left less right
     suggestion: tuple[str, str] | None = None  # a piece of the source, and what would be right in its place
     term: Term | None = None  # the link as it was read, if the notation can say it
+    read: Term | None = None  # likewise, with the operations that only documents have
     claim: Claim | None = None  # what was proved, where that is a reduced form of the link
     given: tuple[Term, ...] = ()  # the definitions and hypotheses under which it was judged
     displayed: bool = False  # rather than in running text

@@ -14,6 +14,8 @@ class Rule(Enum):
     CLOSED_FORM = "it works out a derivative, an integral, a limit or a sum, which nobody sets as an equation to solve"
     SUBSTITUTION = "with the text's definitions put in, one small edit makes it true"
     NO_SOLUTION = "the value that it gives does not solve the equation that it is drawn from"
+    REARRANGEMENT = "it does not follow from the equation just above, and would after one small edit"
+    REVERSED = "the opposite inequality holds, for all values that the text allows"
     CONTRADICTS = "where the text's assumption holds, its sides differ by a constant"
     HYPOTHESES = "all its letters have been declared or given a range, and it fails there"
     DIGITS = "it is off by more than rounding to the digits shown"

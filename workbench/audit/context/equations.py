@@ -142,7 +142,9 @@ class NearbyEquations:
             others = symbols(equation.term)
             simple = not equation.term.args[0].args and not symbols(equation.term.args[1])
             simple |= not any(side.args for side in equation.term.args)
-            if equation.link.chain is not link.chain and others and others <= names and (values or not simple):
+            is_a_step = equation.link.previous is not None and len(set(map(symbols, equation.term.args))) == 1
+            is_apart = equation.link.chain is not link.chain and not is_a_step  # one that fails is no condition
+            if is_apart and others and others <= names and (values or not simple):
                 with suppress(Undecided):
                     if factors(term) & factors(equation.term):
                         return equation

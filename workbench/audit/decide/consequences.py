@@ -9,6 +9,7 @@ from workbench.audit.context.definitions import LatestDefinitions, follows_direc
 from workbench.audit.decide.identities import Confirmer, has_open_constant
 from workbench.audit.decide.intent import is_supposed, size
 from workbench.audit.decide.proofs import as_claim
+from workbench.audit.decide.rearrangements import mended_to_follow
 from workbench.audit.decide.reductions import reductions
 from workbench.audit.decide.samples import (
     WHOLE,
@@ -31,6 +32,7 @@ from workbench.audit.rules import Rule
 from workbench.kernel.terms import UNIT, ZERO, Term, minus, number, substitute, subterms, variable
 
 SHARE = 1 / 4  # of the timeout, for a proof from what is only guessed to be in force
+_OPPOSITE = {"<": ">=", "<=": ">=", ">": "<=", ">=": "<="}
 _UNKNOWN = variable("the left side", integer=False)
 
 
@@ -49,7 +51,7 @@ class Consequences:
                 return _resting_on(finding, ranges)
         if term.op != "=" or operations_in(term) or SIGN in term.free:
             return None
-        for premise in (*equations, *self._line_above(link, term)):
+        for premise in (*equations, *(assumed(*above) for above in self._line_above(link, term))):
             points = points_on(premise.term, usual_values(link.constants))
             if points and all(value(term, point) for point in points):
                 finding = self.confirmer.by_prover(link, term, [premise.term], SHARE)
@@ -59,10 +61,10 @@ class Consequences:
                     )
         return None
 
-    def _line_above(self, link: ChainLink, term: Term) -> list[Assumption]:
+    def _line_above(self, link: ChainLink, term: Term) -> list[tuple[ChainLink, Term]]:
         """The equation that this one rearranges."""
         return [
-            assumed(other, above)
+            (other, above)
             for other, above in self.supposed.before(link, 1)
             if above.op == "=" and above is not term and follows_directly(other, link) and other.chain is not link.chain
             if not link.previous and not operations_in(above) and SIGN not in above.free
@@ -75,15 +77,47 @@ class Consequences:
         if term.op in ARROWS:
             return self._no_solution(link, term.args[0], [], answer=term.args[1])
         if term.op != "=":
-            return None if SIGN in term.free else self._outside_its_range(link, term)
+            return None if SIGN in term.free else self._outside_its_range(link, term) or self._reversed(link, term)
         for other, equation in self.supposed.before(link, 1):
             is_next = other.place.count + 1 == link.place.count and not link.previous
             # In a display, y = 3x may be the second equation of a system. A number or a ± is a solution.
             is_solved = follows_directly(other, link) and (SIGN in term.free or not symbols(term.args[1]))
             is_solved &= not link.previous and not other.previous and not is_supposed(link) and not link.chain.joint
-            if equation.op == "=" and (is_solved or (is_next and prose.gives_a_solution(link.place.formula))):
-                return self._no_solution(link, *self._to_be_solved(other, equation), answer=term)
-        return None if SIGN in term.free else self._contradiction(link, term)
+            is_solved |= is_next and prose.gives_a_solution(link.place.formula)
+            if equation.op == "=" and is_solved:
+                finding = self._no_solution(link, *self._to_be_solved(other, equation), answer=term)
+                return finding or self._misarranged(link, term)
+        return None if SIGN in term.free else self._contradiction(link, term) or self._misarranged(link, term)
+
+    def _misarranged(self, link: ChainLink, term: Term) -> Finding | None:
+        for other, above in (
+            () if self.confirmer.document.is_modular or SIGN in term.free else self._line_above(link, term)
+        ):
+            if repair := mended_to_follow(link, term, other, above, self.confirmer.timeout):
+                used, fixed = [assumed(other, above)], usual_values(link.constants)
+                finding = _wrong("the sides differ", Rule.REARRANGEMENT, term, repair.point, used, fixed)
+                return replace(finding, suggestion=(repair.old, repair.new))
+        return None
+
+    def _reversed(self, link: ChainLink, term: Term) -> Finding | None:
+        """No hypothesis that was missed could save it, unless that forces the sides to be equal."""
+        if term.op not in _OPPOSITE or is_supposed(link) or not link.place.formula.display:
+            return None
+        has_any_base = any(token.text == "log" for tokens in link.tokens for token in tokens)
+        if has_any_base or not all(map(symbols, term.args)) or prose.speaks_of_solving(link.place.formula):
+            return None
+        fixed = usual_values(link.constants)
+        ranges = [x for x in self.supposed.in_force(link, term, surely=True) if x.term.op != "=" and x.term is not term]
+        if not ranges and not link.previous:  # by itself, it may be the absurdity at which a proof arrives
+            return None
+        hypotheses = [x.term for x in ranges]
+        opposite = self.confirmer.identity(link, Term(_OPPOSITE[term.op], *term.args), hypotheses)
+        if not opposite or opposite.status != "confirmed":
+            return None
+        failure = next((x.point for x in trials(term, fixed, hypotheses) if not x.holds), None)
+        if failure is None:
+            return None
+        return _wrong("fails", Rule.REVERSED, term, simplified(term, hypotheses, failure), ranges, fixed)
 
     def _to_be_solved(self, link: ChainLink, equation: Term) -> tuple[Term, list[Assumption]]:
         """In f'(x) = 0, with the formula for f'."""

@@ -14,20 +14,14 @@ from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.findings import Finding
 from workbench.audit.interpret.links import ChainLink, Document
 from workbench.audit.interpret.operations import Operation, operations_in
-from workbench.audit.interpret.terms import (
-    evident_constants,
-    is_special_function,
-    operators_in,
-    symbols,
-    with_constants,
-)
+from workbench.audit.interpret.terms import evident_constants, is_special_function, symbols, with_constants
 from workbench.audit.reduce.steps import Reduction
 from workbench.kernel.terms import Claim, Term, all_of, subterms
 from workbench.prover import decide
 
 MIN_POINTS = 4  # at which numerics have to find a value
 MAX_SIZE = 10_000  # of its sides, at one of those at least
-_WITH_TURNS = ("min", "max", "if", "floor", "ceil", "mod", "abs")  # a formula may change beyond the samples
+_PIECEWISE = ("min", "max", "if", "floor", "ceil", "mod", "abs")
 _REFUTED = Finding("unconfirmed", "holds for many values, but not for all")
 
 
@@ -62,6 +56,12 @@ def _doubtful_reading(link: ChainLink) -> str | None:
         if is_guessed and (opening, closing) == ("(", ")") and inside.isalpha():
             return f"holds if {name}({inside}) is a product, but it looks like a function's value"
     return None
+
+
+def _may_turn(term: Term) -> bool:
+    """Whether its formula may change beyond the samples. That of log|x| does not."""
+    in_logarithms = {part.args[0] for part in subterms(term) if part.op == "log" and part.args[0].op == "abs"}
+    return any(part.op in _PIECEWISE and part not in in_logarithms for part in subterms(term))
 
 
 def _with_exception(point: dict[str, int]) -> Finding:
@@ -143,7 +143,7 @@ class Confirmer:
         has_letters = any(x.op == "call" or x.value not in fixed for x in symbols(term))
         if not all(trial.holds for trial in results) or (has_letters and len(results) < MIN_POINTS):
             return None
-        if has_letters and (term.op != "=" or not operators_in(term).isdisjoint(_WITH_TURNS)):
+        if has_letters and (term.op != "=" or _may_turn(term)):
             return Finding("unconfirmed", "true at all sample points, which say little of a bound or of cases")
         if all(abs(approximately(value(term.args[0], trial.point))) > MAX_SIZE for trial in results):
             return Finding("unconfirmed", "the sides agree in their leading digits, which could hide a small term")

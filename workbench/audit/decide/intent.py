@@ -91,7 +91,8 @@ class IdentitySigns:
 
     def objection(self) -> Rule | None:
         """The cheap tests, made before a repair is looked for."""
-        if prose.denies(self.link.place.formula):
+        may_be_exact = self.is_step and not self.is_arithmetic  # an estimate has steps of plain algebra too
+        if prose.denies(self.link.place.formula, exactly=not may_be_exact):
             return Rule.DENIED
         if "mod" in operators_in(self.term):  # "a = b mod n" is a congruence
             return Rule.CONGRUENCE
@@ -106,17 +107,22 @@ class IdentitySigns:
         # Letters may cancel. But if each side has one of its own, the equation relates them.
         is_one_sided = self.left <= self.right or self.right <= self.left
         is_one_sided |= self.has_same_names and (self.is_step or self._has_closed_form())
-        is_long_enough = self.size >= SHORT or (self.size >= 4 and self.link.previous is not None)
+        is_at_work = self.link.previous is not None or bool(operations_in(self.term))
+        is_long_enough = self.size >= SHORT or (self.size >= 4 and is_at_work)
         return None if is_one_sided and is_long_enough else Rule.RELATES_LETTERS
 
     def sign(self, repair: Repair | None) -> Rule | None:
         """The rule by which it is wrong, given the small edit that makes it true, if there is one."""
+        # An edit that makes one side a copy of the other mends any equation, so it shows little.
+        is_mended = repair is not None and not are_copies(*repair.equation.args)
+        if not is_mended and prose.denies(self.link.place.formula):  # this may be the step that approximates
+            return None
         if self.is_arithmetic:
             return Rule.ARITHMETIC
         if self.is_bridged:
             return Rule.BRIDGED if self.has_same_symbols or repair else None
-        # An edit that makes one side a copy of the other mends any equation, so it shows little.
-        is_mended = repair is not None and not are_copies(*repair.equation.args)
+        if self.works_out_a_formula():
+            return Rule.CLOSED_FORM
         if is_mended and self._has_closed_form() and not is_supposed(self.link):
             return Rule.CLOSED_FORM
         if not self.has_same_symbols:
@@ -137,10 +143,18 @@ class IdentitySigns:
             return Rule.SMALL_EDIT if is_mended else None
         return Rule.NEARLY_AGREES if self._sides_nearly_agree() else None
 
-    def _has_closed_form(self) -> bool:
+    def works_out_a_formula(self) -> bool:
+        """Whether a display gives the derivative, integral or sum of a formula in which nothing is unknown."""
+        parts = [part for part in subterms(self.term) if kind_of(part) in CALCULUS or part.op == "sum"]
+        is_explicit = all(part.args[0] in part.args[-1].free for part in parts)
+        is_explicit &= all(x.op != "call" for x in symbols(self.term)) and self.link.applied.isdisjoint("fgh")
+        is_stated = self.link.place.formula.display and not self.is_hedged and self.has_same_symbols
+        return is_explicit and is_stated and self._has_closed_form(least=4)
+
+    def _has_closed_form(self, least: int = SHORT) -> bool:
         """Whether one side has calculus or a sum, and the other is a formula in its letters without."""
         has_some = [bool(operations_in(x) & CALCULUS) or "sum" in operators_in(x) for x in self.term.args]
-        return has_some[0] != has_some[1] and bool(self.left and self.right) and self.size >= SHORT
+        return has_some[0] != has_some[1] and bool(self.left and self.right) and self.size >= least
 
     def _may_apply_an_operator(self) -> bool:
         """In D(fg) = Df g + f Dg, the D was read as a factor, since it also stands without a bracket."""
@@ -179,6 +193,12 @@ class IdentitySigns:
             is_linear = max(left.degree, right.degree) == 1
             return len(algebra.atoms) == 1 and is_linear and (left - right).degree == 1
         return False
+
+
+def is_linear(equation: Term) -> bool:
+    with suppress(Undecided):
+        return all(side.degree <= 1 for side in map(Algebra().poly, equation.args))
+    return False
 
 
 def _is_numeral(term: Term) -> bool:

@@ -18,7 +18,7 @@ from workbench.audit.decide.slips import FirstPass, SlipSearch, TextContext
 from workbench.audit.findings import Assumption, Finding
 from workbench.audit.interpret.links import ChainLink, Document, latex_of
 from workbench.audit.interpret.operations import SIGN, Operation, operations_in
-from workbench.audit.interpret.terms import CIRCULAR, evident_constants, operators_in, with_constants
+from workbench.audit.interpret.terms import CIRCULAR, evident_constants, operators_in, symbols, with_constants
 from workbench.audit.rules import Rule
 from workbench.errors import InternalError
 from workbench.kernel.terms import Term, substitute, subterms
@@ -66,7 +66,10 @@ class LinkJudge:
             progress("links judged", len(links) - len(rest) + count, len(links))
             finding = _guarded(lambda link: self._in_context(link, context), link) or Finding("unconfirmed", "")
             self.findings[link] = replace(finding, reason=finding.reason or _why_open(link))
-            if finding.status == "wrong":
+            # A step in the same letters that fails may be a slip that no rule was sure of.
+            if finding.status == "wrong" or (
+                link.previous and finding.rule is Rule.NO_SIGN and _keeps_its_letters(link)
+            ):
                 self._spoil(link)
         indices = {link: count for count, link in enumerate(links)}
         for link in links:
@@ -89,6 +92,7 @@ class LinkJudge:
             given += [Term("=", v, declarations.expand(v)) for v in named if v.value in declarations.definitions]
             for hypothesis in declarations.hypotheses(self.known.terms[link]):
                 assumptions.append(Assumption(hypothesis, declarations.line_of(hypothesis), to_text(hypothesis)))
+        read = written and with_constants(written, evident_constants(written, link.constants))
         is_plain = written and not operations_in(written) and SIGN not in written.free and not link.is_approximate
         return replace(
             finding,
@@ -99,7 +103,8 @@ class LinkJudge:
             relation=link.relation.symbol,
             right=latex_of(link.sides[1]),
             displayed=link.place.formula.display,
-            term=with_constants(written, evident_constants(written, link.constants)) if written and is_plain else None,
+            term=read if is_plain else None,
+            read=None if link.is_approximate and link.relation.symbol == "=" else read,  # the dots would be lost
             assumptions=tuple(dict.fromkeys(assumptions)),
             given=(*given, *(x.term for x in assumptions if not operations_in(x.term) and SIGN not in x.term.free)),
             continues=continues,
@@ -145,7 +150,7 @@ class LinkJudge:
         if finding and self._is_spoiled(finding.assumptions):
             self._spoil(link)
             slip = None if link.is_approximate else SlipSearch(link, self.known, context).finding()
-            reason = f"follows from {listed(finding.assumptions)}, which rests on a wrong link"
+            reason = f"follows from {listed(finding.assumptions)}, which rests on a link that fails"
             return slip if slip and slip.status == "wrong" else Finding("unconfirmed", reason)
         if finding and finding.status == "confirmed":
             self.known.confirmed.add(link)
@@ -178,7 +183,8 @@ class LinkJudge:
         for search in searches:
             if (finding := search.finding()) and (finding.status == "wrong" or finding.reason):
                 return finding
-        return Consequences(self.confirmer, context.supposed, context.definitions).slip(link, term) or first
+        slip = Consequences(self.confirmer, context.supposed, context.definitions).slip(link, term)
+        return slip if slip and not self._is_spoiled(slip.assumptions) else first
 
     def _approximation(self, link: ChainLink, rewritings: Sequence[Rewriting]) -> Finding | None:
         """Values from the text may be stale, so they confirm digits but never break them."""
@@ -218,6 +224,10 @@ class LinkJudge:
 def _with_definitions(finding: Finding, used: Sequence[StatedEquation]) -> Finding:
     reason = f"holds with {cited(used)}" + ", numerically" * (finding.evidence == "numerics")
     return replace(finding, reason=reason, assumptions=tuple(x.assumption for x in used))
+
+
+def _keeps_its_letters(link: ChainLink) -> bool:
+    return link.written is not None and symbols(link.written.args[0]) == symbols(link.written.args[1])
 
 
 def _why_open(link: ChainLink) -> str:

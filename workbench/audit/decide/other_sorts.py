@@ -50,7 +50,8 @@ def doubt(link: ChainLink, term: Term, evidence: str | None, sorts: SortEvidence
     if not _holds_of_matrices(term, matrices, timeout / 4) or _needs_to_commute_with_its_slope(link, term, matrices):
         return f"holds for numbers, but {_listed(matrices(term))} may be matrices"
     for part in subterms(link.written or term):  # which side a factor ends on, and whether it is transposed
-        if kind_of(part) in DERIVATIVES and matrices(part.args[0]) and len(matrices(part.args[1])) > 1:
+        by = matrices(part.args[0]) if kind_of(part) in DERIVATIVES else set()
+        if any(x[0].isupper() or sorts.shown(x, place) for x in by) and len(matrices(part.args[1])) > 1:
             return f"holds for numbers, but {_listed(matrices(part))} may be matrices"
     real = declarations.numbers | counters(term)
     unreal = {x.value for x in term.free if sorts.may_be_complex(x.value, place) and x.value not in real}

@@ -9,7 +9,7 @@ from itertools import accumulate, combinations, pairwise
 from time import process_time
 from typing import NamedTuple
 
-from workbench.audit.decide.samples import Sample, Sampling, always, approximately, trials, usual_values
+from workbench.audit.decide.samples import Sample, Sampling, always, approximately, trials, usual_values, value
 from workbench.audit.interpret.links import ChainLink
 from workbench.audit.interpret.notations import side_tokens
 from workbench.audit.interpret.parser import FUNCTION_NAMES
@@ -22,6 +22,7 @@ from workbench.notation.tokens import Token
 MAX_COPIES = 4  # of one slip
 _ROUNDING = Fraction(1, 10**8)
 _OPENERS = ("(", "[", r"\{", "{")
+_COUNTERPARTS = {"sin": r"\cos", "cos": r"\sin", "sinh": r"\cosh", "cosh": r"\sinh"}
 _CLOSERS = (")", "]", r"\}", "}")
 
 
@@ -61,11 +62,19 @@ def _tokens(text: str) -> list[Token]:
 
 
 class RepairSearch:
-    def __init__(self, link: ChainLink, equation: Term, expand: Callable[[Term], Term], timeout: float) -> None:
-        """`equation` is the link with `expand` applied."""
+    def __init__(
+        self,
+        link: ChainLink,
+        equation: Term,
+        expand: Callable[[Term], Term],
+        timeout: float,
+        among: Sequence[Sample] = (),
+    ) -> None:
+        """`equation` is the link with `expand` applied. It is to hold everywhere, or `among` points where it fails."""
         self.link, self.equation, self.expand, self.deadline = link, equation, expand, process_time() + timeout
         self.fixed = usual_values(link.constants)
-        points = [trial.point for trial in trials(equation, self.fixed, each=1) if not trial.holds]
+        self._among = among
+        points = [*among] or [trial.point for trial in trials(equation, self.fixed, each=1) if not trial.holds]
         for side in () if points else equation.args:  # one side may have no value anywhere
             points += [trial.point for trial in trials(Term("=", side, side), self.fixed, each=1)]
         self.point = points[-1] if points else None
@@ -74,21 +83,23 @@ class RepairSearch:
         self._summands = [self._split(side) for side in (0, 1)]
 
     def repair(self, sides: Sequence[int], changes_letters: bool) -> Repair | None:
-        for way in [self._signs, self._numbers, self._powers, self._repeated] + [
-            self._slips,
-            self._subscripts,
-        ] * changes_letters:
+        of_letters = [self._slips, self._subscripts, self._factors]
+        ways = [self._signs, self._numbers, self._powers, self._bounds, self._confusions, self._repeated]
+        for way in ways + of_letters * changes_letters:
             for edit in (edit for side in sides for edit in way(side)):
                 if self.point is None or not self._at_point or process_time() > self.deadline:
                     return None
                 if self._gap(edit):
                     continue
                 mended = self._edited(edit)
-                if mended and self._at_point.value_if_any(mended) is not False and always(mended, self.fixed, each=2):
-                    return Repair(
-                        *self._described(edit), self._read(edit), self.point, way in (self._slips, self._subscripts)
-                    )
+                if mended and self._at_point.value_if_any(mended) is not False and self._holds(mended):
+                    return Repair(*self._described(edit), self._read(edit), self.point, way in of_letters)
         return None
+
+    def _holds(self, equation: Term) -> bool:
+        if self._among:
+            return all(value(equation, point) for point in self._among)
+        return always(equation, self.fixed, each=2)
 
     def _read(self, edit: Edit) -> Term:
         assert self.link.written
@@ -211,15 +222,42 @@ class RepairSearch:
                 if before == "2" and token.kind == "name":
                     yield Edit(side, index - 1, end, self._source(tokens[index:end]) + "^2")
 
-    def _slips(self, side: int) -> Iterator[Edit]:
-        """A letter too many, one for another or off by one, or a plus that is missing or too many."""
+    def _bounds(self, side: int) -> Iterator[Edit]:
+        """A sum that starts one too early or too late."""
+        for index, (before, token) in enumerate(pairwise(self.link.tokens[side]), 1):
+            if before.text in ("=", ">=") and token.text.isdigit():
+                yield from (Edit(side, index, index + 1, str(int(token.text) + step)) for step in (-1, 1))
+
+    def _confusions(self, side: int) -> Iterator[Edit]:
+        """A sine for a cosine, or a fraction upside down."""
         tokens = self.link.tokens[side]
-        letters = {
+        for index, _, token in self._places(side):
+            if token.text in _COUNTERPARTS:
+                yield Edit(side, index, index + 1, _COUNTERPARTS[token.text])
+            elif token.text == r"\frac":
+                middle = _past_group(tokens, index + 1)
+                end = _past_group(tokens, middle)
+                if tokens[index + 1].text == tokens[middle].text == "{":
+                    top, bottom = self._source(tokens[index + 1 : middle]), self._source(tokens[middle:end])
+                    yield Edit(side, index + 1, end, bottom + top)
+
+    def _factors(self, side: int) -> Iterator[Edit]:
+        """A letter that a summand has lost."""
+        for summand in self._summands[side]:
+            start = summand.start + (self.link.tokens[side][summand.start].text in ("+", "-"))
+            yield from (Edit(side, start, start, f"{letter} ") for letter in sorted(self._letters()))
+
+    def _letters(self) -> set[str]:
+        return {
             self._source(self.link.tokens[k][index : _past_subscript(self.link.tokens[k], index)])
             for k in (0, 1)
             for index, _, token in self._places(k)
             if _is_letter(token)
         }
+
+    def _slips(self, side: int) -> Iterator[Edit]:
+        """A letter too many, one for another or off by one, or a plus that is missing or too many."""
+        tokens, letters = self.link.tokens[side], self._letters()
         for index, before, token in self._places(side):
             end = _past_subscript(tokens, index)
             if (token.kind == "name" and token.text[0] != "\\") or token.text == "+":
@@ -284,10 +322,12 @@ def _summand_end(tokens: Sequence[Token], index: int, step: int) -> int:
 
 
 def _past_subscript(tokens: Sequence[Token], index: int) -> int:
-    if tokens[index + 1].text != "_":
-        return index + 1
+    return _past_group(tokens, index + 2) if tokens[index + 1].text == "_" else index + 1
+
+
+def _past_group(tokens: Sequence[Token], start: int) -> int:
     depth = 0
-    for end in range(index + 2, len(tokens) - 1):
+    for end in range(start, len(tokens) - 1):
         if not (depth := depth + (tokens[end].text == "{") - (tokens[end].text == "}")):
             return end + 1
-    return index + 1
+    return len(tokens) - 1

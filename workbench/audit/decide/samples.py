@@ -245,14 +245,17 @@ def points_on(equation: Term, fixed: Mapping[str, Number]) -> list[Sample]:
     """A few at which the equation holds. It is solved for an unknown in which it is linear, if there is one."""
     gap, points = minus(*equation.args), list[Sample]()
     for point in (trial.point for trial in trials(equation, fixed, each=1)):
+        solutions = list[Sample]()
         for unknown in [unknown for unknown in point if unknown not in fixed and unknown not in point.integers]:
             one, two = (value(gap, point.having({**point, unknown: x})) for x in (1, 2))
             if one is None or two is None or not _rough_sign(fall := numbers.subtract(one, two)):
                 continue
             solution = point.having({**point, unknown: numbers.add(1, numbers.multiply(one, numbers.inverse(fall)))})
             if value(equation, solution):
-                points.append(solution)
-                break
+                solutions.append(solution)
+                if _rough_sign(solution[unknown]):  # a common factor that is 0 says nothing of the rest
+                    break
+        points += solutions[-1:]
     return points
 
 

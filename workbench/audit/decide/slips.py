@@ -22,6 +22,8 @@ from workbench.audit.rules import Rule
 from workbench.kernel.terms import Term, substitute
 from workbench.notation import NotationError
 
+NEAR = 2  # formulas
+
 
 @dataclass
 class FirstPass:
@@ -111,7 +113,12 @@ class SlipSearch:
         if self.used and link.written and is_symbol(link.written.args[0]) and not link.previous:
             # It may give the name a new value, unless it works out a derivative or carries on from the line above.
             is_derivative = bool(operations_in(left) & CALCULUS) and name_of(link.written.args[0]).endswith("'")
-            return not is_derivative and not (self.used[0].link.place is link.place and not self.used[1:])
+            is_at_a_point = any(x.args or x.op == "num" for x in link.written.args[0].args) and self._is_just_defined()
+            return (
+                not is_derivative
+                and not is_at_a_point
+                and not (self.used[0].link.place is link.place and not self.used[1:])
+            )
         cancels_to_it = link.previous is not None and right in symbols(left)
         return (is_symbol(left) or (is_symbol(right) and not cancels_to_it)) and not self._bridge()
 
@@ -124,7 +131,12 @@ class SlipSearch:
         if operations_in(self.stated) & {Operation.DERIVATIVE, Operation.PARTIAL, Operation.ANTIDERIVATIVE}:
             return bool(signs.left and signs.right) and signs.size >= LONG / 2
         is_step = self.link.previous is not None or signs.is_step
+        is_step |= self._is_just_defined() and not signs.is_arithmetic and not signs.is_hedged
         return signs.has_same_symbols and (is_step or (signs.size >= LONG and not signs.is_arithmetic))
+
+    def _is_just_defined(self) -> bool:
+        """Then the definitions cannot be stale."""
+        return all(self.link.place.count - equation.order <= NEAR for equation in self.used)
 
     def _bridge(self) -> ChainLink | None:
         """The first of two failing links, this being one, that have a slip between them."""
@@ -157,7 +169,8 @@ class SlipSearch:
             return excuse
         repair = self._repair(self._may_change_letters(signs))
         rule = signs.sign(repair)
-        if not self.certain or not self.reduction.refutes:  # the failure itself shows little
+        is_certain = self.certain or (self._is_just_defined() and signs.works_out_a_formula())
+        if not is_certain or not self.reduction.refutes:  # the failure itself shows little
             is_mended = repair and not (are_copies(*repair.equation.args) and not signs.is_bridged)
             rule = rule if is_mended else None
         if not rule:

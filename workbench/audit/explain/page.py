@@ -1,12 +1,13 @@
 """An audit as an HTML page."""
 
 import os
-import re
 from pathlib import Path
 
+from workbench.audit.explain.typeset import typeset
 from workbench.audit.findings import STATUSES, Audit, Finding
+from workbench.audit.interpret.links import APPROXIMATE
 from workbench.files import publish
-from workbench.kernel.terms import subterms
+from workbench.report.prose import Math
 from workbench.report.typesetting import Typesetter
 
 
@@ -19,18 +20,22 @@ def write_report(audit: Audit, folder: str | os.PathLike[str]) -> Path:
         audit=audit,
         groups={status: [x for x in audit.links if x.status == status and not x.repeats] for status in STATUSES},
         several_files=len({link.file for link in audit.links}) > 1,
-        can_typeset=_can_typeset,
+        as_read=_formula,
+        can_typeset=typeset,
         around_the_fix=_around_the_fix,
     )
     publish(folder, {"audit.html": page, **typesetter.assets()}, job="audit")
     return Path(folder) / "audit.html"
 
 
-def _can_typeset(link: Finding) -> bool:
-    """The page typesets what was read, never an author's own LaTeX. The printer has no way to show some names."""
-    parts = subterms(*filter(None, (link.term, link.difference)))
-    names = (part.value.name if part.op == "call" else part.value for part in parts)
-    return link.term is not None and not any(isinstance(name, str) and re.search(r"[{(\\ ]", name) for name in names)
+def _formula(link: Finding) -> Math | None:
+    """The page typesets what was read, never an author's own LaTeX."""
+    if not link.read:
+        return None
+    sides = [typeset(side) for side in link.read.args]
+    is_exact = link.relation not in APPROXIMATE
+    latex = typeset(link.read) if is_exact or None in sides else r" \approx ".join(map(str, sides))
+    return Math(latex) if latex else None
 
 
 def _shared(first: str, second: str) -> int:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from workbench.audit.extract.scanning import SourceFormula
 from workbench.audit.interpret.operations import Operation, kind_of, label_of
-from workbench.audit.interpret.terms import counts_in
+from workbench.audit.interpret.terms import CONSTANTS, counts_in
 from workbench.audit.interpret.usage import BEFORE, LetterUsage
 from workbench.kernel.terms import Term, subterms
 from workbench.notation.latex_tokens import SPACES
@@ -118,7 +118,7 @@ class SortEvidence:
         return name[0].isupper() or bool(_OPERATOR.search(name)) or (self._is_abstract and name[0].isascii())
 
     def may_be_complex(self, name: str, place: int) -> bool:
-        return name in self._complex or self.usage.is_complex(name, place)
+        return name in self._complex or (name not in CONSTANTS and self.usage.is_complex(name, place))
 
     def may_be_random(self, name: str, place: int) -> bool:
         return name in self.random or self.usage.is_random(name, place)

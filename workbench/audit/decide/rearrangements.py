@@ -1,0 +1,33 @@
+"""An equation that was meant to follow from the one just above it, and does not."""
+
+import re
+
+from workbench.audit.context import prose
+from workbench.audit.decide.intent import SHORT, are_copies, is_linear, is_supposed, size
+from workbench.audit.decide.repairs import Repair, RepairSearch
+from workbench.audit.decide.samples import points_on, usual_values, value
+from workbench.audit.interpret.links import ChainLink
+from workbench.audit.interpret.terms import is_symbol, symbols
+from workbench.kernel.terms import Term
+
+
+def mended_to_follow(link: ChainLink, term: Term, other: ChainLink, above: Term, timeout: float) -> Repair | None:
+    """The small edit that makes it hold wherever the line above does, unless the two may be a system."""
+    formula, unknowns = link.place.formula, symbols(above)
+    if is_supposed(link) or link.chain.joint or prose.defines(formula) or size(term) < SHORT - 2:
+        return None
+    is_concluded = link.place is not other.place and prose.concludes(formula)
+    if not is_concluded and (symbols(term) != unknowns or (len(unknowns) > 1 and is_linear(above))):
+        return None
+    if is_symbol(term.args[0]) and term.args[0] is above.args[0] and not is_concluded:  # another curve, or another case
+        return None
+    points = points_on(above, usual_values(link.constants))
+    if len(points) < 2 or any(value(term, point) is not False for point in points):
+        return None
+    search = RepairSearch(link, term, link.place.declarations.expand, timeout, among=points)
+    repair = search.repair((1, 0), changes_letters=False)
+    if not repair or are_copies(*repair.equation.args) or all(map(are_copies, repair.equation.args, above.args)):
+        return None
+    # In one unknown, some other numeral makes any two equations agree.
+    changes_a_numeral = re.findall(r"\d+", repair.old) != re.findall(r"\d+", repair.new)
+    return None if changes_a_numeral and len(unknowns) == 1 and not is_concluded else repair
