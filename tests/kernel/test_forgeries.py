@@ -94,6 +94,13 @@ def test_a_matrix_whose_size_is_a_name_without_a_value_is_undefined():
     assert_rejected(claim, certificate(["denial"]))
 
 
+def test_there_is_no_gradient_by_a_matrix_whose_size_has_no_value():
+    x = Term("matrix", Term("+", TWO, NO_VALUE), TWO, value="X")
+    claim = Claim((), Term("defined", Term("grad", x, ones(2, 2), UNIT)))
+    assert standing(claim, {}) == "false"
+    assert_rejected(claim, certificate(["denial"]))
+
+
 def test_a_claim_does_not_speak_of_witnesses():
     """Written out, these sums are one term. In indices their witnesses differ, so a ledger could have it both ways."""
     x = Term("matrix", UNIT, UNIT, value="x")

@@ -96,7 +96,7 @@ class IndexAlgebra(Algebra):
             return self.constraint(self.poly(Term("indicator", term)), ">")
         if term.op == "differentiable" and term.args[0].op == "matrix" and indices.is_smooth(term):
             x, at, _ = term.args
-            fits = all_of(Term("defined", at), same_shape(at, *x.shape))
+            fits = all_of(*(Term("defined", part) for part in (at, *x.shape)), same_shape(at, *x.shape))
             return self.formula(all_of(fits, Term("defined", body_at(term, at))))
         return super()._translate(term)
 
