@@ -69,7 +69,7 @@ with paper.result(
         f"forall(i, 1, k, {CONVEX.format(**EACH_STEP)})",
     ],
     title="Gradient descent converges at the rate 1/k",
-    why="The columns of X are the iterates, those of G their gradients, and f(i) is the value after i steps.",
+    why="The columns of X are the iterates, those of G their gradients, and f_i is the value after i steps.",
 ) as rate:
     rate.suppose("1 <= i <= k").use("progress", f_x="f(i - 1)", f_y="f(i)", g="G[:, i]", x="X[:, i]", y="X[:, i + 1]")
     each = rate.thus(

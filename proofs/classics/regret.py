@@ -37,7 +37,7 @@ with paper.result(
         f"forall(t, 1, T, {PROJECTED.format(x='X[:, t]', y='X[:, t + 1]', g='G[:, t]')})",
     ],
     title="The regret of online gradient descent",
-    why="""The columns of X are the points played, and those of G the gradients there. The regret r(t) of round t
+    why="""The columns of X are the points played, and those of G the gradients there. The regret r_t of round t
     against u is at most its linearisation, by convexity.""",
 ) as regret:
     regret.suppose("1 <= t <= T").use("one-round", x="X[:, t]", y="X[:, t + 1]", g="G[:, t]")

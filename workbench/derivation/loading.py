@@ -59,10 +59,11 @@ def load(targets: Iterable[Target] = ()) -> tuple[Library, list[str]]:
 
 def _bundled(names: list[str]) -> list[Path]:
     """Each bundled paper stands alone in a folder named after it, so ids that say their paper need no other."""
-    root = Path(import_module("workbench.proofs").__path__[0])
-    folders = {folder.name.replace("_", "-"): folder for folder in sorted(root.iterdir()) if folder.is_dir()}
+    package = import_module("workbench.proofs")
+    folders = {name.replace("_", "-"): Path(package.__path__[0], name) for name in package.FOLDERS}
     asked = {name.partition("/")[0] for name in names}
-    return [folders[paper] for paper in sorted(asked)] if asked and asked <= folders.keys() else [root]
+    wanted = asked if asked and asked <= folders.keys() else folders.keys()
+    return [folder for paper, folder in folders.items() if paper in wanted]
 
 
 class _Fresh(SourceFileLoader):
