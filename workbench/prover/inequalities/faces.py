@@ -19,6 +19,7 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 from scipy.linalg import qr
 from threadpoolctl import ThreadpoolController
 
+from workbench.kernel.numbers import Undecided
 from workbench.prover.inequalities.forms import Inequality, Permutation, monomials, permuted
 from workbench.prover.inequalities.semidefinite import NOISE, Array, Interior, deepest
 from workbench.prover.inequalities.signs import Exponents, Polynomial, degree_of, terms
@@ -109,7 +110,9 @@ def _face(forms: Inequality, factors: tuple[int, ...], zeros: list[Arc], spend: 
     basis = monomials(forms.size, (degree_of(forms.claimed) - degree_of(multiplier)) // 2)
     basis = [m for m in basis if not any(all(map(ge, m, h.monomial(0))) for h in forms.equations)]
     basis = within_newton_polytope(forms, multiplier, basis)
-    spend(3 + len(zeros) * (0.4 + len(basis) / 50))
+    if len(basis) > 2 * MAX_BASIS:
+        raise Undecided("a Gram matrix that is too large")
+    spend(3 + len(zeros) * (0.4 + len(basis) / 50) + len(basis) ** 3 / 2_000)
     conditions = [row for arc in zeros for row in arc.conditions(multiplier, basis)]
     return Face(factors, multiplier, basis, _reduced(_kernel(conditions, len(basis))))
 
