@@ -1,11 +1,13 @@
 """What `unknown` says, bounds for enumeration, and files on several cores."""
 
 import json
+from fractions import Fraction
 
 import pytest
 
 from workbench import Paper, prove, prove_file, recheck, verify
 from workbench.errors import InputError
+from workbench.kernel.evaluation import evaluate
 from workbench.notation import read_claim
 from workbench.prover import answers, methods
 from workbench.prover.advice import what_would_help
@@ -64,6 +66,10 @@ def test_bounds_are_proved_and_then_enumerated(texts, verdict):
 )
 def test_primes_whose_values_follow_get_certificates(texts):
     assert methods.signs(claim_of(*texts, integers="p, q"), Budget(effort=8_000)).evidence == "certificate"
+
+
+def test_a_root_of_an_order_with_thousands_of_digits_has_a_value():
+    assert evaluate(claim_of("2^x < 2", reals="x").goal, {"x": Fraction(1, 10**5000)})
 
 
 def test_the_kernel_revisits_few_points_and_finds_a_false_one():

@@ -10,6 +10,7 @@ from workbench.kernel.intervals import Undecided
 
 MAX_BITS = 1 << 18  # of a power or product
 MAX_RADICALS = 6  # in one number; each multiplies the cost of a sign
+MAX_ORDER = 2**64  # of a root that is tried as a chain of square roots
 
 
 class Surd(NamedTuple):
@@ -126,8 +127,8 @@ def root(x: Exact, n: int) -> Exact:
         guess = Fraction(_integer_root(x.numerator, n), _integer_root(x.denominator, n))
         if guess**n == x:
             return guess
-    if n % 2:
-        raise Undecided(f"an irrational root of order {n}")
+    if n % 2 or n > MAX_ORDER:
+        raise Undecided("an irrational root that a few square roots do not give")
     return Surd(0, 1, x) if n == 2 else root(root(x, n // 2), 2)
 
 

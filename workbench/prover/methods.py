@@ -99,6 +99,15 @@ def high_powers(claim: Claim, budget: Budget) -> Outcome | None:
         return _broken(case.witness)
 
 
+def easy_inequality(claim: Claim, budget: Budget) -> Outcome | None:
+    """So that what a little factoring settles does not wait for the methods below."""
+    for tactics in (SIGNS, SQUARES) if is_semialgebraic(claim) else ():
+        with suppress(Spent):
+            if outcome := cases(claim, budget.share(0.7, budget.effort / budget.patience), tactics):
+                return outcome
+    return None
+
+
 def inequality(claim: Claim, budget: Budget, strategy: str = "by shape") -> Outcome | None:
     if not is_semialgebraic(claim):
         return None
