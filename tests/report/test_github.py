@@ -16,7 +16,7 @@ ALLOWED = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta i
     displaystyle quad qquad left right begin end text mathrm mathbf mathcal mathbb mathit mathsf bar hat tilde
     frac binom sqrt sum prod lfloor rfloor lceil rceil lvert rvert lVert rVert langle rangle
     le ge ne mid nmid in iff implies neg forall exists top bot cdot times odot oslash otimes bmod pm nabla partial
-    max min gcd det exp log ln sin cos tan arcsin arccos arctan sinh cosh tanh Pr succ succeq ldots"""
+    max min gcd det exp log ln sin cos tan arcsin arccos arctan sinh cosh tanh Pr succ succeq star ldots"""
 
 
 def complaints(page):

@@ -67,6 +67,12 @@ def letters(term: Term) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
+def is_compound(term: Term) -> bool:
+    """With numbers alone, nobody could tell which part of "not (a > 0 and b > 0)" had become "0 > 0"."""
+    has_parts = term.op in (*_CONNECTIVES, "call") or bool(term.operator.binds)
+    return term.boolean and has_parts and not chain_links(term)
+
+
 def reading(term: Term, point: Point) -> Text:
     """What the term comes to at the point, in a form that shows why; or why it comes to nothing."""
     if not term.boolean or chain_links(term):
@@ -79,9 +85,8 @@ def reading(term: Term, point: Point) -> Text:
         bodies = [reading(body, point) for body in _first_bodies(term, point)]
         more = ["and so on"] * (len(bodies) > _MOST_TERMS)
         return _in_turn([*bodies[:_MOST_TERMS], *more]) or ("the range of ", term.args[0], " is empty")
-    if term.op not in (*_CONNECTIVES, "call") and not term.operator.binds:
+    if not is_compound(term):
         return value(term, point) or _lacking(term, point)
-    # With numbers alone, nobody could tell which part of "not (a > 0 and b > 0)" had become "0 > 0".
     parts = [_tested(part, point) for part in dict.fromkeys(advice.decisive(term, point))]
     if term.op == "implies" and not truth(term.args[0], point):
         return (_in_turn(parts) or "the condition fails", ", so nothing is claimed")

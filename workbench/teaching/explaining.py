@@ -18,7 +18,7 @@ from workbench.kernel.terms import UNIT, Term
 from workbench.kernel.values import Point
 from workbench.notation import NotationError, Scope, Source, to_text
 from workbench.notation.points import dump_point, point_text, read_point
-from workbench.notation.text import chain_links, operands
+from workbench.notation.text import operands
 from workbench.notation.vocabulary import DISTRIBUTION
 from workbench.phrases import hint
 from workbench.prover.witnesses import is_number
@@ -144,7 +144,7 @@ class Explanation:
             return "it is undefined"
         if not self._example or (value := self._value(term)) is None:
             return "it has no value that can be worked out exactly"
-        if term.boolean and not chain_links(term):  # with numbers alone, its parts could not be told apart
+        if values.is_compound(term):
             return plain.plain(values.reading(term, self._example.point))
         return f"{value} is false" if self._holds(term) is False else value + self._in_decimals(term)
 
