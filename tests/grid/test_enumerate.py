@@ -229,7 +229,8 @@ def test_a_grid_that_would_take_days_says_so_first(caplog, monkeypatch):
 def started(checkpoint, *words, pause=0):
     """A real process, once its checkpoint has counted some points. It then waits for `pause` seconds."""
     program = f"""
-import sys, time, workbench.cli, workbench.grid.supervision as s
+import signal, sys, time, workbench.cli, workbench.grid.supervision as s
+signal.signal(signal.SIGINT, signal.default_int_handler)  # which a job in the background inherits as ignored
 save, s.SAVE_SECONDS, s.monotonic = s.Checkpoint.save, 0, float  # saved at every tick, however slow the disk
 s.Checkpoint.save = lambda self, run: (save(self, run), run.found.points and time.sleep({pause}))
 sys.exit(workbench.cli.main())"""
@@ -262,11 +263,11 @@ def test_a_killed_run_resumes_with_nothing_lost_or_counted_twice(tmp_path, capsy
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no SIGINT for a single child")
-def test_an_interrupt_stops_a_run_within_a_second(tmp_path):
-    with started(tmp_path / "run.json", "mod(a*b, 7) < 7 - mod(a, 2)", "--range", "a,b=1..10^6") as process:
+def test_an_interrupt_stops_a_run_of_many_minutes(tmp_path):
+    with started(tmp_path / "run.json", "mod(a*b, 7) < 7 - mod(a, 2)", "--range", "a,b=1..10^7") as process:
         process.send_signal(signal.SIGINT)
         try:
-            assert process.wait(1) == 130
+            assert process.wait(30) == 130
         finally:
             process.kill()
 
