@@ -11,11 +11,11 @@ from workbench.kernel import indices, numbers
 from workbench.kernel.domains import same_shape
 from workbench.kernel.evaluation import Evaluation, Undefined
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Term, body_at, number, spelled_out, unfold
+from workbench.kernel.terms import Term, body_at, holds, number, spelled_out, unfold
 from workbench.kernel.theories.matrices import shaped
 from workbench.kernel.values import Matrix
 
-SKOLEM = ("witness", "witness outcome", "direction", "gap")
+SKOLEM = ("witness", "witness outcome", "direction", "cholesky", "eigenvalue", "gap")
 
 
 class Strict(Evaluation):
@@ -47,6 +47,8 @@ class InIndices(Total):
             return self._failing_entry(*args) if args[0].op == "each" else self._telling_index(args[0])
         if op == "direction":
             return (self._failing_direction(args[0]) or {}).get(self.value(args[1]), 0)
+        if op in ("cholesky", "eigenvalue"):
+            return self._of_definite(op, *args)
         if op == "each" and term.boolean:
             return not self._failing_entries(term)
         if op in ("psd", "pd"):
@@ -133,3 +135,33 @@ class InIndices(Total):
         if any(square.at(i, j) != square.at(j, i) for i in size for j in size):
             return {}
         raise Undecided
+
+    def _of_definite(self, op, statement, *places):
+        if not self.value(holds(statement)):
+            return 0
+        square = self._square(statement.args[0])
+        values = _cholesky(square) if op == "cholesky" else _eigenvalues(square)
+        return values.get(tuple(map(self.value, places)), 0)
+
+
+def _cholesky(square):
+    """By elimination: each pivot's row, over the pivot's root. The row of a pivot that is 0 is 0."""
+    size = range(square.height)
+    rest, factor = {(i, j): Fraction(square.at(i, j)) for i in size for j in size}, {}
+    for k in size:
+        if pivot := rest[k, k]:
+            root = numbers.real_power(pivot, Fraction(1, 2))
+            factor |= {(k + 1, j + 1): numbers.multiply(rest[k, j] / pivot, root) for j in size}
+            rest = {(i, j): x - rest[i, k] * rest[k, j] / pivot for (i, j), x in rest.items()}
+    return factor
+
+
+def _eigenvalues(square):
+    """By the quadratic formula."""
+    if square.height > 2:
+        raise Undecided
+    if square.height < 2:
+        return {(1,): square.at(0, 0)} if square.height else {}
+    a, b, _, d = map(Fraction, square.entries)
+    root = numbers.real_power((a - d) ** 2 / 4 + b * b, Fraction(1, 2))
+    return {(1,): numbers.total([(a + d) / 2, root]), (2,): numbers.subtract((a + d) / 2, root)}

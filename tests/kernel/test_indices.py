@@ -143,6 +143,19 @@ def arguments(name, random):
     def blocks():
         return [generator.matrix(0, *shape) for shape in ((M, M), (M, N), (N, M), (N, N))]
 
+    def definite():
+        x = generator.matrix(0, other, size)
+        gram = applied("*", applied("transpose", x), x)
+        return Term(choice(["psd", "pd"]), choice([square(), gram, applied("+", gram, Term("identity", size))]))
+
+    def product_and_sum():
+        factors = generator.binder(
+            "prod", lambda: choice([generator.number(1), Term("abs", generator.leaf()), number(-3)])
+        )
+        k, first, last, factor = factors.args
+        exponent = choice([factor, Term("+", factor, number(-1)), Term("neg", factor), generator.number(1)])
+        return [factors, Term("sum", k, first, choice([last] * 5 + [M]), exponent)]
+
     return {
         "either": lambda: [generator.truth(2)],
         "substitution": lambda: [K, at_k(), Sums(random).shifted(), choice([M, N, V["p"]])],
@@ -153,6 +166,9 @@ def arguments(name, random):
         "exception": lambda: [universal()],
         "quadratic form": lambda: [Term(choice(["psd", "pd"]), square()), K, at_k()],
         "definite": lambda: [Term(choice(["psd", "pd"]), square())],
+        "product below": product_and_sum,
+        "cholesky": lambda: [definite()],
+        "spectrum": lambda: [definite()],
         "inverse": lambda: [square()],
         "cancellation": lambda: [equation(), square()],
         "det of product": lambda: choice([[square(), square()], [V["A"], V["B"]]]),

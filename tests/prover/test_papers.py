@@ -20,8 +20,8 @@ CLAIMS = {
     for (name, posed), line in zip(read_claims(path), path.read_bytes().splitlines(), strict=True)
 }
 
-OUT_OF_REACH = {"sauer", "inverse-antitone", "kl-gauss-multi", "rank-one-boundary", "proj-psd", "kron-tr"}
-OUT_OF_REACH |= {"discounted", "gronwall", "markov-l1", "schur", "a-cs", "cantelli", "chord"}
+OUT_OF_REACH = {"sauer", "rank-one-boundary", "proj-psd", "kron-tr"}
+OUT_OF_REACH |= {"discounted", "gronwall", "markov-l1", "schur", "cantelli", "chord"}
 
 
 @pytest.mark.parametrize("name", CLAIMS)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from workbench.kernel import laws
 from workbench.kernel.indices import entry, inverse_of, new_index
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.operators import NUMBER, OUTCOME, Operator, declare
+from workbench.kernel.operators import MATRIX, NUMBER, OUTCOME, Operator, declare
 from workbench.kernel.terms import (
     TRUE,
     UNIT,
@@ -35,6 +35,8 @@ declare(
     Operator("witness", "[nb]n", NUMBER, value=_not_evaluated, lazy=True, integer=True, chosen=True),
     Operator("witness outcome", "n", OUTCOME, value=_not_evaluated, lazy=True, chosen=True),
     Operator("direction", "bn", NUMBER, value=_not_evaluated, chosen=True),
+    Operator("cholesky", "bnn", NUMBER, value=_not_evaluated, chosen=True),
+    Operator("eigenvalue", "bn", NUMBER, value=_not_evaluated, chosen=True),
 )
 
 
@@ -95,6 +97,23 @@ def split(total: Term, middle: Term) -> Term:
     return when(
         between, compare(total, "=", Term("+", Term("sum", k, first, middle, body), Term("sum", k, after, last, body)))
     )
+
+
+def factors_between(product: Term, total: Term) -> Term:
+    """That each factor of the product lies between 0 and exp of the sum's term at the same index."""
+    k = new_index(product, total)
+    return holds(Term("forall", k, *product.outside, _below_exp(body_at(product, k), body_at(total, k))))
+
+
+def _below_exp(x: Term, exponent: Term) -> Term:
+    return all_of(compare(x, ">="), compare(x, "<=", Term("exp", exponent)))
+
+
+def product_below(product: Term, total: Term) -> Term:
+    """Bounds on factors that are not negative may be multiplied, and exp turns a sum into a product."""
+    if (product.op, total.op) != ("prod", "sum") or product.outside != total.outside:
+        return TRUE
+    return when(factors_between(product, total), _below_exp(product, total))
 
 
 # Statements about all indices, entries, outcomes or directions
@@ -166,6 +185,32 @@ def definite(statement: Term) -> Term:
     sign = compare(Term("det", matrix), ">" if statement.op == "pd" else ">=")
     inverted = Term("pd", inverse_of(matrix)) if statement.op == "pd" and matrix.op != "power" else TRUE
     return all_of(when(statement, _is_symmetric(matrix)), when(holds(statement), sign, inverted))
+
+
+def cholesky(statement: Term) -> Term:
+    """Such a matrix is R^T R for some square R."""
+    if statement.op not in ("psd", "pd") or (matrix := statement.args[0]).sort != MATRIX:
+        return TRUE
+    j = new_index(statement, i := new_index(statement))
+    k, size = new_index(statement, i, j), matrix.shape.rows
+    columns = Term("sum", k, UNIT, size, Term("*", *(Term("cholesky", statement, k, at) for at in (i, j))))
+    return when(
+        holds(statement),
+        Term("forall", i, UNIT, size, Term("forall", j, UNIT, size, compare(entry(matrix, i, j), "=", columns))),
+    )
+
+
+def spectrum(statement: Term) -> Term:
+    """It is Q^T diag(λ) Q with Q orthogonal, and has the sign of its λ. No trace or determinant depends on Q."""
+    if statement.op not in ("psd", "pd") or (matrix := statement.args[0]).sort != MATRIX:
+        return TRUE
+    value = Term("eigenvalue", statement, k := new_index(statement))
+    sums = {Term("tr", matrix): value, Term("tr", Term("product", matrix, matrix)): Term("*", value, value)}
+    if statement.op == "pd":
+        sums |= {Term("log", _det(matrix)): Term("log", value), Term("tr", inverse_of(matrix)): Term("/", UNIT, value)}
+    indices = k, UNIT, matrix.shape.rows
+    signs = Term("forall", *indices, compare(value, ">" if statement.op == "pd" else ">="))
+    return when(holds(statement), signs, *(compare(x, "=", Term("sum", *indices, y)) for x, y in sums.items()))
 
 
 # Inverses and determinants. These speak only of terms that are defined.
@@ -243,10 +288,13 @@ LAWS: dict[str, Callable[..., Term]] = laws.LAWS | {
     "sign of a sum": summand_of_its_sign,
     "shift": shift,
     "split": split,
+    "product below": product_below,
     "instance": instance,
     "exception": exception,
     "quadratic form": quadratic_form,
     "definite": definite,
+    "cholesky": cholesky,
+    "spectrum": spectrum,
     "inverse": inverse,
     "cancellation": cancellation,
     "det of product": determinant_of_product,

@@ -65,6 +65,7 @@ PLAN = (
     Attempt("induction", methods.induction, 0.5, 30_000),
     Attempt("sums in normal form", methods.term_by_term, 0.5, 20_000),
     Attempt("enumeration", methods.enumeration, 0.6, 100_000),
+    Attempt("induction", methods.induction_with_squares, 0.2, 5_000),
     Attempt("signs and factors", methods.easy_inequality, 0.08, 1_000),
     Attempt("difference substitution", methods.inequality, 0.7, 8_000),
     Z3,

@@ -80,6 +80,8 @@ def ratio(deduction: Deduction, x: Term, y: Term) -> Factors:
     match x.op if (x.op, len(x.args)) == (y.op, len(y.args)) else None:
         case "*" | "neg":
             return _product(*(ratio(deduction, *pair) for pair in pairs))
+        case "+" if len(pairs) == 1:
+            return ratio(deduction, *pairs[0])
         case "/":
             return _product(ratio(deduction, *pairs[0]), _raised(ratio(deduction, *pairs[1]), -1))
         case "^" if x.args[1].op == "num" and x.args[1] is y.args[1] and x.args[1].value.denominator == 1:

@@ -152,6 +152,12 @@ def induction(claim: Claim, budget: Budget) -> Outcome | None:
     return next(filter(None, outcomes), None)
 
 
+def induction_with_squares(claim: Claim, budget: Budget) -> Outcome | None:
+    """For a step that is a hard inequality in its own right."""
+    descent = next(inductions(claim, Deduction(budget)), None) if is_plain(claim) else None
+    return cases(claim, budget, SQUARES, descent) if descent else None
+
+
 def points(claim: Claim, budget: Budget) -> Outcome | None:
     return _broken(first_failure(claim, small_points(claim), budget)) if is_plain(claim) else None
 

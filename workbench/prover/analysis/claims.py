@@ -67,7 +67,7 @@ def by_derivatives(claim: Claim, budget: Budget, taylor_effort: float) -> Any:
         return None
     context = replace(
         context,
-        samples=list(_samples(Claim(tuple(context.known), claim.goal), context.deduction)),
+        samples=list(samples(Claim(tuple(context.known), claim.goal), context.deduction)),
         taylor_effort=taylor_effort,
     )
     facts = []
@@ -97,7 +97,7 @@ def _comparisons(goal: Term) -> list[Term] | None:
     return found
 
 
-def _samples(claim: Claim, deduction: Deduction) -> Iterator[Sample]:
+def samples(claim: Claim, deduction: Deduction) -> Iterator[Sample]:
     wanted, found = unknowns(all_of(*claim.hypotheses, claim.goal)), dict[Any, Sample]()
     with within(deduction, 400):
         for point in drawn_points(claim, deduction.budget):

@@ -113,6 +113,9 @@ def _close_by_a_multiple(branch: IndexBranch) -> None:
                 raise Closed(branch.deduction.add([scaled(aim, 1), Multiple(-quotient, equation)]))
 
 
+BY_A_MULTIPLE = [(_close_by_a_multiple, close_by_numbers)]  # for a summand that is a multiple of an equation
+
+
 def _rewrites(
     branch: IndexBranch, atoms: Sequence[int], shrinking: bool
 ) -> Iterator[tuple[int, Universal, Poly, Match]]:
@@ -159,8 +162,7 @@ def _rewrite(branch: IndexBranch, atoms: Sequence[int], shrinking: bool) -> bool
             at_witnesses(universal, match, branch, ())
             done.add(atom)
             continue
-        levels = [(_close_by_a_multiple, close_by_numbers)]
-        fact = sum_lemma(branch, match.over, summand, "=", levels, partial(at_witnesses, universal, match))
+        fact = sum_lemma(branch, match.over, summand, "=", BY_A_MULTIPLE, partial(at_witnesses, universal, match))
         branch.outdated |= {atom} if shrinking else set()
         if learn(branch, fact):
             done.add(atom)

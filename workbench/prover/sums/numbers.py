@@ -9,15 +9,17 @@ from workbench.prover.branch import Branch, Closed
 from workbench.prover.division import atoms_of
 from workbench.prover.facts import Fact
 from workbench.prover.functions import bound_powers, instantiate
+from workbench.prover.hypergeometric import close_sum
 from workbench.prover.products import close_by_products
 from workbench.prover.quotients import clear_denominator, close_by_identity
 from workbench.prover.refutation import Tactic, refutation
+from workbench.prover.sums.lemmas import learn
 from workbench.prover.sums.signs import close_by_multiples, close_by_signs
-from workbench.prover.sums.state import IndexBranch
+from workbench.prover.sums.state import LOOKED_UP, IndexBranch
 from workbench.prover.tableau import SQUARES
 
 # The search in indices relates these itself, and only where it pays.
-_OWN = ("member", "entry", "drawn", "direction", "witness", "indicator", "det", "E")
+_OWN = (*LOOKED_UP, "witness", "indicator", "det", "E")
 
 
 def _laws_of_functions(branch: Branch) -> Fact | None:
@@ -93,3 +95,10 @@ def close_by_few_squares(branch: IndexBranch) -> None:
 
 def close_by_squares(branch: IndexBranch) -> None:
     close_by_numbers(branch, 6_000, THOROUGHLY)
+
+
+def sum_in_closed_form(branch: IndexBranch) -> bool:
+    """One that is left with no sequence in it, such as the geometric sum once each term has been bounded."""
+    with within(branch.deduction, 3_000):
+        return learn(branch, close_sum(branch))
+    return False

@@ -95,14 +95,6 @@ def settle_brackets(branch: IndexBranch) -> bool:
     return any_added(add(branch, "meaning", deduction.atoms[x], urgent=True) for x in brackets if x not in branch.atoms)
 
 
-def take_off_last_factors(branch: IndexBranch) -> bool:
-    """A product that the claim writes is the shorter one times its last factor, which is what an induction needs."""
-    deduction = branch.deduction
-    products = (term for term in deduction.written if term.op == "prod")
-    relevant = (term for term in products if set(branch.relevant()).issuperset(atoms_of(deduction.poly(term))))
-    return any_added(add(branch, "meaning", term, urgent=True) for term in relevant)
-
-
 def align_ranges(branch: IndexBranch) -> bool:
     deduction = branch.deduction
     atoms = branch.current(branch.all_sums())

@@ -1,24 +1,37 @@
 """A goal without its roots, denominators or logarithms, which is about sums alone. It is proved first."""
 
 from collections import Counter
+from collections.abc import Sequence
 from fractions import Fraction
 
 from workbench.kernel.polynomials import ONE, Poly, constant, total
-from workbench.kernel.terms import Term, compare, minus, number
+from workbench.kernel.terms import Term, compare, conjuncts, minus, number
 from workbench.prover.division import atoms_of, coefficient, degree_in, monomial
 from workbench.prover.sums.lemmas import add, learn, prove
+from workbench.prover.sums.numbers import close_by_numbers
+from workbench.prover.sums.pointwise import find_signs
+from workbench.prover.sums.signs import close_by_signs
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
+
+_RELATIONS = ("=", "<", "<=", ">", ">=")
 
 
 def prove_restated(branch: IndexBranch, goal: Term) -> None:
     deduction = branch.deduction
-    if goal.op not in ("=", "<", "<=", ">", ">="):
+    if goal.op not in _RELATIONS:
         return
     products = _exponentiated(deduction, goal)
-    if lemma := products or _squared(deduction, goal) or _cleared(deduction, goal):
+    if lemma := products or (goal.op != "=" and _squared(deduction, goal)) or _cleared(deduction, goal):
         is_proved = learn(branch, prove(branch, lemma, branch.levels, deduction.budget.effort / 3))
         if is_proved and products:
             add(branch, "logarithms", *products.args)
+
+
+def square_hypotheses(branch: IndexBranch, hypotheses: Sequence[Term]) -> None:
+    """What is assumed of norms is needed of their squares, which are sums."""
+    for hypothesis in conjuncts(*hypotheses):
+        if hypothesis.op in _RELATIONS and (lemma := _squared(branch.deduction, hypothesis)):
+            learn(branch, prove(branch, lemma, [(find_signs, close_by_numbers), (close_by_signs,)], 500))
 
 
 def _is_of_a_sum(deduction: IndexDeduction, atom: int, op: str) -> bool:
@@ -56,7 +69,7 @@ def _exponentiated(deduction: IndexDeduction, goal: Term) -> Term | None:
 def _squared(deduction: IndexDeduction, goal: Term) -> Term | None:
     """A comparison of norms is one of sums once both sides are squared."""
     sides = [deduction.poly(side) for side in goal.args]
-    if goal.op == "=" or not any(_is_a_root(deduction, atom) for atom in atoms_of(*sides)):
+    if not any(_is_a_root(deduction, atom) for atom in atoms_of(*sides)):
         return None
     left, right = (_without_roots(deduction, deduction.times(side, side)) for side in sides)
     return None if left is None or right is None else Term(goal.op, deduction.term(left), deduction.term(right))

@@ -12,14 +12,15 @@ from workbench.prover.branch import Closed
 from workbench.prover.budget import Budget
 from workbench.prover.facts import Fact
 from workbench.prover.refutation import Open
-from workbench.prover.sums import inverses, multiples, pointwise, squares, universals
+from workbench.prover.sums import forms, inverses, multiples, pointwise, products, squares, universals
 from workbench.prover.sums.as_written import compare_as_written
 from workbench.prover.sums.lemmas import IndexTableau, detach, learn, propagate, prove
-from workbench.prover.sums.numbers import close_by_few_squares, close_by_numbers, close_by_squares
-from workbench.prover.sums.ranges import align_ranges, settle_brackets, take_off_last_factors
-from workbench.prover.sums.restating import prove_restated
+from workbench.prover.sums.numbers import close_by_few_squares, close_by_numbers, close_by_squares, sum_in_closed_form
+from workbench.prover.sums.ranges import align_ranges, settle_brackets
+from workbench.prover.sums.restating import prove_restated, square_hypotheses
 from workbench.prover.sums.signs import close_by_signs
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
+from workbench.prover.sums.summands import close_by_analysis
 from workbench.prover.sums.tangents import add_up_tangents
 from workbench.prover.tableau import Induction
 
@@ -36,7 +37,7 @@ SIGNS = (*_AT_ONCE, pointwise.find_inner_signs, close_by_numbers, pointwise.find
 TERMS = (
     *_AT_ONCE,
     multiples.shorten,
-    squares.quadratic_forms,
+    forms.quadratic_forms,
     pointwise.find_inner_signs,
     close_by_numbers,
     squares.square_vectors,
@@ -47,18 +48,22 @@ TERMS = (
     pointwise.compare_term_by_term,
     squares.square_differences,
     squares.bound_squared_sums,
+    close_by_analysis,
     close_by_few_squares,
 )
 GOAL = (
     *_AT_ONCE,
     multiples.shorten,
     align_ranges,
-    take_off_last_factors,
+    products.bound_by_exponentials,
+    products.take_off_last_factors,
     inverses.equate_determinants,
-    squares.quadratic_forms,
+    forms.quadratic_forms,
     pointwise.find_inner_signs,
     close_by_numbers,
     inverses.cancel_inverses,
+    forms.diagonalise,
+    forms.forms_at_solutions,
     compare_as_written,
     squares.square_vectors,
     pointwise.compare_term_by_term,
@@ -67,16 +72,19 @@ GOAL = (
     multiples.rearrange,
     add_up_tangents,
     multiples.add_up_inequalities,
+    sum_in_closed_form,
     pointwise.single_out_terms,
     pointwise.multiply_hypotheses,
     squares.square_differences,
     squares.complete_squares,
     squares.project,
     squares.cauchy_schwarz,
-    squares.mixed_forms,
+    forms.mixed_forms,
     squares.square_partners,
+    forms.factor,
     universals.instantiate_broadly,
     partial(pointwise.single_out_terms, anywhere=True),
+    close_by_analysis,
     close_by_squares,
     partial(pointwise.compare_term_by_term, with_equations=True),
 )
@@ -147,6 +155,7 @@ def _refuted(claim: Claim, branch: IndexBranch, facts: Sequence[Fact], earlier: 
         for fact in facts:
             branch.assume(fact)
         propagate(branch)
+        square_hypotheses(branch, claim.hypotheses)
         inverses.prepare_matrices(branch, deduction.claimed)
         if earlier:
             for part in _parts(earlier.args[0]):

@@ -1,4 +1,4 @@
-"""Sums of squares: norms are not negative, the inequality of Cauchy and Schwarz, and quadratic forms."""
+"""Sums of squares: norms are not negative, and the inequality of Cauchy and Schwarz."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,19 +6,16 @@ from fractions import Fraction
 from functools import partial
 from itertools import combinations, islice, pairwise, product
 
-from workbench.kernel.indices import bracket, entry, inverse_of
-from workbench.kernel.operators import NUMBER
+from workbench.kernel.indices import entry
 from workbench.kernel.polynomials import ONE, Poly, total
 from workbench.kernel.sums import Index, Range
 from workbench.kernel.terms import UNIT, Term, compare, number
 from workbench.prover.division import atoms_of, divided, monomial
 from workbench.prover.facts import Product
-from workbench.prover.sums.lemmas import add, any_added, learn, prove, sum_lemma
-from workbench.prover.sums.multiples import matches, varying
+from workbench.prover.sums.lemmas import any_added, learn, prove, sum_lemma
 from workbench.prover.sums.numbers import close_by_numbers
 from workbench.prover.sums.pointwise import freed, shapes
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
-from workbench.prover.sums.universals import places
 
 MAX_VECTORS = 8  # of one shape
 MAX_TERMS = 40  # of a vector that is made from others
@@ -26,7 +23,7 @@ MAX_TERMS = 40  # of a vector that is made from others
 Ranges = tuple[Range, ...]
 
 
-def _over(shape: Ranges, name: str = "component") -> tuple[Index, ...]:
+def components(shape: Ranges, name: str = "component") -> tuple[Index, ...]:
     """A vector is a polynomial in these indices."""
     return tuple(
         Index(Term("outcome" if isinstance(span, Term) else "int", value=f"{name} {n}"), span)
@@ -34,7 +31,7 @@ def _over(shape: Ranges, name: str = "component") -> tuple[Index, ...]:
     )
 
 
-def _written(deduction: IndexDeduction) -> Iterator[tuple[Ranges, Poly]]:
+def written_vectors(deduction: IndexDeduction) -> Iterator[tuple[Ranges, Poly]]:
     """The vectors that the claim itself squares or multiplies."""
     shape: Ranges
     for term in deduction.written:
@@ -42,18 +39,18 @@ def _written(deduction: IndexDeduction) -> Iterator[tuple[Ranges, Poly]]:
             factors = [x for x in term.args if x.op != "coefficient"]
             for x in (Term("transpose", factors[0]), factors[-1]) if term.op == "product" else factors:
                 shape = tuple((ONE, deduction.poly(size)) for size in x.shape if size is not UNIT)
-                at = iter(index.variable for index in _over(shape))
+                at = iter(index.variable for index in components(shape))
                 yield shape, deduction.poly(entry(x, *(UNIT if size is UNIT else next(at) for size in x.shape)))
         elif term.op in ("sum", "E") and (body := term.args[-1]).op == "^" and body.args[1] is number(2):
             shape = (term.args[1] if term.op == "E" else (deduction.poly(term.args[1]), deduction.poly(term.args[2])),)
-            yield shape, deduction.replaced(deduction.poly(body.args[0]), {term.args[0]: _over(shape)[0].variable})
+            yield shape, deduction.replaced(deduction.poly(body.args[0]), {term.args[0]: components(shape)[0].variable})
 
 
 def _roots(deduction: IndexDeduction, atom: int) -> list[tuple[Ranges, Poly]]:
     """v, if the sum is that of v^2 over some of its indices."""
     found = []
     for shape in shapes(deduction, monomial(atom)):
-        for summand in freed(deduction, (atom,), _over(shape)):
+        for summand in freed(deduction, (atom,), components(shape)):
             counts = Counter(next(iter(summand))) if len(summand) == 1 else None
             if counts and not any(times % 2 for times in counts.values()):
                 found.append((shape, monomial(*(x for x, times in counts.items() for _ in range(times // 2)))))
@@ -61,7 +58,7 @@ def _roots(deduction: IndexDeduction, atom: int) -> list[tuple[Ranges, Poly]]:
 
 
 def _inner(deduction: IndexDeduction, shape: Ranges, v: Poly, w: Poly) -> Poly:
-    return deduction.poly(deduction.summed(_over(shape), deduction.times(v, w)))
+    return deduction.poly(deduction.summed(components(shape), deduction.times(v, w)))
 
 
 def _square(over: Sequence[Index], root: Poly, branch: IndexBranch, witnesses: Sequence[Term]) -> None:
@@ -81,6 +78,7 @@ def _vectors(branch: IndexBranch) -> tuple[dict[Ranges, list[Poly]], dict[Ranges
     """By shape: the products of atoms whose squares are summed here, and the claim's vectors made of those."""
     deduction = branch.deduction
     letters = set[object]().union(*map(deduction.letters, branch.relevant()))
+    letters = letters or set[object]().union(*map(deduction.letters, branch.relevant(1)))  # for a goal about numbers
     sums = [*branch.sums(2), *(atom for atom in branch.all_sums() if deduction.letters(atom) <= letters)]
     basic: dict[Ranges, list[Poly]] = {}
     for shape, root in dict.fromkeys(found for atom in sums for found in deduction.cached(_roots, atom)):
@@ -88,7 +86,7 @@ def _vectors(branch: IndexBranch) -> tuple[dict[Ranges, list[Poly]], dict[Ranges
     for shape in basic:
         basic[shape] = [*basic[shape][:MAX_VECTORS], ONE]
     written: dict[Ranges, list[Poly]] = {}
-    for shape, v in dict.fromkeys(_written(deduction)):
+    for shape, v in dict.fromkeys(written_vectors(deduction)):
         if shape and len(v) > 1 and {*sums} & {*atoms_of(_inner(deduction, shape, v, v))}:
             written.setdefault(shape, []).append(v)
     return basic, written
@@ -101,7 +99,7 @@ def square_vectors(branch: IndexBranch) -> bool:
         for vectors in _vectors(branch):
             for shape, found in vectors.items():
                 added |= any_added(
-                    _sum_of_squares(branch, _over(shape), v) for v in found[: MAX_VECTORS + 1] if v != ONE
+                    _sum_of_squares(branch, components(shape), v) for v in found[: MAX_VECTORS + 1] if v != ONE
                 )
     return added
 
@@ -120,7 +118,7 @@ def square_differences(branch: IndexBranch) -> bool:
     if not branch.first_time(("differences", branch.earlier, len(branch.levels))):
         return False
     pairs = [(shape, v, w) for shape, v, w in _pairs(branch) if len(v) == len(w) == 1 and ONE not in (v, w)]
-    return any_added(_sum_of_squares(branch, _over(shape), u) for shape, v, w in pairs for u in (v - w, v + w))
+    return any_added(_sum_of_squares(branch, components(shape), u) for shape, v, w in pairs for u in (v - w, v + w))
 
 
 def complete_squares(branch: IndexBranch) -> bool:
@@ -133,7 +131,7 @@ def complete_squares(branch: IndexBranch) -> bool:
             weights = {w: divided(fact.poly, _inner(deduction, shape, v, w))[0] for w in vectors[:-1]}
             if weights[v] and sum(map(bool, weights.values())) > 1 and any(x.degree for x in weights.values()):
                 found.append((shape, total(w * weight for w, weight in weights.items()) + v * weights[v]))
-    return any_added(_sum_of_squares(branch, _over(shape), v) for shape, v in found[:MAX_VECTORS])
+    return any_added(_sum_of_squares(branch, components(shape), v) for shape, v in found[:MAX_VECTORS])
 
 
 def square_partners(branch: IndexBranch) -> bool:
@@ -143,18 +141,18 @@ def square_partners(branch: IndexBranch) -> bool:
     deduction, (basic, written) = branch.deduction, _vectors(branch)
     found = [(shape, v - w) for shape, vectors in written.items() for v, w in combinations(vectors, 2)]
     for shape, vectors in basic.items():
-        summands = (x for atom in branch.sums() for x in freed(deduction, (atom,), _over(shape)))
+        summands = (x for atom in branch.sums() for x in freed(deduction, (atom,), components(shape)))
         for summand, v in product(summands, vectors[:-1]):
             w, rest = divided(summand, v)
             found += [] if rest or w == v else [(shape, v - w), (shape, w)]
-    return any_added(_sum_of_squares(branch, _over(shape), v) for shape, v in found[:MAX_VECTORS])
+    return any_added(_sum_of_squares(branch, components(shape), v) for shape, v in found[:MAX_VECTORS])
 
 
 def cauchy_schwarz(branch: IndexBranch) -> bool:
     """By Lagrange's identity, one pair at a time. Where the two norms are in sight, also without the squares."""
     deduction = branch.deduction
     for shape, v, w in _pairs(branch):
-        over, again = _over(shape), _over(shape, "other component")
+        over, again = components(shape), components(shape, "other component")
         other = {x.variable: y.variable for x, y in zip(over, again, strict=True)}
         if _sum_of_squares(
             branch, (*over, *again), v * deduction.replaced(w, other) - w * deduction.replaced(v, other)
@@ -185,10 +183,10 @@ def project(branch: IndexBranch) -> bool:
         for v in (v for v in vectors if v not in units and units):
             for u in units:
                 v -= (u * branch.reduced(_inner(deduction, shape, v, u))).scaled(1 / Fraction(lengths[u].offset))
-            added |= len(v) <= MAX_TERMS and _sum_of_squares(branch, _over(shape), v)
+            added |= len(v) <= MAX_TERMS and _sum_of_squares(branch, components(shape), v)
             centred.append(v)
         for v, w in islice(combinations(centred, 2), 3):
-            over, again = _over(shape), _over(shape, "other component")
+            over, again = components(shape), components(shape, "other component")
             other = {x.variable: y.variable for x, y in zip(over, again, strict=True)}
             added |= _sum_of_squares(
                 branch, (*over, *again), v * deduction.replaced(w, other) - w * deduction.replaced(v, other)
@@ -201,81 +199,3 @@ def bound_squared_sums(branch: IndexBranch) -> bool:
     sums = branch.deduction.contractions
     squared = (x for aim in branch.aims() for factors in aim.poly for x, y in pairwise(factors) if x == y)
     return any(atom in sums for atom in squared) and (project(branch) or cauchy_schwarz(branch))
-
-
-# Definite matrices
-
-
-def _sides(branch: IndexBranch, matrix: Term) -> list[Poly]:
-    """The vectors v for which a sum in sight has v^T M w in it."""
-    deduction, found = branch.deduction, dict[Poly, None]()
-    shape = ((ONE, deduction.poly(matrix.shape.rows)),)
-    (k,), (row,), (column,) = _over(shape), _over(shape, "row"), _over(shape, "column")
-    for factors in deduction.poly(entry(matrix, row.variable, column.variable)):
-        pattern = varying(deduction, factors, (row, column))
-        for atom in branch.sums(1):
-            for values, over, rest in matches(deduction, pattern, (row, column), atom, ()):
-                ends = [values[row.variable], values[column.variable]]
-                beside = deduction.poly(deduction.summed([x for x in over if x.variable not in ends], rest))
-                for end, far in (ends, ends[::-1]) if len(beside) == 1 and ends[0] is not ends[1] else ():
-                    own = [x for x in next(iter(beside)) if end in deduction.depends[x]]
-                    if not any(far in deduction.depends[x] for x in own):
-                        found[deduction.replaced(monomial(*own), {end: k.variable})] = None
-    # A diagonal entry is the form of a unit vector.
-    for place in (x for x in places(branch, branch.relevant()) if x.sort == NUMBER):
-        if set(branch.relevant()).issuperset(atoms_of(deduction.poly(entry(matrix, place, place)))):
-            found[deduction.poly(bracket(compare(k.variable, "=", place)))] = None
-    return list(found)[:MAX_VECTORS]
-
-
-def _forms(branch: IndexBranch, statement: Term, vectors: Sequence[Poly]) -> bool:
-    deduction = branch.deduction
-    (k,) = _over(((ONE, deduction.poly(statement.args[0].shape.rows)),))
-    return any_added(add(branch, "quadratic form", statement, k.variable, deduction.term(v)) for v in vectors if v)
-
-
-def _definite(branch: IndexBranch) -> list[Term]:
-    return [statement for statement in branch.statements(True) if statement.op in ("psd", "pd")]
-
-
-def quadratic_forms(branch: IndexBranch) -> bool:
-    """v^T M v >= 0, for each vector that stands beside M, and for those that the claim writes."""
-    deduction, added = branch.deduction, False
-    for statement in _definite(branch):
-        if branch.first_time(
-            (
-                "forms",
-                statement,
-                branch.rounds(("forms", statement, branch.earlier, len(branch.levels)), 2),
-                branch.earlier,
-                len(branch.levels),
-            )
-        ):
-            shape = ((ONE, deduction.poly(statement.args[0].shape.rows)),)
-            sides = _sides(branch, statement.args[0])
-            written = [
-                v
-                for own, v in _written(deduction)
-                if own == shape and len(v) > 1 and {*atoms_of(v)} & {*atoms_of(*sides)}
-            ]
-            added |= _forms(branch, statement, [*sides, *written])
-    return added
-
-
-def mixed_forms(branch: IndexBranch) -> bool:
-    """The same for sums and differences of two. Beside M^(-1), the vector u counts as M^(-1) u beside M."""
-    deduction, added = branch.deduction, False
-    for statement in _definite(branch):
-        if branch.first_time(("mixed forms", statement, branch.earlier, len(branch.levels))):
-            matrix = statement.args[0]
-            (k,), (j,) = (_over(((ONE, deduction.poly(matrix.shape.rows)),), name) for name in ("component", "column"))
-            vectors = _sides(branch, matrix)
-            for u in _sides(branch, inverse_of(matrix)) if statement.op == "pd" and matrix.op != "power" else ():
-                summand = deduction.poly(entry(inverse_of(matrix), k.variable, j.variable)) * deduction.replaced(
-                    u, {k.variable: j.variable}
-                )
-                vectors.append(deduction.poly(deduction.summed([j], summand)))
-            added |= _forms(
-                branch, statement, [u for v, w in islice(combinations(vectors, 2), 6) for u in (v - w, v + w)]
-            )
-    return added

@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 # What a tactic returns when it has added its facts to the branch itself.
 PROGRESS = Fact(ALWAYS)
+# Values that are looked up at some indices, or at an outcome, in what their first argument names.
+LOOKED_UP = ("member", "entry", "drawn", "direction", "cholesky", "eigenvalue")
 
 
 class IndexDeduction(Deduction, IndexAlgebra):
@@ -30,6 +32,7 @@ class IndexDeduction(Deduction, IndexAlgebra):
         self.claimed, self.written = tuple(formulas), _written(formulas)
         self._cache: dict[Hashable, Any] = {}
         self.lemmas: dict[Formula, list[Fact]] = {}
+        self.analysed: set[Term] = set()  # in vain
 
     def certificate(self, contradiction: Fact, induction: Any = None) -> dict[str, Any]:
         return super().certificate(contradiction, induction) | {"in indices": True}
@@ -171,7 +174,7 @@ class IndexBranch(Branch):
 
 def _letters(deduction: IndexDeduction, atom: int) -> set[object]:
     terms = (deduction.atoms[part] for part in deduction.inside([atom]))
-    heads = {term.args[0] for term in terms if term.op in ("member", "entry", "drawn", "direction")}
+    heads = {term.args[0] for term in terms if term.op in LOOKED_UP}
     i, j = (variable(name, integer=True) for name in ("#row", "#column"))
     # One inverse can be written in many ways.
     return {deduction.poly(entry(x.args[0], i, j)) if x.op == "power" else x for x in heads}

@@ -9,15 +9,14 @@ from workbench.kernel.indices import entry
 from workbench.kernel.operators import NUMBER
 from workbench.kernel.polynomials import ONE, Constraint, Junction, Poly
 from workbench.kernel.sums import Index, Range
-from workbench.kernel.terms import UNIT, Term, body_at, conjuncts, renamed, spelled_out, unfold, variable
+from workbench.kernel.terms import UNIT, Term, body_at, compare, conjuncts, renamed, spelled_out, unfold, variable
 from workbench.kernel.theories.matrices import shaped
 from workbench.prover.division import atoms_of, monomial
 from workbench.prover.sums.lemmas import add, any_added
-from workbench.prover.sums.state import IndexBranch, IndexDeduction, constraints_in
+from workbench.prover.sums.state import LOOKED_UP, IndexBranch, IndexDeduction, constraints_in
 
 MAX_INSTANCES = 40  # in one round
 MAX_PLACES = 400  # at which one statement is looked at
-_LOOKED_UP = ("member", "entry", "drawn", "direction")
 
 
 class Universal(NamedTuple):
@@ -60,6 +59,15 @@ def _leaves(
             yield (*over, *(k for k in (i, j) if k.range != (ONE, ONE))), body
         else:
             yield over, part
+            yield from ((over, side) for side in _without_abs(part))
+
+
+def _without_abs(formula: Term) -> list[Term]:
+    """|x| <= c bounds x on both sides."""
+    if formula.op not in ("<", "<=", ">", ">="):
+        return []
+    less, greater = formula.args if "<" in formula.op else formula.args[::-1]
+    return [compare(x, "<=", greater) for x in (less.args[0], Term("neg", *less.args))] if less.op == "abs" else []
 
 
 def _conjuncts(formula: Term) -> Iterator[Term]:
@@ -112,7 +120,7 @@ def places(branch: IndexBranch, atoms: Sequence[int]) -> list[Term]:
     deduction, found = branch.deduction, dict[Poly | Term, Term]()
     for atom in atoms:
         term = deduction.atoms[atom]
-        for place in term.args[1:] if term.op in _LOOKED_UP else [term] if term.op in ("witness", "gap") else ():
+        for place in term.args[1:] if term.op in LOOKED_UP else [term] if term.op in ("witness", "gap") else ():
             key = place if place.op.endswith("outcome") else deduction.poly(place)
             if not any(x.value.startswith("#") for x in deduction.variables(key)):
                 found.setdefault(key, place)
@@ -164,7 +172,7 @@ def _patterns(deduction: IndexDeduction, universal: Universal) -> list[int]:
 def _offsets(deduction: IndexDeduction, universal: Universal) -> list[tuple[Poly, ...]]:
     """For each index k, the d for which it looks up a(k + d). It is then wanted at j - d, for a(j)."""
     inside = (deduction.atoms[atom] for atom in deduction.inside(deduction.cached(_patterns, universal)))
-    looked_up = [x for term in inside if term.op in _LOOKED_UP for x in term.args[1:] if x.sort == NUMBER]
+    looked_up = [x for term in inside if term.op in LOOKED_UP for x in term.args[1:] if x.sort == NUMBER]
     found = []
     for k in (index.variable for index in universal.indices):
         gaps = (deduction.poly(x) - deduction.poly(k) for x in looked_up if k in x.free)
@@ -243,7 +251,7 @@ def substitute_indices(branch: IndexBranch) -> bool:
         old, new = deduction.atoms[index], deduction.term(branch.reduced(monomial(index)))
         for atom in branch.relevant(1):
             term = deduction.atoms[atom]
-            if term.op in (*_LOOKED_UP, "sum", "prod", "E") and deduction.is_ground(monomial(atom)):
+            if term.op in (*LOOKED_UP, "sum", "prod", "E") and deduction.is_ground(monomial(atom)):
                 k = renamed(variable("place", integer=True), term)
                 if index in deduction.inside([atom]) and (body := _abstracted(term, old, k)) is not term:
                     added |= add(branch, "substitution", k, body, old, new)
@@ -255,5 +263,5 @@ def _abstracted(term: Term, old: Term, k: Term) -> Term:
         return k
     if term.operator.variable or term.op in ("witness", "gap", "witness outcome") or not old.free <= term.free:
         return term
-    first = term.op in _LOOKED_UP  # whose matrix keeps its shape
+    first = term.op in LOOKED_UP  # whose matrix keeps its shape
     return Term(term.op, *term.args[:first], *(_abstracted(arg, old, k) for arg in term.args[first:]), value=term.value)
