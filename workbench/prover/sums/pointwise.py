@@ -119,10 +119,11 @@ def _with_totals(branch: IndexBranch, aim: Poly) -> Iterator[Poly]:
     sums = branch.deduction.contractions
     counts = {factors: sum(atom in sums for atom in factors) for factors in aim}
     most = max(counts.values())
-    for atom, _ in branch.solved if min(counts.values()) < most else ():
-        if atom in sums and not (value := branch.reduced(monomial(atom))).degree and value:
-            one = monomial(atom).scaled(1 / Fraction(value.offset))
-            yield total(Poly({factors: c}) * one ** (most - counts[factors]) for factors, c in aim.items())
+    values = {atom: branch.reduced(monomial(atom)) for atom, _ in branch.solved if atom in sums}
+    ones = [monomial(atom).scaled(1 / Fraction(x.offset)) for atom, x in values.items() if x and not x.degree]
+    ones += [total(ones).scaled(Fraction(1, 2))] if len(ones) == 2 else []
+    for one in ones if min(counts.values()) < most else ():
+        yield total(Poly({factors: c}) * one ** (most - counts[factors]) for factors, c in aim.items())
 
 
 def _with_equations(branch: IndexBranch, aim: Poly) -> Iterator[Poly]:
@@ -131,7 +132,20 @@ def _with_equations(branch: IndexBranch, aim: Poly) -> Iterator[Poly]:
     equations = [fact.poly for atom, fact in branch.solved if atom in sums and not fact.urgent][:2]
     equations += [x + y.scaled(sign) for x, y in combinations(equations, 2) for sign in (1, -1)]
     for equation in (x for x in equations if not x.offset):
-        yield from (aim + equation, aim - equation)
+        for weight in (ONE, *_slopes(branch.deduction, aim, equation)):
+            yield from (aim + weight * equation, aim - weight * equation)
+
+
+def _slopes(deduction: IndexDeduction, aim: Poly, equation: Poly) -> Iterator[Poly]:
+    """s, if the equation says that X has the mean 0 and the aim has exp(s X), whose tangent is 1 + s X."""
+    if len(equation) == 1:
+        summand = deduction.opened(next(iter(equation))).product
+        for sum_in_aim in (atom for atom in atoms_of(aim) if atom in deduction.contractions):
+            functions = (deduction.atoms[atom] for atom in atoms_of(deduction.opened((sum_in_aim,)).product))
+            for function in (term for term in functions if term.op == "exp"):
+                slope, rest = divided(deduction.poly(function.args[0]), summand)
+                if not rest:
+                    yield slope
 
 
 def _signed_letters(branch: IndexBranch) -> set[object]:

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
 
 from workbench.kernel.polynomials import ONE, Poly, constant, total
-from workbench.kernel.terms import Term, compare, conjuncts, minus, number
+from workbench.kernel.terms import Term, compare, conjuncts, minus
 from workbench.prover.division import atoms_of, coefficient, degree_in, monomial
 from workbench.prover.sums.lemmas import add, learn, prove
 from workbench.prover.sums.numbers import close_by_numbers
@@ -69,15 +68,10 @@ def _exponentiated(deduction: IndexDeduction, goal: Term) -> Term | None:
 def _squared(deduction: IndexDeduction, goal: Term) -> Term | None:
     """A comparison of norms is one of sums once both sides are squared."""
     sides = [deduction.poly(side) for side in goal.args]
-    if not any(_is_a_root(deduction, atom) for atom in atoms_of(*sides)):
+    if not any(deduction.is_a_root(atom) for atom in atoms_of(*sides)):
         return None
     left, right = (_without_roots(deduction, deduction.times(side, side)) for side in sides)
     return None if left is None or right is None else Term(goal.op, deduction.term(left), deduction.term(right))
-
-
-def _is_a_root(deduction: IndexDeduction, atom: int) -> bool:
-    term = deduction.atoms[atom]
-    return term.op == "^" and term.args[1] is number(Fraction(1, 2))
 
 
 def _without_roots(deduction: IndexDeduction, poly: Poly) -> Poly | None:
@@ -86,7 +80,7 @@ def _without_roots(deduction: IndexDeduction, poly: Poly) -> Poly | None:
     for factors, c in poly.items():
         term = constant(c)
         for atom, times in Counter(factors).items():
-            if not _is_a_root(deduction, atom):
+            if not deduction.is_a_root(atom):
                 term *= monomial(atom) ** times
             elif times % 2:
                 return None

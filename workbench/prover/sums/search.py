@@ -75,6 +75,7 @@ GOAL = (
     sum_in_closed_form,
     pointwise.single_out_terms,
     pointwise.multiply_hypotheses,
+    squares.square_roots,
     squares.square_differences,
     squares.complete_squares,
     squares.project,

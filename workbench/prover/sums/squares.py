@@ -104,6 +104,18 @@ def square_vectors(branch: IndexBranch) -> bool:
     return added
 
 
+def square_roots(branch: IndexBranch) -> bool:
+    """A sum of roots is an inner product of the roots with ones. Their squares add up to the sum without roots."""
+    deduction, added = branch.deduction, False
+    for atom in branch.sums():
+        over, summand = deduction.opened((atom,))
+        for root in (x for x in atoms_of(summand) if deduction.is_a_root(x)):
+            gap = monomial(root, root) - deduction.poly(deduction.atoms[root].args[0])
+            if len(over) == 1 and branch.first_time(("roots squared", root)):
+                added |= learn(branch, sum_lemma(branch, over, gap, "=", branch.levels[-1:]))
+    return added
+
+
 def _pairs(branch: IndexBranch) -> Iterator[tuple[Ranges, Poly, Poly]]:
     """Of vectors whose inner product the branch speaks of."""
     deduction, known, (basic, written) = branch.deduction, {*branch.atoms, *branch.sums(2)}, _vectors(branch)

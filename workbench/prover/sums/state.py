@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from itertools import chain
 from typing import Any, TypeVar, cast
 
@@ -10,7 +11,7 @@ from workbench.kernel import index_laws
 from workbench.kernel.indices import entry
 from workbench.kernel.polynomials import ALWAYS, ONE, Constraint, Formula, Junction, Monomial, Poly
 from workbench.kernel.sums import Contraction, Index, IndexAlgebra
-from workbench.kernel.terms import Term, spelled_out, subterms, unfold, variable
+from workbench.kernel.terms import Term, number, spelled_out, subterms, unfold, variable
 from workbench.prover.branch import Branch
 from workbench.prover.budget import Budget
 from workbench.prover.division import atoms_of, isolated, monomial
@@ -45,6 +46,10 @@ class IndexDeduction(Deduction, IndexAlgebra):
     def is_ground(self, *polys: Poly) -> bool:
         """Whether they have a value by themselves, outside any sum."""
         return not any(x.value.startswith("#") for x in self.variables(*polys))
+
+    def is_a_root(self, atom: int) -> bool:
+        term = self.atoms[atom]
+        return term.op == "^" and term.args[1] is number(Fraction(1, 2))
 
     def inside(self, atoms: Iterable[int]) -> list[int]:
         """The atoms, and all those in their arguments."""
