@@ -29,10 +29,11 @@ from workbench.prover.factors import from_sympy, in_sympy
 from workbench.prover.facts import Deduction, Fact
 from workbench.prover.functions import MAX_SHIFT, Law, instantiate, shift_between
 from workbench.prover.integers import split_range
+from workbench.prover.refutation import Tactic
 
 MAX_DEGREE = 8  # of the polynomial that is sought
 CHECK_EFFORT = 12_000  # to show that an antidifference is one
-_CHECK = (instantiate, relate_integer_functions, *ALGEBRAIC, split_range)
+CHECK = (instantiate, relate_integer_functions, *ALGEBRAIC, split_range)
 _CHECKED: WeakKeyDictionary[Deduction, dict[tuple[Term, Term], list[Fact]]] = WeakKeyDictionary()
 
 Factors = Counter[Poly]  # a rational function: polynomials, constants among them, with their exponents
@@ -242,16 +243,16 @@ def _is_open(branch: Branch, total: Term) -> bool:
     return not any(isinstance(law, Law) and law.terms[0] is total for law in branch.done)
 
 
-def close_sum(branch: Branch) -> Fact | None:
+def close_sum(branch: Branch, check: tuple[Tactic, ...] = CHECK) -> Fact | None:
     """The value of a sum, or a relation between two."""
     deduction = branch.deduction
     terms = (deduction.atoms[atom] for atom in sorted(branch.atoms))
     sums = [term for term in terms if term.op == "sum" and all(x.op in ("int", "real") for x in term.free)]
-    facts = (_telescoped(branch, total, found) for total, found in _antidifferences(branch, sums) if found)
+    facts = (_telescoped(branch, total, found, check) for total, found in _antidifferences(branch, sums) if found)
     return next(filter(None, facts), None)
 
 
-def _telescoped(branch: Branch, total: Term, antidifference: Term) -> Fact | None:
+def _telescoped(branch: Branch, total: Term, antidifference: Term, check: tuple[Tactic, ...]) -> Fact | None:
     """The check sees only what is known of the variables, so that one check serves many branches."""
     deduction = branch.deduction
     known = [*(fact for _, fact in branch.solved), *branch.constraints]
@@ -263,6 +264,6 @@ def _telescoped(branch: Branch, total: Term, antidifference: Term) -> Fact | Non
     if fact := next((fact for fact in earlier if fact.cases <= supposed), None):
         return fact
     law = deduction.law("telescope", total, antidifference)
-    if fact := discharged(law, lambda condition: refuted(Branch(deduction), [*plain, condition], CHECK_EFFORT, _CHECK)):
+    if fact := discharged(law, lambda condition: refuted(Branch(deduction), [*plain, condition], CHECK_EFFORT, check)):
         earlier.append(fact)
     return fact

@@ -9,7 +9,7 @@ from workbench.prover.branch import Branch, Closed
 from workbench.prover.division import atoms_of
 from workbench.prover.facts import Fact
 from workbench.prover.functions import bound_powers, instantiate
-from workbench.prover.hypergeometric import close_sum
+from workbench.prover.hypergeometric import CHECK, close_sum
 from workbench.prover.products import close_by_products
 from workbench.prover.quotients import clear_denominator, close_by_identity
 from workbench.prover.refutation import Tactic, refutation
@@ -100,5 +100,12 @@ def close_by_squares(branch: IndexBranch) -> None:
 def sum_in_closed_form(branch: IndexBranch) -> bool:
     """One that is left with no sequence in it, such as the geometric sum once each term has been bounded."""
     with within(branch.deduction, 3_000):
-        return learn(branch, close_sum(branch))
+        return learn(branch, close_sum(branch, (_exception, *CHECK)))
     return False
+
+
+def _exception(branch: Branch) -> Fact | None:
+    """The check supposes that the formula fails at some index, and here that takes a law."""
+    terms = (branch.deduction.atoms[atom] for atom in branch.atoms)
+    fresh = (x.args[0] for x in terms if x.op == "indicator" and branch.first_time(("exception", x)))
+    return next((branch.deduction.law("exception", statement) for statement in fresh), None)
