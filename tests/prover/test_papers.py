@@ -21,7 +21,7 @@ CLAIMS = {
 }
 
 OUT_OF_REACH = {"sauer", "rank-one-boundary", "proj-psd", "kron-tr"}
-OUT_OF_REACH |= {"discounted", "gronwall", "markov-l1", "schur", "cantelli", "chord"}
+OUT_OF_REACH |= {"gronwall", "markov-l1", "schur", "cantelli", "chord"}
 
 
 @pytest.mark.parametrize("name", CLAIMS)

@@ -142,12 +142,18 @@ def instance(statement: Term, *places: Term) -> Term:
     return TRUE
 
 
+def failing_entry(statement: Term) -> list[Term]:
+    """Its row and its column. A vector leaves no choice for one of them."""
+    sizes = enumerate(shaped(statement)[0].shape)
+    return [UNIT if size is UNIT else Term("witness", statement, number(axis)) for axis, size in sizes]
+
+
 def exception(statement: Term) -> Term:
     """What does not hold at every index, in every entry or in every direction fails at one."""
     if statement.op == "forall":
         return Term("or", statement, Term("not", quantified(statement)))
     if statement.op == "each" and statement.boolean:
-        inside, claim = _at_entry(statement, *(Term("witness", statement, number(axis)) for axis in (0, 1)))
+        inside, claim = _at_entry(statement, *failing_entry(statement))
         return Term("or", statement, all_of(inside, Term("not", claim)))
     if statement.op in ("psd", "pd"):
         k = new_index(statement)

@@ -6,6 +6,7 @@ The normal form forgets which index of a double sum was the outer one, and which
 from collections import defaultdict
 from collections.abc import Iterator
 
+from workbench.kernel.index_laws import failing_entry
 from workbench.kernel.indices import entry, opened
 from workbench.kernel.polynomials import ONE, Poly
 from workbench.kernel.sums import Range
@@ -58,7 +59,7 @@ def _comparison(statement: Term) -> Term:
     """Of matrices: at the entry where it would fail."""
     if statement.op != "each":
         return statement
-    i, j = (Term("witness", statement, number(axis)) for axis in (0, 1))
+    i, j = failing_entry(statement)
     return Term(statement.value, *(entry(side, i, j) for side in statement.args))
 
 

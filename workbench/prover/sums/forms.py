@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import combinations, islice, product
 
 from workbench.kernel.indices import bracket, entry, inverse_of
-from workbench.kernel.operators import NUMBER
+from workbench.kernel.operators import MATRIX, NUMBER
 from workbench.kernel.polynomials import ONE, Poly
 from workbench.kernel.sums import Index
-from workbench.kernel.terms import Term, compare, minus
+from workbench.kernel.terms import Term, compare, minus, subterms
 from workbench.prover.division import atoms_of, monomial
 from workbench.prover.sums.lemmas import add, any_added, conclude, learn, sum_lemma
 from workbench.prover.sums.multiples import BY_A_MULTIPLE, matches, varying
@@ -45,7 +45,8 @@ def _sides(branch: IndexBranch, matrix: Term) -> list[Poly]:
 
 
 def _times(deduction: IndexDeduction, matrix: Term, vector: Poly) -> Poly:
-    k, j = _index(deduction, matrix), _index(deduction, matrix, "column")
+    k = _index(deduction, matrix)
+    (j,) = components(((ONE, deduction.poly(matrix.shape.columns)),), "column")
     summand = deduction.poly(entry(matrix, k.variable, j.variable)) * deduction.replaced(
         vector, {k.variable: j.variable}
     )
@@ -75,6 +76,21 @@ def quadratic_forms(branch: IndexBranch) -> bool:
         shape, sides = (_index(deduction, statement.args[0]).range,), _sides(branch, statement.args[0])
         longer = (v for own, v in written_vectors(deduction) if own == shape and len(v) > 1)
         added |= _forms(branch, statement, [*sides, *(v for v in longer if {*atoms_of(v)} & {*atoms_of(*sides)})])
+    return added
+
+
+def congruent_forms(branch: IndexBranch) -> bool:
+    """Where a matrix with C^T M C in it is denied to be definite in some direction v, the form of M at C v."""
+    deduction, added = branch.deduction, False
+    for denied, statement in product((x for x in branch.statements(False) if x.op in ("psd", "pd")), _definite(branch)):
+        matrix = statement.args[0]
+        direction = deduction.poly(Term("direction", denied, _index(deduction, matrix).variable))
+        for factors in (term.args for term in subterms(denied) if term.op == "product" and matrix in term.args[:-1]):
+            vector, after = direction, factors[factors.index(matrix) + 1 :]
+            if all(x.sort == MATRIX for x in after):
+                for other in reversed(after):
+                    vector = _times(deduction, other, vector)
+                added |= _forms(branch, statement, [vector])
     return added
 
 

@@ -129,8 +129,11 @@ def _rewrites(
             named = [m for m in patterns[:1] if len(m) == 1 and _is_a_name(deduction, m[0], poly)]
             if shrinking:
                 chosen = named or (largest if sizes.count(max(sizes)) == 1 else [])
-            else:
-                chosen = [] if named else patterns[:4] if sizes.count(max(sizes)) > 1 else []
+            elif sizes.count(max(sizes)) > 1:
+                chosen = [] if named else patterns[:4]
+            else:  # a largest term in two pieces may never be met as one sum, as x (x^T M) in (A + x x^T) M = I
+                is_split = any(len(m) > 1 for m in largest) and not named
+                chosen = [m for m in patterns if is_split and 1 < _size(deduction, m) < max(sizes)]
             for pattern in chosen:
                 for atom in atoms:
                     for match in matches(

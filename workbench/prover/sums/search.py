@@ -62,6 +62,7 @@ GOAL = (
     pointwise.find_inner_signs,
     close_by_numbers,
     inverses.cancel_inverses,
+    forms.congruent_forms,
     forms.diagonalise,
     forms.forms_at_solutions,
     compare_as_written,

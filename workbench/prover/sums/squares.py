@@ -109,9 +109,10 @@ def square_roots(branch: IndexBranch) -> bool:
     deduction, added = branch.deduction, False
     for atom in branch.sums():
         over, summand = deduction.opened((atom,))
-        for root in (x for x in atoms_of(summand) if deduction.is_a_root(x)):
+        (root, *others) = next(iter(summand))
+        if not others and len(over) == 1 and deduction.is_a_root(root):
             gap = monomial(root, root) - deduction.poly(deduction.atoms[root].args[0])
-            if len(over) == 1 and branch.first_time(("roots squared", root)):
+            if branch.first_time(("roots squared", root)):
                 added |= learn(branch, sum_lemma(branch, over, gap, "=", branch.levels[-1:]))
     return added
 
@@ -147,17 +148,21 @@ def complete_squares(branch: IndexBranch) -> bool:
 
 
 def square_partners(branch: IndexBranch) -> bool:
-    """At last, vectors that no square in sight suggests: v - w for the claim's own, and for any <v, w> in an aim."""
+    """At last, vectors that no square in sight suggests: v - w for the claim's own, and for any <v, w>."""
     if not branch.first_time(("partners", branch.earlier, len(branch.levels))):
         return False
     deduction, (basic, written) = branch.deduction, _vectors(branch)
     found = [(shape, v - w) for shape, vectors in written.items() for v, w in combinations(vectors, 2)]
     for shape, vectors in basic.items():
-        summands = (x for atom in branch.sums() for x in freed(deduction, (atom,), components(shape)))
+        summands = (
+            x for atom in (*branch.sums(), *branch.all_sums()) for x in freed(deduction, (atom,), components(shape))
+        )
         for summand, v in product(summands, vectors[:-1]):
             w, rest = divided(summand, v)
             found += [] if rest or w == v else [(shape, v - w), (shape, w)]
-    return any_added(_sum_of_squares(branch, components(shape), v) for shape, v in found[:MAX_VECTORS])
+    return any_added(
+        _sum_of_squares(branch, components(shape), v) for shape, v in [*dict.fromkeys(found)][:MAX_VECTORS]
+    )
 
 
 def cauchy_schwarz(branch: IndexBranch) -> bool:

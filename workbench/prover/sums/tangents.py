@@ -12,6 +12,7 @@ from workbench.kernel.sums import Index
 from workbench.kernel.terms import UNIT, ZERO, Term, number, substitute
 from workbench.prover.division import atoms_of, coefficient, monomial
 from workbench.prover.sums.lemmas import add, learn, sum_lemma
+from workbench.prover.sums.pointwise import freed
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
 
 MAX_TANGENTS = 6
@@ -77,6 +78,28 @@ def _points(branch: IndexBranch, name: str) -> list[Term]:
     return [*named, *mirrored, Term(name, ZERO if name == "exp" else UNIT)]
 
 
+def _at_the_mean(branch: IndexBranch, atom: int, weight: Poly, inner: Term) -> list[Term]:
+    """Jensen's own point, if the weights add up to 1 and the claim speaks of that mean."""
+    deduction, over = branch.deduction, branch.deduction.opened((atom,)).indices
+    if inner.op not in ("exp", "log") or branch.reduced(deduction.poly(deduction.summed(over, weight))) != ONE:
+        return []
+    mean = deduction.poly(deduction.summed(over, weight * deduction.poly(inner.args[0])))
+    return [Term(inner.op, deduction.term(mean))] if {*atoms_of(mean)} <= {*branch.relevant()} else []
+
+
+def _partners(branch: IndexBranch, atom: int, factor: int) -> Iterator[Term]:
+    """A point that moves with the index: log p(i), for p(i) log q(i) in an aim that also has p(i) log p(i)."""
+    deduction = branch.deduction
+    over, summand = deduction.opened((atom,))
+    weight = coefficient(summand, factor, 1)
+    for other in (x for x in branch.sums() if x != atom):
+        for product in freed(deduction, (other,), over):
+            for partner in atoms_of(product):
+                is_alike = deduction.atoms[partner].op == deduction.atoms[factor].op in ("exp", "log")
+                if is_alike and product == weight * monomial(partner):
+                    yield deduction.atoms[partner]
+
+
 def _hint(over: Sequence[Index], pair: tuple[Term, ...], branch: IndexBranch, witnesses: Sequence[Term]) -> None:
     at = dict(zip((index.variable for index in over), witnesses, strict=True))
     if pair:
@@ -90,7 +113,10 @@ def _tangents(branch: IndexBranch, atom: int, side: Poly) -> Iterator[tuple[Hash
     for factor in atoms_of(summand):
         weight, inner = coefficient(summand, factor, 1), deduction.atoms[factor]
         function = _function(inner)
-        for outer in islice(_points(branch, function[0]), MAX_TANGENTS) if function and weight else ():
+        if not function or not weight:
+            continue
+        points = islice(_points(branch, function[0]), MAX_TANGENTS)
+        for outer in (*_partners(branch, atom, factor), *points, *_at_the_mean(branch, atom, weight, inner)):
             for sign, gap, pair in _gaps(deduction, inner, outer):
                 if side.degree or sign * side.offset <= 0:
                     yield ("tangent", atom, sign, outer), cancelled(deduction, weight * gap), pair
