@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from workbench.audit.context import prose
-from workbench.audit.context.equations import BEFORE, MAX_DEFINITIONS, StatedEquation, instance, names_in, rewritten
+from workbench.audit.context.equations import BEFORE, MAX_DEFINITIONS, StatedEquation, instance, is_restricted, names_in, rewritten
 from workbench.audit.interpret.links import ChainLink
 from workbench.audit.interpret.operations import (
     CALCULUS,
@@ -23,8 +23,11 @@ from workbench.audit.interpret.operations import (
 )
 from workbench.audit.interpret.sorts import SortEvidence
 from workbench.audit.interpret.terms import is_symbol, name_of, put_in, rebuilt, symbols
-from workbench.kernel.terms import ZERO, Term, subterms, variable
+from workbench.kernel.terms import ZERO, Term, substitute, subterms, variable
 from workbench.notation.limits import Gauge
+
+RECENT = 12  # formulas for which the value of a quantity is kept
+INDICES = "ijkn"
 
 Rewriting = tuple[Term, list[StatedEquation]]
 
@@ -32,31 +35,24 @@ Rewriting = tuple[Term, list[StatedEquation]]
 class LatestDefinitions:
     def __init__(self, terms: Mapping[ChainLink, Term]) -> None:
         self._by_name: dict[str, list[StatedEquation]] = defaultdict(list)
+        self._by_formula: dict[Term, list[StatedEquation]] = defaultdict(list)
         for link, term in terms.items():
-            if term.op == "=" and not link.previous and not link.is_approximate and is_symbol(term.args[0]):
+            if term.op == "=" and not link.previous and not link.is_approximate:
                 end = link  # y = A = B leaves y as B
                 while (step := end.following) and step in terms and step.op == "=" and not step.is_approximate:
                     end = step
-                self._by_name[name_of(term.args[0])].append(
-                    StatedEquation(link, Term("=", term.args[0], terms[end].args[1]), end)
-                )
+                head = term.args[0]
+                known = self._by_name[name_of(head)] if is_symbol(head) else self._by_formula[head]
+                known.append(StatedEquation(link, Term("=", head, terms[end].args[1]), end))
 
     def _earlier(self, name: str, link: ChainLink) -> list[StatedEquation]:
-        """In its section, the nearest first."""
-        found = self._by_name.get(name, [])
-        end = bisect_left(found, (link.place.count, link.start), key=lambda x: (x.order, x.link.start))
-        return [
-            x
-            for x in reversed(found[max(0, end - 6) : end])
-            if x.link.chain is not link.chain and x.link.place.section == link.place.section
-            if link.place.count - x.order <= BEFORE
-        ]
+        return _before(self._by_name.get(name, []), link)
 
     def has_any(self, name: str, link: ChainLink) -> bool:
         return bool(self._earlier(name, link))
 
     def of(self, symbol: Term, link: ChainLink) -> StatedEquation | None:
-        own = self._as_stated(symbol, link)
+        own = self._trailing(symbol, link) or self._as_stated(symbol, link) or self._member(symbol, link)
         derived = self._derivative(symbol, link) if name_of(symbol).endswith("'") else None
         is_being_given = link.written is not None and link.written.args[0] is symbol
         return derived if derived and (is_being_given or not own or own.order < derived.order) else own
@@ -74,6 +70,39 @@ class LatestDefinitions:
                 return equation if symbol not in subterms(body) else None
             if head.free:
                 return None
+        return None
+
+    def _trailing(self, symbol: Term, link: ChainLink) -> StatedEquation | None:
+        """After a "where" that follows the link's formula."""
+        following = (x for x in self._by_name.get(name_of(symbol), ()) if x.order == link.place.count + 1)
+        found = (x for x in following if prose.trails(x.link.place.formula) and x.term.args[0] is symbol)
+        return next((x for x in found if symbol not in subterms(x.term.args[1])), None)
+
+    def _member(self, symbol: Term, link: ChainLink) -> StatedEquation | None:
+        """x_k under a sum, from the formula for x_i."""
+        if not name_of(symbol).endswith("_") or len(symbol.args) != 1:
+            return None
+        found = [(x, i) for i in INDICES for x in self._earlier(name_of(symbol) + i, link)[:1]]
+        if not found:
+            return None
+        equation, i = max(found, key=lambda pair: pair[0].order)
+        head, body = equation.term.args
+        members = {x: opaque_call(x.value[:-1], *symbol.args) for x in body.free if x.value.endswith(f"_{i}")}
+        members |= {x: symbol.args[0] for x in body.free if x.value == i}
+        others = [name_of(x) for x in (*symbols(body), *body.free) if x not in members]
+        if not members or head in members or head.args or any(i in _subscripts(x) or "(" in x for x in others):
+            return None
+        if is_restricted(equation.link) and not prose.runs_through_a_range(equation.link.place.formula):
+            return None
+        return equation._replace(term=Term("=", symbol, substitute(body, members)))
+
+    def _value(self, quantity: Term, link: ChainLink) -> StatedEquation | None:
+        """Of E[X], A^{-1} or the like, as long as none of its letters has been given a new one."""
+        for equation in _before(self._by_formula.get(quantity, []), link)[:1]:
+            changes = (x for name in symbols(quantity) for x in self._earlier(name_of(name), link))
+            is_stale = link.place.count - equation.order > RECENT or any(x.order > equation.order for x in changes)
+            if not is_stale and not is_restricted(equation.link) and quantity not in subterms(equation.term.args[1]):
+                return equation
         return None
 
     def _derivative(self, symbol: Term, link: ChainLink) -> StatedEquation | None:
@@ -118,11 +147,26 @@ class LatestDefinitions:
         return found
 
     def rewritings(self, link: ChainLink, term: Term) -> Iterator[Rewriting]:
+        """With the values that the text has found for its parts, and failing that with its names alone."""
+        valued, used = term, list[StatedEquation]()
+        # At the start of a chain, a quantity may be getting another value.
+        both = set(subterms(term.args[0])) & set(subterms(term.args[1]))
+        passed = both if link.previous else {*both, term.args[0]}
+        for quantity in (x for x in _quantities(term) if x not in passed):
+            if quantity in subterms(valued) and (equation := self._value(quantity, link)):
+                valued = Gauge().check(rewritten(valued, equation))
+                used.append(equation)
+        if used:
+            yield valued, list(used)
+            yield from self._written_out(link, valued, used)
+        yield from self._written_out(link, term, [])
+
+    def _written_out(self, link: ChainLink, term: Term, used: list[StatedEquation]) -> Iterator[Rewriting]:
         """With more and more names written out: first those that only one side has, since the author put those in.
 
         Algebra in the same letters on both sides is left as it is: at x = 0 or at a = b, too many slips hold.
         """
-        used, seen = list[StatedEquation](), set[Term]()
+        seen = set[Term]()
         while len(used) < MAX_DEFINITIONS:
             left, right = map(symbols, term.args)
             passed = seen | _variables_of_operations(term)
@@ -139,6 +183,25 @@ class LatestDefinitions:
                 term = Gauge().check(rewritten(term, equation))
                 used.append(equation)
                 yield term, list(used)
+
+
+def _before(equations: Sequence[StatedEquation], link: ChainLink) -> list[StatedEquation]:
+    """In its section, the nearest first."""
+    end = bisect_left(equations, (link.place.count, link.start), key=lambda x: (x.order, x.link.start))
+    return [
+        x
+        for x in reversed(equations[max(0, end - 6) : end])
+        if x.link.chain is not link.chain and x.link.place.section == link.place.section
+        if link.place.count - x.order <= BEFORE
+    ]
+
+
+def _quantities(term: Term) -> list[Term]:
+    """The parts for which an equation may stand, the largest first. One may hold at a single x, so none is under d/dx."""
+    parts = list(subterms(term))
+    closed = [part for part in parts if part.operator.binds or kind_of(part) in CALCULUS | MOMENTS]
+    inside = {part for part in subterms(*(arg for x in closed for arg in x.args)) if kind_of(part) not in MOMENTS}
+    return [part for part in reversed(parts) if part.args and part.free and part.op != "+" and part not in inside]
 
 
 def _subscripts(name: str) -> set[str]:

@@ -167,10 +167,13 @@ def _factors(term: Term | None) -> Iterator[Term]:
 
 
 def names_in(term: Term) -> list[Term]:
-    """What a definition could stand for: the variables, and then the calls that no sum has a part in."""
-    summed = set(subterms(*(part for part in subterms(term) if part.operator.binds)))
-    calls = [part for part in subterms(term) if part.op == "call" and not kind_of(part) and part not in summed]
+    """What a definition could stand for: the variables, and then the calls."""
+    calls = [part for part in subterms(term) if part.op == "call" and not kind_of(part)]
     return [*sorted(term.free, key=lambda v: v.value), *calls]
+
+
+def is_restricted(link: ChainLink) -> bool:
+    return link.start in link.chain.hedged or prose.is_restricted(link.place.formula)
 
 
 def instance(definition: StatedEquation, call: Term) -> StatedEquation | None:
@@ -178,24 +181,22 @@ def instance(definition: StatedEquation, call: Term) -> StatedEquation | None:
     link, (head, body) = definition.link, definition.term.args
     distinct = len(head.free) == len(head.args) and head.free <= body.free
     recursive = any(part.op == "call" and part.value == head.value for part in subterms(body))
-    restricted = link.start in link.chain.hedged or prose.is_restricted(link.place.formula)
     is_plain = head.value.name[0].isalpha() and not is_operator(head.value.name) and head.value.name not in "EP"
-    if not is_plain or not distinct or recursive or restricted or any(x.op == "int" for x in head.args):
+    if not is_plain or not distinct or recursive or is_restricted(link) or any(x.op == "int" for x in head.args):
         return None
     return definition._replace(term=Term("=", call, substitute(body, dict(zip(head.args, call.args, strict=True)))))
 
 
 def rewritten(term: Term, equation: StatedEquation) -> Term:
-    """With the equation's right side in place of its left, which is a name or a call. Calls in sums are left alone."""
+    """With the equation's right side in place of its left. A sum is left alone if its index is one of the letters."""
     name, body = equation.term.args
-    if name.op != "call":
+    if name.operator.variable:
         return put_in(term, name, body)
-    done = {name: body}
+    done, letters = {name: body}, {x.value for x in body.free - name.free}
     for part in subterms(term):
         if part not in done:
-            done[part] = (
-                part if part.operator.binds else Term(part.op, *map(done.__getitem__, part.args), value=part.value)
-            )
+            is_captured = part.operator.binds and part.args[0].value in letters
+            done[part] = part if is_captured else Term(part.op, *map(done.__getitem__, part.args), value=part.value)
     return done[term]
 
 

@@ -78,6 +78,7 @@ _CONSEQUENCE = re.compile(
 _DEFINING = re.compile(
     r"\b(let|set|setting|put|putting|define|defining|denote|write|writing|where)\b([\s,:§]|and)*$", re.I
 )
+_RANGE = re.compile(r"\b[ijkn] ?= ?1, ?(2, ?)?(\\[lc]?dots|\.\.\.) ?,")
 _SETTING = re.compile(r"(set|put)", re.I)
 _RESTRICTION = re.compile(
     r"[\s,(]*(for(?! the\b| (all|any|every|each) (real|\$[a-z](\$|\s*\\in\s*\\mathbb\s*\{?R)))"
@@ -186,6 +187,16 @@ def is_condition(formula: SourceFormula) -> bool:
 
 def defines(formula: SourceFormula) -> bool:
     return bool(_DEFINING.search(_sentence(formula)[0]))
+
+
+def trails(formula: SourceFormula) -> bool:
+    """Whether it explains a letter of the formula before."""
+    return bool(re.fullmatch(r"[\s,]*where[\s:]*", formula.gap))
+
+
+def runs_through_a_range(formula: SourceFormula) -> bool:
+    """Whether what restricts it is only "i = 1, ..., n"."""
+    return bool(_RANGE.search("".join(x.text for x in formula.lexemes) + _sentence(formula)[1]))
 
 
 def defines_function(formula: SourceFormula) -> bool:

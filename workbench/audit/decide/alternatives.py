@@ -21,7 +21,7 @@ from workbench.audit.interpret.sorts import IMAGINARY_UNITS
 from workbench.audit.interpret.terms import CIRCULAR, ELEMENTARY, counters, operators_in, symbols
 from workbench.audit.reduce.steps import is_weight
 from workbench.kernel.numbers import Number, is_rational
-from workbench.kernel.terms import Term, minus, substitute, variable
+from workbench.kernel.terms import ZERO, Term, minus, substitute, variable
 from workbench.notation import NotationError
 
 MAX_READINGS = 40
@@ -35,6 +35,7 @@ _SPECIAL = {
 }
 _PIECEWISE = {"abs", "min", "max", "if", "floor", "ceil", "sqrt", "mod"}
 _ROUNDING = Fraction(6, 100)  # two digits are off by at most 5%
+SLACK = 3  # units of the last digit that rounding on the way may cost
 UNITS = (10**2, 10**3, 10**6, 10**9, 60, 3600, 1024)
 
 
@@ -64,8 +65,9 @@ def _special_letter(link: ChainLink, equation: Term, fixed: Mapping[str, Number]
         points = [trial.point for trial in trials(equation, fixed, each=2) if trial.point.family == WHOLE]
         if all(agree_if_complex(equation, [unit], point, timeout) is not False for point in points):
             return f"if {unit} is the imaginary unit"
-    for name, (x, meaning) in _SPECIAL.items():
-        if name in letters and holds_if_positive(equation, {**fixed, name: x}):
+    for name, (x, meaning) in (item for item in _SPECIAL.items() if item[0] in letters):
+        is_a_common_factor = name == "C" and holds_if_positive(Term("=", equation.args[0], ZERO), {**fixed, name: x})
+        if not is_a_common_factor and holds_if_positive(equation, {**fixed, name: x}):
             return f"if {name} is {meaning}"
     return None
 
@@ -133,6 +135,18 @@ def _region(equation: Term, fixed: Mapping[str, Number]) -> str | None:
     return "for some values" if agreeing and agreeing >= share * len(found) else None
 
 
+def last_digit(link: ChainLink, side: int) -> Fraction | None:
+    """The place of the last digit that counts, if the side is a numeral, perhaps times a power of 10."""
+    texts = [token.text for token in link.tokens[side][:-1] if token.text not in "{}"]
+    texts = texts[1:] if texts[:1] == ["-"] else texts
+    exponent = "".join(texts[4:]) if texts[1:4] == ["*", "10", "^"] else "x" if texts[1:] else "0"
+    if not texts or not texts[0].replace(".", "").isdigit() or not exponent.removeprefix("-").isdigit():
+        return None
+    whole, _, decimals = texts[0].partition(".")
+    place = -len(decimals) if decimals else len(whole) - len(whole.rstrip("0") or "0")
+    return Fraction(10) ** (place + int(exponent)) if len(exponent) < 5 else None
+
+
 def _inexact(link: ChainLink, equation: Term, fixed: Mapping[str, Number]) -> str | None:
     """Numbers are often rounded, or change their unit on the way."""
     numerals = [token.text for tokens in link.tokens for token in tokens if token.kind == "number"]
@@ -146,10 +160,17 @@ def _inexact(link: ChainLink, equation: Term, fixed: Mapping[str, Number]) -> st
     gap = abs(left - right)
     is_close = gap <= _ROUNDING * max(abs(left), abs(right))
     has_result = any(side.op == "num" for side in equation.args)
-    if places:
-        if is_close or gap <= Fraction(1, 10 ** min(places)):
+    digit = last_digit(link, 1) or last_digit(link, 0)
+    # Whole numbers need no rounding, though a power may be rounded to tens or more.
+    is_whole = operators_in(equation) <= {"num", "+", "*", "neg", "="}
+    is_whole |= digit == 1 and left.denominator == right.denominator == 1
+    if places and digit and len(places) == 1 and digit < 1:  # exact numbers went in
+        if gap <= max(SLACK * digit, abs(left) * _ROUNDING / 10):
             return "up to rounding"
-    elif not operators_in(equation) <= {"num", "+", "*", "neg", "="}:  # whole numbers need no rounding
+    elif places:
+        if is_close or gap <= min(1, digit or Fraction(1, 10 ** min(places))):
+            return "up to rounding"
+    elif not is_whole:
         if has_result and (is_close or gap < 1):  # 7/2 = 3
             return "up to rounding"
         if is_close:  # π = 22/7 is rounded, but one fraction for another is a slip

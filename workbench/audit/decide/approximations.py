@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from workbench.audit.context import prose
-from workbench.audit.decide.alternatives import UNITS, readings
+from workbench.audit.decide.alternatives import SLACK, UNITS, last_digit, readings
 from workbench.audit.decide.reductions import reductions
 from workbench.audit.decide.samples import WHOLE, Sample, approximately, digits, usual_values, value
 from workbench.audit.findings import Finding
@@ -14,16 +14,15 @@ from workbench.audit.interpret.terms import symbols
 from workbench.audit.rules import Rule
 from workbench.kernel.terms import Term, subterms
 
-SLACK = 3  # units of the last digit that rounding on the way may cost
 ROUNDED_INPUTS = Fraction(2, 100)  # of the value, where decimals went into it
 
 
 def to_its_digits(link: ChainLink, term: Term, sorts: SortEvidence) -> Finding | None:
     """None unless one side is a numeral, and the other has a value."""
-    side = next((side for side in (1, 0) if _last_digit(link, side)), None)
+    side = next((side for side in (1, 0) if last_digit(link, side)), None)
     if side is None or (sides := _values(link, term, sorts)) is None:
         return None
-    unit, exact = _last_digit(link, side), term.args[1 - side]
+    unit, exact = last_digit(link, side), term.args[1 - side]
     assert unit
     gap, size = abs(sides[0] - sides[1]), abs(sides[side])
     may_be_cut_off = size >= 100 * unit or link.relation.symbol == "="  # with three digits, or with dots after them
@@ -42,18 +41,6 @@ def to_its_digits(link: ChainLink, term: Term, sorts: SortEvidence) -> Finding |
     point = Sample(WHOLE, 0, frozenset(), usual_values(link.constants))
     left, right = (digits(value(x, point)) if x is exact else f"{float(sides[side]):g}" for x in term.args)
     return Finding("wrong", "the digits are wrong", witness={}, values=(left, right), rule=Rule.DIGITS)
-
-
-def _last_digit(link: ChainLink, side: int) -> Fraction | None:
-    """The place of the last digit that counts, if the side is a numeral, perhaps times a power of 10."""
-    texts = [token.text for token in link.tokens[side][:-1] if token.text not in "{}"]
-    texts = texts[1:] if texts[:1] == ["-"] else texts
-    exponent = "".join(texts[4:]) if texts[1:4] == ["*", "10", "^"] else "x" if texts[1:] else "0"
-    if not texts or not texts[0].replace(".", "").isdigit() or not exponent.removeprefix("-").isdigit():
-        return None
-    whole, _, decimals = texts[0].partition(".")
-    place = -len(decimals) if decimals else len(whole) - len(whole.rstrip("0") or "0")
-    return Fraction(10) ** (place + int(exponent)) if len(exponent) < 5 else None
 
 
 def _values(link: ChainLink, term: Term, sorts: SortEvidence) -> tuple[Fraction, Fraction] | None:

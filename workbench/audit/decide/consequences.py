@@ -25,9 +25,9 @@ from workbench.audit.decide.samples import (
 from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.findings import Assumption, Finding
 from workbench.audit.interpret.links import ChainLink
-from workbench.audit.interpret.operations import SIGN, operations_in
+from workbench.audit.interpret.operations import DERIVATIVES, SIGN, Operation, operations_in
 from workbench.audit.interpret.terms import CIRCULAR, is_symbol, operators_in, rebuilt, symbols
-from workbench.audit.reduce.steps import UNCHANGED
+from workbench.audit.reduce.steps import UNCHANGED, Reduction
 from workbench.audit.rules import Rule
 from workbench.kernel.terms import UNIT, ZERO, Term, minus, number, substitute, subterms, variable
 
@@ -49,16 +49,43 @@ class Consequences:
             finding = self.confirmer.identity(link, term, [x.term for x in ranges])
             if finding and finding.status == "confirmed":
                 return _resting_on(finding, ranges)
-        if term.op != "=" or operations_in(term) or SIGN in term.free:
+        if term.op != "=" or SIGN in term.free:
             return None
         for premise in (*equations, *(assumed(*above) for above in self._line_above(link, term))):
-            points = points_on(premise.term, usual_values(link.constants))
-            if points and all(value(term, point) for point in points):
-                finding = self.confirmer.by_prover(link, term, [premise.term], SHARE)
-                if finding and finding.status == "confirmed":
-                    return _resting_on(
-                        replace(finding, claim=as_claim(term, [premise.term], link.constants)), [premise]
-                    )
+            finding = self._implied(link, term, premise.term) or self._with_terms_moved(link, term, premise.term)
+            if finding:
+                return _resting_on(finding, [premise])
+        return None
+
+    def _implied(self, link: ChainLink, term: Term, premise: Term) -> Finding | None:
+        if not (reduction := self._in_numbers(link, term, premise)):
+            return None
+        term, premise = reduction.of(term), reduction.of(premise)
+        points = points_on(premise, usual_values(link.constants))
+        if points and all(value(term, point) for point in points):
+            finding = self.confirmer.by_prover(link, term, [premise], SHARE)
+            if finding and finding.status == "confirmed":
+                return replace(finding, claim=as_claim(term, [premise], link.constants))
+        return None
+
+    def _in_numbers(self, link: ChainLink, term: Term, premise: Term) -> Reduction | None:
+        """What works out the derivatives of two equations, with the same letters varying in both."""
+        both, sorts = Term("=", minus(*term.args), minus(*premise.args)), self.confirmer.document.sorts
+        if not (kinds := operations_in(both)):
+            return UNCHANGED
+        if not kinds.issubset(DERIVATIVES) or self.definitions.with_dependences(link, both, sorts) is not both:
+            return None
+        return next((x for x in reductions(link, both, sorts) if x.confirms and x.refutes), None)
+
+    def _with_terms_moved(self, link: ChainLink, term: Term, premise: Term) -> Finding | None:
+        """Adding one equation to another is sound for matrices, integrals and expectations too."""
+        if Operation.ANTIDERIVATIVE in operations_in(term, premise) or set(term.args) == set(premise.args):
+            return None
+        for left, right in (premise.args, premise.args[::-1]):
+            total = Term("=", Term("+", term.args[0], right), Term("+", term.args[1], left))
+            finding = self.confirmer.identity(link, total)
+            if finding and finding.status == "confirmed":
+                return finding
         return None
 
     def _line_above(self, link: ChainLink, term: Term) -> list[tuple[ChainLink, Term]]:
@@ -67,13 +94,15 @@ class Consequences:
             (other, above)
             for other, above in self.supposed.before(link, 1)
             if above.op == "=" and above is not term and follows_directly(other, link) and other.chain is not link.chain
-            if not link.previous and not operations_in(above) and SIGN not in above.free
-            if symbols(term) and symbols(term) <= symbols(above)
+            if not link.previous and SIGN not in above.free
+            if symbols(term) and _stems(term) <= _stems(above)
         ]
 
     def slip(self, link: ChainLink, term: Term) -> Finding | None:
-        if operations_in(term) or link.undefined_commands or prose.denies(link.place.formula):
+        if link.undefined_commands or prose.denies(link.place.formula):
             return None
+        if operations_in(term):
+            return self._misarranged(link, term) if term.op == "=" else None
         if term.op in ARROWS:
             return self._no_solution(link, term.args[0], [], answer=term.args[1])
         if term.op != "=":
@@ -93,9 +122,10 @@ class Consequences:
         for other, above in (
             () if self.confirmer.document.is_modular or SIGN in term.free else self._line_above(link, term)
         ):
-            if repair := mended_to_follow(link, term, other, above, self.confirmer.timeout):
+            reduction = self._in_numbers(link, term, above)
+            if reduction and (repair := mended_to_follow(link, term, other, above, reduction, self.confirmer.timeout)):
                 used, fixed = [assumed(other, above)], usual_values(link.constants)
-                finding = _wrong("the sides differ", Rule.REARRANGEMENT, term, repair.point, used, fixed)
+                finding = _wrong("the sides differ", Rule.REARRANGEMENT, reduction.of(term), repair.point, used, fixed)
                 return replace(finding, suggestion=(repair.old, repair.new))
         return None
 
@@ -189,6 +219,11 @@ class Consequences:
         if (failure := next((x for x in failures if x.family == WHOLE or not may_count), None)) is None:
             return None
         return _wrong("fails", Rule.HYPOTHESES, term, simplified(term, hypotheses, failure), ranges, fixed)
+
+
+def _stems(equation: Term) -> set[Term | str]:
+    """Its symbols, where y' counts as y."""
+    return {x.value.rstrip("'") if x.operator.variable else x for x in symbols(equation)}
 
 
 def _replaced(term: Term, part: Term) -> Term:

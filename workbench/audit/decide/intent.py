@@ -21,13 +21,15 @@ SHORT, LONG = 6, 12
 
 def is_supposed(link: ChainLink) -> bool:
     """Whether the formula or its sentence ties the link to a condition."""
-    chain = link.chain
-    if chain.joint in ARROWS or (chain.following and chain.following.joint in ARROWS):
-        return True
-    if link.start in chain.hedged:
-        return True
     # The "if" before a display covers its first row. The rows below are a calculation.
-    return not link.relation.leading and prose.is_condition(link.place.formula)
+    return _is_tied(link) or (not link.relation.leading and prose.is_condition(link.place.formula))
+
+
+def _is_tied(link: ChainLink) -> bool:
+    """By its own formula: to an arrow, or to a remark in its row."""
+    chain = link.chain
+    is_at_an_arrow = chain.joint in ARROWS or (chain.following is not None and chain.following.joint in ARROWS)
+    return is_at_an_arrow or link.start in chain.hedged
 
 
 def is_asserted(link: ChainLink) -> bool:
@@ -89,9 +91,16 @@ class IdentitySigns:
     def strays(self) -> frozenset[Term]:
         return self.left ^ self.right
 
+    @property
+    def differs_in_a_subscript(self) -> bool:
+        """As x_2 on one side and x_3 on the other do."""
+        stems = {name_of(x).partition("_")[0] for x in self.strays}
+        return len(self.strays) == 2 and len(stems) == 1 and all("_" in name_of(x) for x in self.strays)
+
     def objection(self) -> Rule | None:
         """The cheap tests, made before a repair is looked for."""
-        may_be_exact = self.is_step and not self.is_arithmetic  # an estimate has steps of plain algebra too
+        # An estimate has exact steps too. Whether arithmetic is rounded is told by its numbers.
+        may_be_exact = self.is_step or (self.is_arithmetic and self.link.previous is not None)
         if prose.denies(self.link.place.formula, exactly=not may_be_exact):
             return Rule.DENIED
         if "mod" in operators_in(self.term):  # "a = b mod n" is a congruence
@@ -107,6 +116,7 @@ class IdentitySigns:
         # Letters may cancel. But if each side has one of its own, the equation relates them.
         is_one_sided = self.left <= self.right or self.right <= self.left
         is_one_sided |= self.has_same_names and (self.is_step or self._has_closed_form())
+        is_one_sided |= self.differs_in_a_subscript and self.is_supported
         is_at_work = self.link.previous is not None or bool(operations_in(self.term))
         is_long_enough = self.size >= SHORT or (self.size >= 4 and is_at_work)
         return None if is_one_sided and is_long_enough else Rule.RELATES_LETTERS
@@ -115,15 +125,16 @@ class IdentitySigns:
         """The rule by which it is wrong, given the small edit that makes it true, if there is one."""
         # An edit that makes one side a copy of the other mends any equation, so it shows little.
         is_mended = repair is not None and not are_copies(*repair.equation.args)
-        if not is_mended and prose.denies(self.link.place.formula):  # this may be the step that approximates
-            return None
+        may_approximate = prose.denies(self.link.place.formula)
         if self.is_arithmetic:
-            return Rule.ARITHMETIC
+            return None if may_approximate and not self._is_exact_arithmetic() else Rule.ARITHMETIC
+        if not is_mended and may_approximate:  # this may be the step that does
+            return None
         if self.is_bridged:
             return Rule.BRIDGED if self.has_same_symbols or repair else None
         if self.works_out_a_formula():
             return Rule.CLOSED_FORM
-        if is_mended and self._has_closed_form() and not is_supposed(self.link):
+        if is_mended and self._has_closed_form() and (self._is_explicit() or not is_supposed(self.link)):
             return Rule.CLOSED_FORM
         if not self.has_same_symbols:
             is_a_statement = not self.is_hedged and bool(self.left and self.right)  # "... = 0" is there to be solved
@@ -136,7 +147,7 @@ class IdentitySigns:
         if self.is_step:
             return Rule.SMALL_EDIT if is_mended else None
         if self.is_hedged or self._is_linear_equation():  # it looks like an exercise, so the signs have to be strong
-            return Rule.SMALL_EDIT if is_mended and self.size >= LONG else None
+            return Rule.SMALL_EDIT if is_mended and (self.size >= LONG or self._is_no_exercise()) else None
         if self.size < SHORT:
             return None
         if repair:
@@ -144,16 +155,24 @@ class IdentitySigns:
         return Rule.NEARLY_AGREES if self._sides_nearly_agree() else None
 
     def works_out_a_formula(self) -> bool:
-        """Whether a display gives the derivative, integral or sum of a formula in which nothing is unknown."""
+        """Whether it states the derivative, integral or sum of a formula in which nothing is unknown."""
+        return self._is_explicit() and not self.is_hedged and self._has_closed_form(least=4)
+
+    def _is_explicit(self) -> bool:
         parts = [part for part in subterms(self.term) if kind_of(part) in CALCULUS or part.op == "sum"]
-        is_explicit = all(part.args[0] in part.args[-1].free for part in parts)
-        is_explicit &= all(x.op != "call" for x in symbols(self.term)) and self.link.applied.isdisjoint("fgh")
-        is_stated = self.link.place.formula.display and not self.is_hedged and self.has_same_symbols
-        return is_explicit and is_stated and self._has_closed_form(least=4)
+        has_unknowns = any(x.op == "call" for x in symbols(self.term)) or not self.link.applied.isdisjoint("fgh")
+        return self.has_same_symbols and not has_unknowns and all(x.args[0] in x.args[-1].free for x in parts)
+
+    def _is_no_exercise(self) -> bool:
+        """An equation to be solved stands alone and has one unknown, whatever else its sentence speaks of."""
+        if self.size < SHORT or self._is_linear_equation():
+            return False
+        return self.link.previous is not None or (len(self.left) > 1 and not is_supposed(self.link))
 
     def _has_closed_form(self, least: int = SHORT) -> bool:
         """Whether one side has calculus or a sum, and the other is a formula in its letters without."""
-        has_some = [bool(operations_in(x) & CALCULUS) or "sum" in operators_in(x) for x in self.term.args]
+        kinds = CALCULUS | {Operation.DOTS}
+        has_some = [bool(operations_in(x) & kinds) or "sum" in operators_in(x) for x in self.term.args]
         return has_some[0] != has_some[1] and bool(self.left and self.right) and self.size >= least
 
     def _may_apply_an_operator(self) -> bool:
@@ -172,7 +191,15 @@ class IdentitySigns:
         is_chained = self.is_step or self.link.previous is not None
         if self.is_bridged or (is_chained and not is_supposed(self.link)):
             return True
-        return not self.is_hedged
+        # The absurdity that a sentence supposes, or arrives at, is short.
+        is_worked_out = self.link.place.formula.display and (is_chained or self.size >= SHORT)
+        return not self.is_hedged or (is_worked_out and not _is_tied(self.link))
+
+    def _is_exact_arithmetic(self) -> bool:
+        """A step between fractions, beside one that is exact. An estimate has a function, or ends in a round number."""
+        is_rational = operators_in(self.term) <= {"=", "num", "+", "*", "neg", "/", "^"}
+        numerals = (tokens[-2].text for tokens in self.link.tokens if len(tokens) <= 3)
+        return is_rational and self.is_supported and all(len(x.replace(".", "").strip("0")) > 2 for x in numerals)
 
     def _sides_nearly_agree(self) -> bool:
         """Whether a side has brackets to multiply out, and most terms of the two sides agree once they are."""

@@ -3,18 +3,24 @@
 import re
 
 from workbench.audit.context import prose
-from workbench.audit.decide.intent import SHORT, are_copies, is_linear, is_supposed, size
+from workbench.audit.decide.intent import LONG, SHORT, are_copies, is_linear, is_supposed, size
 from workbench.audit.decide.repairs import Repair, RepairSearch
 from workbench.audit.decide.samples import points_on, usual_values, value
 from workbench.audit.interpret.links import ChainLink
 from workbench.audit.interpret.terms import is_symbol, symbols
+from workbench.audit.reduce.steps import Reduction
 from workbench.kernel.terms import Term
 
 
-def mended_to_follow(link: ChainLink, term: Term, other: ChainLink, above: Term, timeout: float) -> Repair | None:
+def mended_to_follow(link: ChainLink, term: Term, other: ChainLink, above: Term, reduction: Reduction, timeout: float) -> Repair | None:
     """The small edit that makes it hold wherever the line above does, unless the two may be a system."""
+    written, term, above = above, reduction.of(term), reduction.of(above)
     formula, unknowns = link.place.formula, symbols(above)
-    if is_supposed(link) or link.chain.joint or prose.defines(formula) or size(term) < SHORT - 2:
+    # The next equation of a system, or the next case, is not by chance one edit from a long formula's consequence.
+    is_telling = size(term) >= LONG - 2 and not is_linear(above)
+    if (is_supposed(link) or link.chain.joint) and not is_telling:
+        return None
+    if prose.defines(formula) or size(term) < SHORT - 2:
         return None
     is_concluded = link.place is not other.place and prose.concludes(formula)
     if not is_concluded and (symbols(term) != unknowns or (len(unknowns) > 1 and is_linear(above))):
@@ -24,9 +30,10 @@ def mended_to_follow(link: ChainLink, term: Term, other: ChainLink, above: Term,
     points = points_on(above, usual_values(link.constants))
     if len(points) < 2 or any(value(term, point) is not False for point in points):
         return None
-    search = RepairSearch(link, term, link.place.declarations.expand, timeout, among=points)
+    expand = link.place.declarations.expand
+    search = RepairSearch(link, term, lambda side: reduction.side(expand(side)), timeout, among=points)
     repair = search.repair((1, 0), changes_letters=False)
-    if not repair or are_copies(*repair.equation.args) or all(map(are_copies, repair.equation.args, above.args)):
+    if not repair or are_copies(*repair.equation.args) or all(map(are_copies, repair.equation.args, written.args)):
         return None
     # In one unknown, some other numeral makes any two equations agree.
     changes_a_numeral = re.findall(r"\d+", repair.old) != re.findall(r"\d+", repair.new)

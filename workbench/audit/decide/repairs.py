@@ -85,6 +85,7 @@ class RepairSearch:
     def repair(self, sides: Sequence[int], changes_letters: bool) -> Repair | None:
         of_letters = [self._slips, self._subscripts, self._factors]
         ways = [self._signs, self._numbers, self._powers, self._bounds, self._confusions, self._repeated]
+        ways += [self._brackets, self._multiples]
         for way in ways + of_letters * changes_letters:
             for edit in (edit for side in sides for edit in way(side)):
                 if self.point is None or not self._at_point or process_time() > self.deadline:
@@ -240,6 +241,25 @@ class RepairSearch:
                 if tokens[index + 1].text == tokens[middle].text == "{":
                     top, bottom = self._source(tokens[index + 1 : middle]), self._source(tokens[middle:end])
                     yield Edit(side, index + 1, end, bottom + top)
+
+    def _brackets(self, side: int) -> Iterator[Edit]:
+        """A pair too many, or a power on the wrong side of one."""
+        tokens, openings = self.link.tokens[side], list[int]()
+        for index, _, token in self._places(side):
+            if token.text in ("(", "["):
+                openings.append(index)
+            elif token.text in (")", "]") and openings and (start := openings.pop()) < index - 1:
+                inside = self._source(tokens[start + 1 : index])
+                yield Edit(side, start, index + 1, f" {inside}")
+                if tokens[index - 2].text == "^":
+                    closing, power = self._source([token]), self._source(tokens[index - 2 : index])
+                    yield Edit(side, index - 2, index + 1, closing + power)
+
+    def _multiples(self, side: int) -> Iterator[Edit]:
+        """A summand that has lost its factor -2, as a cross term does."""
+        tokens = self.link.tokens[side]
+        for start, _, _ in self._summands[side][1:]:
+            yield Edit(side, start, start + 1, "- 2" if tokens[start].text == "+" else "+ 2")
 
     def _factors(self, side: int) -> Iterator[Edit]:
         """A letter that a summand has lost."""

@@ -21,7 +21,7 @@ _OPENING = {"(", "[", r"\{", "⌊", "⌈", "⟨"}
 _CLOSING = {")", "]", r"\}", "⌋", "⌉", "⟩"}
 _TEXT = "text "  # what the symbol of a piece of text starts with
 _LAYOUT = re.compile(
-    r"\\begin\{(aligned|alignedat|split|gathered|multlined|align|eqnarray|equation|array|d?cases)\*?\}"
+    r"\\begin\{(aligned|alignedat|split|gathered|multlined|align|eqnarray|equation|d?array|d?cases)\*?\}"
 )
 _MAX_NESTING = 10  # of layouts
 
@@ -142,7 +142,7 @@ def _only_lays_out(environment: str, symbol_before: str) -> bool:
     if symbol_before in ("", NEW_ROW, *ARROWS):  # nothing takes it for an operand
         return True
     # After "f =" or a bracket, these are a function by cases or a matrix.
-    return environment not in ("array", "cases", "dcases") and symbol_before not in _OPENING
+    return environment not in ("array", "darray", "cases", "dcases") and symbol_before not in _OPENING
 
 
 def _rows_of(lexemes: Sequence[Lexeme], environment: str, nesting: int) -> list[Piece]:

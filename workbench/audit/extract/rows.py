@@ -10,10 +10,11 @@ from workbench.notation.latex_tokens import commands
 
 COMMA = ","  # the joint between statements that says nothing of how they are related
 
-_SEPARATORS = {",", ";", *commands("forall exists therefore because Leftarrow Longleftarrow impliedby")}
+_SEPARATORS = {",", ";", r"\&", *commands("forall exists therefore because Leftarrow Longleftarrow impliedby")}
 _CONNECTIVE = re.compile(r"\W|(and|or|if|iff|for|where|when|with|since|by|so|as|then|thus|hence|i\.e|s\.t)\b", re.I)
 _CONDITION = re.compile(r"\b(if|when|where|for|since|as|mod|at|on|assum\w*|hyp\w*|IH|induct\w*)\b|ref|[=<>]|\d\)", re.I)
 _REASONS = {REMARK, *commands("pmod mod bmod eqref ref")}
+_THIN_ARROWS = commands("to rightarrow longrightarrow")  # between two equations, they lead from one to the next
 _SHORT = 10  # symbols
 
 
@@ -58,8 +59,12 @@ def gives_a_reason(row: list[Piece], clauses: Sequence[Clause]) -> bool:
     if any(lexeme.text in _REASONS for piece in row for lexeme in piece.lexemes):
         return True
     # A short statement later in a row, such as "x > 0", is a condition on the first.
-    lengths = [length for clause in clauses if (length := len(visible(clause.pieces)))]
-    return any(length < _SHORT for length in lengths[1:])
+    statements = [pieces for clause in clauses if (pieces := visible(clause.pieces))]
+    return any(len(pieces) < _SHORT and not any(map(_is_a_matrix, pieces)) for pieces in statements[1:])
+
+
+def _is_a_matrix(piece: Piece) -> bool:
+    return piece.symbol.endswith("matrix}")
 
 
 class _Surroundings(NamedTuple):
@@ -81,7 +86,8 @@ def _clauses(pieces: list[Piece]) -> list[Clause]:
             continue
         adjacent = pieces[index + 1].symbol if index + 1 < len(pieces) else ""
         around = _Surroundings(before, next(following, Piece("", ())).symbol, adjacent, is_set_off)
-        if not depth and (joint := _joint(piece, around)):
+        is_leading_on = piece.symbol in _THIN_ARROWS and _is_equation(clauses[-1].pieces) and _is_equation(pieces[index:])
+        if not depth and (joint := COMMA if is_leading_on else _joint(piece, around)):
             _begin(clauses, joint)
             before = ""
         else:
@@ -91,6 +97,10 @@ def _clauses(pieces: list[Piece]) -> list[Clause]:
             before = piece.symbol
         is_set_off = False
     return clauses
+
+
+def _is_equation(pieces: list[Piece]) -> bool:
+    return any(piece.symbol == "=" for piece, depth in with_depths(pieces) if not depth)
 
 
 def _begin(clauses: list[Clause], joint: str) -> None:

@@ -16,7 +16,8 @@ from workbench.audit.interpret.operations import (
     unbound,
 )
 from workbench.audit.interpret.parser import DocumentParser
-from workbench.kernel.terms import Term, minus, variable
+from workbench.audit.interpret.terms import symbols
+from workbench.kernel.terms import Term, minus, substitute, variable
 from workbench.notation.grammar import SUM
 from workbench.notation.latex_forms import BRACKETS
 from workbench.notation.latex_tokens import EVALUATED
@@ -162,7 +163,11 @@ class CalculusParser(DocumentParser):
         script = self._script("_")
         texts = [token.text for token in script]
         has_top = self.ahead(len(script) + 3).text == "^"
-        if script and not has_top and texts.count("<=") != 2 and script[0].kind == "name":
+        if "".join(texts).startswith(("cyc", "sym")):
+            return self._over_cycle(sign, script)
+        if not has_top and texts[1:2] == [">="] and len(texts) == 3 and texts[0] in "ijklmnr" and texts[2].isdigit():
+            self._complete_range(script)
+        elif script and not has_top and texts.count("<=") != 2 and script[0].kind == "name":
             return self._over_set(sign, texts)
         term = super()._over_limits(sign)
         k, first, last, body = term.args
@@ -173,6 +178,26 @@ class CalculusParser(DocumentParser):
         if last is INFINITY and INFINITY not in first.free:
             return operation(Operation.SERIES, k, first, body)
         return operation(Operation.OVER_SET, k, body, label="Σ ℤ")
+
+    def _complete_range(self, script: Sequence[Token]) -> None:
+        """From n >= 0 is from n = 0 to infinity."""
+        end, at = self.position + len(script) + 3, script[-1]
+        self.tokens[self.position + 3] = script[1]._replace(text="=")
+        top = [("symbol", "^"), ("symbol", "{"), ("name", r"\infty"), ("symbol", "}")]
+        self.tokens[end:end] = [at._replace(kind=kind, text=text) for kind, text in top]
+
+    def _over_cycle(self, sign: Token, script: Sequence[Token]) -> Term:
+        """Of a, b and c, or of x, y and z. Any other letter may be part of the cycle, or depend on it."""
+        self._pass_script(script)
+        body = self._product()
+        names = {x.value for x in symbols(body)}
+        cycle = next((cycle for cycle in ("abc", "xyz") if names <= set(cycle)), None)
+        letters = {token.text for token in self.tokens}
+        if not cycle or script[0].text[0] == "s" or not letters.isdisjoint("dw") or operations_in(body):
+            raise self.error("a cyclic sum is read only of a, b and c, or of x, y and z", sign)
+        xs = [variable(name, name in self.declared.integers) for name in cycle]
+        turns = (substitute(body, dict(zip(xs, xs[k:] + xs[:k], strict=True))) for k in range(3))
+        return Term("+" if sign.text == r"\sum" else "*", *turns)
 
     def _over_set(self, sign: Token, texts: list[str]) -> Term:
         r"""`\sum_{s \in \{1, 2\}}` is written out. Of `\sum_i` or `\sum_{p < x}`, the range is only a label."""

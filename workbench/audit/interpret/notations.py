@@ -1,8 +1,10 @@
 """A side's tokens, with the ways of writing that only documents have."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import pairwise
 
+from workbench.notation import NotationError
 from workbench.notation.latex_tokens import SPACES, Lexeme, argument, commands, tokens_of
 from workbench.notation.tokens import Token
 
@@ -11,6 +13,8 @@ OF_EVENTS = commands("cup cap setminus subset subseteq notin")
 READ_AS_NAMES = commands("int lim to rightarrow infty mp") | {"∫", "∞"} | OF_EVENTS
 LABELS = {"+": "⁺", "-": "⁻", "*": "﹡"}  # what a sign becomes when it is all of a script
 
+_PERCENT = r"\%"
+_WORDS = ("Var", "Cov")
 _BARS = commands("bar overline")
 _VECTORS = commands("vec mathbf boldsymbol bm")
 _UNICODE = {"∫": r"\int", "∞": r"\infty", r"\rightarrow": r"\to"}
@@ -20,8 +24,24 @@ def side_tokens(lexemes: Sequence[Lexeme]) -> list[Token]:
     """A command that nobody has defined is a name too, if an argument follows it."""
     lexemes = list(_plain(lexemes))
     called = {a.text for a, b in pairwise(lexemes) if b.text == "{" and a.text[1:].isalpha()}
-    tokens = tokens_of("", lexemes, READ_AS_NAMES | (called - commands("pmod mod bmod")))
-    return [token._replace(text=_UNICODE.get(token.text, token.text)) for token in tokens]
+    tokens = tokens_of("", lexemes, READ_AS_NAMES | {_PERCENT} | (called - commands("pmod mod bmod")))
+    return _joined([token._replace(text=_UNICODE.get(token.text, token.text)) for token in tokens])
+
+
+def _joined(tokens: Sequence[Token]) -> list[Token]:
+    r"""16\% is one number, Var( one name, and a row break that was doubled for Markdown one break."""
+    result = list[Token]()
+    for token, following in zip(tokens, [*tokens[1:], tokens[-1]], strict=True):
+        word = "".join(x.text for x in result[-2:]) + token.text
+        if token.text == _PERCENT:
+            if not result or result[-1].kind != "number" or following.kind in ("number", "name"):
+                raise NotationError(f"'{_PERCENT}' is read only at the end of a number")
+            result[-1] = result[-1]._replace(text=f"{Decimal(result[-1].text + 'e-2'):f}", end=token.end)
+        elif word in _WORDS and following.text in ("(", "[") and len(token.text) == 1 == len(result[-1].text):
+            result[-2:] = [result[-2]._replace(text=word, end=token.end)]
+        elif not token.text == following.text == "\\\\":
+            result.append(token)
+    return result
 
 
 def is_undefined_command(token: Token) -> bool:

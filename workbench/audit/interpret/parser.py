@@ -123,9 +123,11 @@ class DocumentParser(LatexParser):
             raise self.error("a differential is not read", letter)
 
     def _has_number_d(self) -> bool:
-        """A d that ends a summand is no differential, and then neither are the others."""
+        """A d that ends a summand is no differential, nor are the others. Beside b and c, one may start a summand."""
         ends = (a.text == "d" and b.text in ("", "+", "-", ")") for a, b in pairwise(self.tokens))
-        return "d" in self.declared.integers or any(ends)
+        starts = (a.text in ("+", "-") for a, b in pairwise(self.tokens) if b.text == "d")
+        is_a_coefficient = {"b", "c"} <= {token.text for token in self.tokens} and all(starts)
+        return "d" in self.declared.integers or any(ends) or is_a_coefficient
 
     # Names
 
