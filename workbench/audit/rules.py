@@ -31,6 +31,7 @@ class Rule(Enum):
     OTHER_READING = "it holds if it is read otherwise, or for fewer values"
     NEARBY_EQUATION = "an equation nearby makes it true, or follows from it"
     NAMED_CONSTANT = "the text describes one of its letters as a particular number"
+    COPIED = "it carries on the result of a wrong line, and the same edit mends both"
     HIDDEN_SLIP = "it holds by a definition, but is one small edit from holding without"
 
     @property

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from workbench.audit.context import prose
+from workbench.audit.extract.scanning import SourceFormula
 from workbench.audit.findings import Assumption
 from workbench.audit.interpret.links import ChainLink, Document, FormulaPlace
 from workbench.audit.interpret.notations import side_tokens
@@ -44,6 +45,9 @@ class Suppositions:
         self._supposed = [link for link in self._links if self._is_supposed(link)]
         self._constants = set(_described(document.formulas, prose.is_named_constant))
         self._means = {name for _, name in _described(document.formulas, prose.is_mean)}
+        defined = {x.value for term in self._terms.values() for x in term.args if x.operator.variable}
+        self._explained = defined | {name for _, name in _described(document.formulas, _has_a_bar)}
+        self._has_other_means = any(prose.speaks_of_another_mean(place.formula) for place in self._places)
 
     def _is_supposed(self, link: ChainLink) -> bool:
         term, chain = self._terms[link], link.chain
@@ -125,15 +129,17 @@ class Suppositions:
         return any((link.place.section, x.value) in self._constants for x in term.free)
 
     def means(self, term: Term) -> tuple[dict[Term, Term], bool]:
-        """Each x̄ as the mean of the x_i that the term sums, and whether the text says so of all of them."""
+        """Each x̄ as the mean of the x_i that the term sums, and whether the text says so of all, or nothing."""
         found = dict[Term, Term]()
         for total in (part for part in subterms(term) if part.op == "sum" and part.args[1] is UNIT):
             k, last = renamed(total.args[0], term), total.args[2]
             for member in (x for x in symbols(total) if x.op == "call" and x.args == total.args[:1]):
                 mean = Term("/", Term("sum", k, UNIT, last, opaque_call(name_of(member), k)), last)
-                found.setdefault(variable(f"{name_of(member)}bar", integer=False), mean)
+                for name in (f"{name_of(member)}bar", f"{name_of(member)}bar_{last.value}"):
+                    found.setdefault(variable(name, integer=False), mean)
         found = {x: mean for x, mean in found.items() if x in term.free}
-        return found, all(x.value in self._means for x in found)
+        unsaid = {x.value for x in found} - self._means
+        return found, not unsaid or (unsaid.isdisjoint(self._explained) and not self._has_other_means)
 
 
 def _sentences(places: Sequence[FormulaPlace]) -> Iterator[tuple[FormulaPlace, int]]:
@@ -142,6 +148,10 @@ def _sentences(places: Sequence[FormulaPlace]) -> Iterator[tuple[FormulaPlace, i
         count += max(has_ended, len(_SENTENCE_END.findall(place.formula.gap)))
         has_ended = not place.formula.after
         yield place, count
+
+
+def _has_a_bar(formula: SourceFormula) -> bool:
+    return any(x.text in (r"\bar", r"\overline") for x in formula.lexemes)
 
 
 def _described(places: Sequence[FormulaPlace], is_so: prose.Test) -> Iterator[tuple[int, str]]:

@@ -7,7 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from workbench.audit.context import prose
-from workbench.audit.context.equations import BEFORE, MAX_DEFINITIONS, StatedEquation, instance, is_restricted, names_in, rewritten
+from workbench.audit.context.equations import (
+    BEFORE,
+    MAX_DEFINITIONS,
+    StatedEquation,
+    instance,
+    is_restricted,
+    names_in,
+    rewritten,
+)
 from workbench.audit.interpret.links import ChainLink
 from workbench.audit.interpret.operations import (
     CALCULUS,
@@ -82,7 +90,10 @@ class LatestDefinitions:
         """x_k under a sum, from the formula for x_i."""
         if not name_of(symbol).endswith("_") or len(symbol.args) != 1:
             return None
-        found = [(x, i) for i in INDICES for x in self._earlier(name_of(symbol) + i, link)[:1]]
+        assert link.written
+        # The n of x_n may be the last index, and the k of x_k a particular one.
+        indices = [i for i in INDICES if all(x.value != i for x in link.written.free)]
+        found = [(x, i) for i in indices for x in self._earlier(name_of(symbol) + i, link)[:1]]
         if not found:
             return None
         equation, i = max(found, key=lambda pair: pair[0].order)
@@ -92,7 +103,9 @@ class LatestDefinitions:
         others = [name_of(x) for x in (*symbols(body), *body.free) if x not in members]
         if not members or head in members or head.args or any(i in _subscripts(x) or "(" in x for x in others):
             return None
-        if is_restricted(equation.link) and not prose.runs_through_a_range(equation.link.place.formula):
+        formula = equation.link.place.formula
+        is_for_all = (i == "i" or formula.display or prose.defines(formula)) and not prose.is_for_some_values(formula)
+        if not prose.runs_through_a_range(formula) and (is_restricted(equation.link) or not is_for_all):
             return None
         return equation._replace(term=Term("=", symbol, substitute(body, members)))
 
@@ -197,7 +210,7 @@ def _before(equations: Sequence[StatedEquation], link: ChainLink) -> list[Stated
 
 
 def _quantities(term: Term) -> list[Term]:
-    """The parts for which an equation may stand, the largest first. One may hold at a single x, so none is under d/dx."""
+    """The parts that may have a value, the largest first. It may be for a single x, so none is under d/dx or a sum."""
     parts = list(subterms(term))
     closed = [part for part in parts if part.operator.binds or kind_of(part) in CALCULUS | MOMENTS]
     inside = {part for part in subterms(*(arg for x in closed for arg in x.args)) if kind_of(part) not in MOMENTS}

@@ -14,7 +14,8 @@ Test = Callable[[SourceFormula], bool]
 _DENIAL = re.compile(
     r"\b(false|wrong\w*|incorrect\w*|mistake\w*|erroneous\w*|fallac\w*|contradict\w*|absurd|impossible|tempt\w*"
     r"|fails?|nonsense|invalid|whether|paradox\w*|counterexample|naive\w*|(an|common|typical|the following) error"
-    r"|(find|spot) the error|percent|base (two|\d+|§))\b"
+    r"|(find|spot) the error|percent|base (two|\d+|§)|disprove|student (claims|says|writes)|not a solution"
+    r"|might (guess|think|expect|hope))\b"
     r"|(\b(not|never|cannot)|n't)\W+((always|necessarily|generally|in general|simply|just|be|emph|textbf)\W+)*"
     r"(true|the case|hold|equal|follow|correct|valid|right|have|write|say|conclude|claim|mean|imply|work|§|$)",
     re.I,
@@ -24,6 +25,11 @@ _SOLVING = re.compile(
     r"\b(solv\w*|solutions?|roots?|satisf\w*|equations?|equating|intersect\w*|determine|conditions?|constraints?"
     r"|requir\w*|must|curves?|recurrence|relations?|assum\w*|suppos\w*|axioms?|modulo|mod)\b"
     r"|(?<!we )\bfind\b|\b(needs?|want)\b(?! to (compute|calculate|evaluate|expand|simplify|show|prove))",
+    re.I,
+)
+_POSING = re.compile(
+    r"\b(solv(e|ing)|(?<!we )find|determine|look for|for (which|what)|setting|equating|such that|relations?)\b"
+    r"|\b(if|suppose|assume)( that)?\W*$",
     re.I,
 )
 _LIST = r"(?:[\s,:§]|and|that|also|all|any|every|each|real|numbers?|integers?)*$"
@@ -60,7 +66,9 @@ _NEW_CASE = re.compile(
 _INTRODUCING = re.compile(
     r"\b(let|for (all|any|every|each|negative|positive|general|arbitrary))( real)?( numbers?)?\s*$", re.I
 )
-_FOR_SOME = re.compile(r"\b(some|exists?|large|small|enough|sufficiently|eventually|near|close|choose|only)\b", re.I)
+_FOR_SOME = re.compile(
+    r"\b(some|exists?|there is|large|small|enough|sufficiently|eventually|near|close|choose|only)\b", re.I
+)
 _CONDITION = re.compile(
     r"\b(if|iff|when|whenever|unless|until|suppos\w*|assum\w*|such that|so that|provided|given|where|with|case|let|set"
     r"|setting|which|impl\w*|means|equivalent\w*|solv\w*|satisf\w*|conditions?|hypothesis)\b"
@@ -161,6 +169,10 @@ def is_mean(formula: SourceFormula) -> bool:
     return bool(_MEAN.match(formula.after) or re.search(_PLAIN_MEAN + r"\W*(§\W*and\W*)?$", formula.before, re.I))
 
 
+def speaks_of_another_mean(formula: SourceFormula) -> bool:
+    return bool(re.search(r"\b(weighted|geometric|harmonic|trimmed|population) (mean|average)|\bmedian", formula.gap))
+
+
 def is_for_some_values(formula: SourceFormula) -> bool:
     return bool(_FOR_SOME.search(formula.before[-200:] + _sentence(formula)[1]))
 
@@ -174,6 +186,11 @@ def is_being_solved(formula: SourceFormula) -> bool:
 def speaks_of_solving(formula: SourceFormula) -> bool:
     before, after = _sentence(formula)
     return any(map(_SOLVING.search, (before, after))) and not _IDENTITY.search(before)
+
+
+def poses(formula: SourceFormula) -> bool:
+    """Whether its sentence sets it as a task or a premise in so many words."""
+    return bool(_POSING.search(_sentence(formula)[0]))
 
 
 def is_condition(formula: SourceFormula) -> bool:

@@ -100,7 +100,7 @@ def readings(link: ChainLink, equation: Term) -> Iterator[Interpretation]:
     operators, usual = operators_in(equation), link.reading
     one_each = (frozenset([name]) for name in sorted(link.applied))
     flips = [frozenset[str](), *one_each, link.applied - usual.products]  # between a factor and a function
-    reaches = (0, -1, 1) if operators & ELEMENTARY else (0,)
+    reaches = (0, -1, 1) if operators & ELEMENTARY or link.is_cyclic else (0,)
     bases = (None, 2, 10) if "log" in operators else (None,)
     angles = (False, True) if operators.intersection(CIRCULAR) else (False,)
     for flip, reach, base, degrees in product(flips, reaches, bases, angles):
@@ -168,7 +168,7 @@ def _inexact(link: ChainLink, equation: Term, fixed: Mapping[str, Number]) -> st
         if gap <= max(SLACK * digit, abs(left) * _ROUNDING / 10):
             return "up to rounding"
     elif places:
-        if is_close or gap <= min(1, digit or Fraction(1, 10 ** min(places))):
+        if is_close or gap <= min(Fraction(1), digit or Fraction(1, 10 ** min(places))):
             return "up to rounding"
     elif not is_whole:
         if has_result and (is_close or gap < 1):  # 7/2 = 3

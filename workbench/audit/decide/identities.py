@@ -14,14 +14,13 @@ from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.findings import Finding
 from workbench.audit.interpret.links import ChainLink, Document
 from workbench.audit.interpret.operations import Operation, operations_in
-from workbench.audit.interpret.terms import evident_constants, is_special_function, symbols, with_constants
+from workbench.audit.interpret.terms import PIECEWISE, evident_constants, is_special_function, symbols, with_constants
 from workbench.audit.reduce.steps import Reduction
 from workbench.kernel.terms import Claim, Term, all_of, subterms
 from workbench.prover import decide
 
 MIN_POINTS = 4  # at which numerics have to find a value
 MAX_SIZE = 10_000  # of its sides, at one of those at least
-_PIECEWISE = ("min", "max", "if", "floor", "ceil", "mod", "abs")
 _REFUTED = Finding("unconfirmed", "holds for many values, but not for all")
 
 
@@ -61,7 +60,7 @@ def _doubtful_reading(link: ChainLink) -> str | None:
 def _may_turn(term: Term) -> bool:
     """Whether its formula may change beyond the samples. That of log|x| does not."""
     in_logarithms = {part.args[0] for part in subterms(term) if part.op == "log" and part.args[0].op == "abs"}
-    return any(part.op in _PIECEWISE and part not in in_logarithms for part in subterms(term))
+    return any(part.op in PIECEWISE and part not in in_logarithms for part in subterms(term))
 
 
 def _with_exception(point: dict[str, int]) -> Finding:
@@ -149,13 +148,15 @@ class Confirmer:
             return Finding("unconfirmed", "the sides agree in their leading digits, which could hide a small term")
         if (point := small_counterexample(Term("implies", all_of(*hypotheses), term), fixed)) is not None:
             return _with_exception(point)
-        return self.confirmed(link, term, "the sides agree numerically at sample points, which is no proof", "numerics")
+        return self.confirmed(
+            link, term, "the sides agree numerically at sample points, which is no proof", "numerics", hypotheses
+        )
 
     def by_prover(self, link: ChainLink, term: Term, hypotheses: Sequence[Term], share: float) -> Finding | None:
         """None if the prover cannot tell."""
         outcome = ask_prover(term, hypotheses, link.constants, share * self.timeout)
         if outcome.verdict == "proved":
-            return self.confirmed(link, term, "proved", outcome.evidence)
+            return self.confirmed(link, term, "proved", outcome.evidence, hypotheses)
         if outcome.verdict != "unknown" and not has_open_constant(link, term):
             return _REFUTED
         return None
@@ -182,11 +183,15 @@ class Confirmer:
             return _with_exception(point)
         return self.confirmed(link, term, "on SymPy's word, and true at sample points", "sympy")
 
-    def confirmed(self, link: ChainLink, term: Term, reason: str, evidence: str | None) -> Finding:
+    def confirmed(
+        self, link: ChainLink, term: Term, reason: str, evidence: str | None, given: Sequence[Term] = ()
+    ) -> Finding:
         """For a term that holds of real numbers wherever it has a value. That may not be all that the link says."""
         hypotheses = link.place.declarations.hypotheses(term)
         if term.op in ARROWS and not keeps_every_point(term, hypotheses, link.constants, self.timeout):
             return Finding("unconfirmed", "holds where both statements have a value, but one may have none")
-        if why := _doubtful_reading(link) or doubt(link, term, evidence, self.document.sorts, self.timeout):
+        if why := _doubtful_reading(link) or doubt(
+            link, term, [*given, *hypotheses], evidence, self.document.sorts, self.timeout
+        ):
             return Finding("unconfirmed", why)
         return Finding("confirmed", reason, evidence=evidence)

@@ -74,6 +74,11 @@ class IdentitySigns:
         return not self.link.relation.leading and prose.speaks_of_solving(self.link.place.formula)
 
     @property
+    def _is_posed(self) -> bool:
+        """A stronger hedge, which a word such as "equation" or "where" is not."""
+        return _is_tied(self.link) or prose.poses(self.link.place.formula)
+
+    @property
     def is_algebra(self) -> bool:
         """Whether it rearranges letters, so that a value given to one of them nearby is no part of it."""
         if self.is_bridged:
@@ -134,7 +139,8 @@ class IdentitySigns:
             return Rule.BRIDGED if self.has_same_symbols or repair else None
         if self.works_out_a_formula():
             return Rule.CLOSED_FORM
-        if is_mended and self._has_closed_form() and (self._is_explicit() or not is_supposed(self.link)):
+        is_claimed = not is_supposed(self.link) or (self._is_explicit() and not self._is_posed)
+        if is_mended and self._has_closed_form() and is_claimed:
             return Rule.CLOSED_FORM
         if not self.has_same_symbols:
             is_a_statement = not self.is_hedged and bool(self.left and self.right)  # "... = 0" is there to be solved
@@ -156,7 +162,9 @@ class IdentitySigns:
 
     def works_out_a_formula(self) -> bool:
         """Whether it states the derivative, integral or sum of a formula in which nothing is unknown."""
-        return self._is_explicit() and not self.is_hedged and self._has_closed_form(least=4)
+        formula = self.link.place.formula
+        is_stated = not self.is_hedged and (formula.display or not prose.is_restricted(formula))
+        return self._is_explicit() and is_stated and self._has_closed_form(least=4)
 
     def _is_explicit(self) -> bool:
         parts = [part for part in subterms(self.term) if kind_of(part) in CALCULUS or part.op == "sum"]
@@ -165,7 +173,7 @@ class IdentitySigns:
 
     def _is_no_exercise(self) -> bool:
         """An equation to be solved stands alone and has one unknown, whatever else its sentence speaks of."""
-        if self.size < SHORT or self._is_linear_equation():
+        if self.size < SHORT or self._is_posed or self._is_linear_equation():
             return False
         return self.link.previous is not None or (len(self.left) > 1 and not is_supposed(self.link))
 
@@ -193,13 +201,14 @@ class IdentitySigns:
             return True
         # The absurdity that a sentence supposes, or arrives at, is short.
         is_worked_out = self.link.place.formula.display and (is_chained or self.size >= SHORT)
-        return not self.is_hedged or (is_worked_out and not _is_tied(self.link))
+        return not self.is_hedged or (is_worked_out and not self._is_posed)
 
     def _is_exact_arithmetic(self) -> bool:
-        """A step between fractions, beside one that is exact. An estimate has a function, or ends in a round number."""
+        """A step between fractions, beside an exact one. An estimate has a function, or brings in round numbers."""
         is_rational = operators_in(self.term) <= {"=", "num", "+", "*", "neg", "/", "^"}
-        numerals = (tokens[-2].text for tokens in self.link.tokens if len(tokens) <= 3)
-        return is_rational and self.is_supported and all(len(x.replace(".", "").strip("0")) > 2 for x in numerals)
+        old, new = ({token.text for token in tokens if token.kind == "number"} for tokens in self.link.tokens)
+        is_short = _is_numeral(self.term.args[1]) and all(len(x.replace(".", "").strip("0")) <= 2 for x in new)
+        return is_rational and self.is_supported and not is_short and not any(x.endswith("0") for x in new - old)
 
     def _sides_nearly_agree(self) -> bool:
         """Whether a side has brackets to multiply out, and most terms of the two sides agree once they are."""

@@ -14,14 +14,14 @@ from workbench.audit.decide.identities import Confirmer, has_open_constant, is_t
 from workbench.audit.decide.proofs import ask_prover, expands_alike
 from workbench.audit.decide.reductions import reductions
 from workbench.audit.decide.samples import Sample, sample_at, usual_values
-from workbench.audit.decide.slips import FirstPass, SlipSearch, TextContext
+from workbench.audit.decide.slips import NEAR, FirstPass, SlipSearch, TextContext
 from workbench.audit.findings import Assumption, Finding
 from workbench.audit.interpret.links import ChainLink, Document, latex_of
-from workbench.audit.interpret.operations import SIGN, Operation, operations_in
+from workbench.audit.interpret.operations import SIGN, Operation, is_growth, operations_in
 from workbench.audit.interpret.terms import CIRCULAR, evident_constants, operators_in, symbols, with_constants
 from workbench.audit.rules import Rule
 from workbench.errors import InternalError
-from workbench.kernel.terms import Term, substitute, subterms
+from workbench.kernel.terms import ZERO, Term, substitute, subterms
 from workbench.notation import NotationError, to_text
 
 
@@ -37,6 +37,9 @@ class LinkJudge:
         self.known = FirstPass(document, timeout)
         self.findings: dict[ChainLink, Finding] = {}
         self._spoiled: set[int] = set()  # the lines of wrong links, and of what was drawn from those
+        self._first_with: dict[
+            tuple[int, tuple[str, str]], ChainLink
+        ] = {}  # by the section, and the edit that mends it
         self.confirmer = Confirmer(document, timeout)
 
     def by_itself(self, link: ChainLink) -> LoneVerdict:
@@ -65,7 +68,9 @@ class LinkJudge:
         for count, link in enumerate(rest):
             progress("links judged", len(links) - len(rest) + count, len(links))
             finding = _guarded(lambda link: self._in_context(link, context), link) or Finding("unconfirmed", "")
-            self.findings[link] = replace(finding, reason=finding.reason or _why_open(link))
+            self.findings[link] = self._as_copied(link, finding) or replace(
+                finding, reason=finding.reason or _why_open(link)
+            )
             # A step in the same letters that fails may be a slip that no rule was sure of.
             if finding.status == "wrong" or (
                 link.previous and finding.rule is Rule.NO_SIGN and _keeps_its_letters(link)
@@ -74,6 +79,15 @@ class LinkJudge:
         indices = {link: count for count, link in enumerate(links)}
         for link in links:
             yield self._placed(link, indices[link.previous] if link.previous else None)
+
+    def _as_copied(self, link: ChainLink, finding: Finding) -> Finding | None:
+        """One slip raises one alarm, however far its result is carried."""
+        if finding.status != "wrong" or not finding.suggestion:
+            return None
+        first = self._first_with.setdefault((link.place.section, finding.suggestion), link)
+        if first is link or finding.rule is not Rule.SUBSTITUTION:
+            return None
+        return Finding("unconfirmed", f"has the same slip as line {first.line}", rule=Rule.COPIED)
 
     def _spoil(self, link: ChainLink | None) -> None:
         """With the links before it, since a chain gives its first name the value that it ends in."""
@@ -93,7 +107,13 @@ class LinkJudge:
             for hypothesis in declarations.hypotheses(self.known.terms[link]):
                 assumptions.append(Assumption(hypothesis, declarations.line_of(hypothesis), to_text(hypothesis)))
         read = written and with_constants(written, evident_constants(written, link.constants))
-        is_plain = written and not operations_in(written) and SIGN not in written.free and not link.is_approximate
+        is_plain = (
+            written
+            and link in self.known.terms
+            and not operations_in(written)
+            and SIGN not in written.free
+            and not link.is_approximate
+        )
         return replace(
             finding,
             file=link.source.path,
@@ -114,6 +134,8 @@ class LinkJudge:
         if link.fault or not link.written:
             return Finding("skipped", link.fault or "")
         declarations = link.place.declarations
+        if any(map(is_growth, subterms(link.written))):
+            return self._beside_orders_of_growth(link, declarations.expand(link.written))
         term = self.known.terms[link] = declarations.expand(link.written)
         if link.is_approximate:
             return to_its_digits(link, term, self.document.sorts)
@@ -129,6 +151,16 @@ class LinkJudge:
                 uses_definitions = any(x.value in declarations.definitions for x in link.written.free)
                 return replace(finding, reason=finding.reason + ", with the comments' definitions" * uses_definitions)
         return self._under_comments(link, term, hypotheses) if is_declared else None
+
+    def _beside_orders_of_growth(self, link: ChainLink, term: Term) -> Finding:
+        """A step may carry + O(n) along. If the rest fails, the O(n) may have taken up the difference."""
+        carried = [[x for x in side.args if is_growth(x)] if side.op == "+" else [] for side in term.args]
+        if carried[0] and carried[0] == carried[1] and term.op == "=" and not link.is_approximate:
+            rest = Term("=", *(Term("+", *(x for x in side.args if not is_growth(x)), ZERO) for side in term.args))
+            finding = None if any(map(is_growth, subterms(rest))) else self.confirmer.identity(link, rest)
+            if finding and finding.status == "confirmed":
+                return replace(finding, reason=f"{finding.reason}, beside the same order of growth")
+        return Finding("skipped", "an order of growth is not read")
 
     def _under_comments(self, link: ChainLink, term: Term, hypotheses: Sequence[Term]) -> Finding | None:
         outcome = ask_prover(term, hypotheses, link.constants, self.timeout)
@@ -178,6 +210,8 @@ class LinkJudge:
             return first
         searches = [SlipSearch(link, self.known, context, stated[1])] if stated[1] else []
         searches += [SlipSearch(link, self.known, context, used, certain=False) for _, used in rewritings]
+        means, is_said = context.supposed.means(term)
+        searches += [SlipSearch(link, self.known, context, certain=False, means=means)] if means and is_said else []
         # A line that does not follow from a wrong one may well be the right one.
         searches = [x for x in searches if not self._is_spoiled(equation.assumption for equation in x.used)]
         for search in searches:
@@ -196,6 +230,9 @@ class LinkJudge:
 
     def _by_definitions(self, link: ChainLink, rewritings: Sequence[Rewriting], context: TextContext) -> Finding | None:
         for rewritten, used in rewritings:
+            # |x| <= 1 gives a range, even if x was 0.3 a while ago.
+            if link.op != "=" and not symbols(rewritten) and link.place.count - used[0].order > NEAR:
+                continue
             if finding := None if restates(link, used) else self.confirmer.identity(link, rewritten):
                 finding = self._unless_it_hides_a_slip(link, _with_definitions(finding, used), context)
             if finding and (finding.status == "confirmed" or finding.is_warning):
@@ -207,10 +244,12 @@ class LinkJudge:
         term = self.known.terms[link]
         if not finding or all(x.term.op != "=" for x in finding.assumptions) or operations_in(term):
             return finding
-        repair = SlipSearch(link, self.known, context).hidden_slip()
-        if not repair:
-            return finding
-        reason = f"holds with {listed(finding.assumptions)}, but looks like a slip that this hides"
+        return self._as_a_warning(link, listed(finding.assumptions), context) or finding
+
+    def _as_a_warning(self, link: ChainLink, given: str, context: TextContext) -> Finding | None:
+        if not (repair := SlipSearch(link, self.known, context).hidden_slip()):
+            return None
+        reason = f"holds with {given}, but looks like a slip that this hides"
         return Finding("unconfirmed", reason, suggestion=(repair.old, repair.new), rule=Rule.HIDDEN_SLIP)
 
     def _by_means(self, link: ChainLink, term: Term, context: TextContext) -> Finding | None:
@@ -218,11 +257,14 @@ class LinkJudge:
         finding = self.confirmer.identity(link, substitute(term, means)) if means and is_said else None
         if not finding or finding.status != "confirmed":
             return None
-        return replace(finding, reason="holds with a bar as the mean")
+        return self._as_a_warning(link, "a bar as the mean", context) or replace(
+            finding, reason="holds with a bar as the mean"
+        )
 
 
 def _with_definitions(finding: Finding, used: Sequence[StatedEquation]) -> Finding:
     reason = f"holds with {cited(used)}" + ", numerically" * (finding.evidence == "numerics")
+    reason += ", in the terms shown" * (" terms" in finding.reason)
     return replace(finding, reason=reason, assumptions=tuple(x.assumption for x in used))
 
 

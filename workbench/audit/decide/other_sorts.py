@@ -1,14 +1,16 @@
 """A link is proved of real numbers. Where a letter may be something else, it has to hold of that too."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, product
 from math import prod
 
 from workbench.audit.decide.samples import SIGNED, trials, usual_values
 from workbench.audit.interpret.links import ChainLink
-from workbench.audit.interpret.operations import DERIVATIVES, kind_of, operations_in
+from workbench.audit.interpret.operations import DERIVATIVES, Operation, kind_of, operations_in
 from workbench.audit.interpret.sorts import SortEvidence
-from workbench.audit.interpret.terms import counters, operators_in
+from workbench.audit.interpret.terms import counters, is_special_function, name_of, operators_in, symbols
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import UNIT, Claim, Term, subterms, variable
@@ -16,30 +18,27 @@ from workbench.notation.overloading import applied
 from workbench.prover import decide
 
 MAX_WORDS = 2_000  # products of matrices in a link, once it is multiplied out
-_FIELD = {
-    "=",
-    "num",
-    "int",
-    "real",
-    "+",
-    "*",
-    "neg",
-    "/",
-    "sum",
-    "prod",
-    "call",
-}  # what means the same of complex numbers
+_FIELD = ("=", "num", "int", "real", "+", "*", "neg", "/", "sum", "prod", "call")
+_WITHOUT_BRANCHES = ("pi", "e", "e^", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "factorial", "binomial")
+_INDEX = re.compile(r"bound \d+")  # of a series
 _SIZE = variable("the size", integer=True)
 
 
-def doubt(link: ChainLink, term: Term, evidence: str | None, sorts: SortEvidence, timeout: float) -> str | None:
+def doubt(
+    link: ChainLink, term: Term, given: Sequence[Term], evidence: str | None, sorts: SortEvidence, timeout: float
+) -> str | None:
     """Why a link that holds of real numbers may not hold as it was meant."""
     declarations, place = link.place.declarations, link.place.count
     may_be_in_a_group = operators_in(term) <= {"=", "*", "^", "neg", "num", "int", "real"}
+    # The X_i of a sum, beside their mean, are observations.
+    families = {name_of(x) for x in symbols(term) if x.op == "call"}
+    sample = {x for stem in families if variable(f"{stem}bar", False) in term.free for x in (stem, f"{stem}bar")}
 
     def may_be_matrix(name: str) -> bool:
         if name in declarations.numbers or name in declarations.sorts:
             return declarations.sorts.get(name) == "matrices"
+        if (name == "I" and sorts.has_identity) or (name in sample and not sorts.shown(name.partition("_")[0], place)):
+            return False
         return sorts.may_be_matrix(name, place) or (may_be_in_a_group and sorts.usage.is_in_a_named_set(name, place))
 
     has_dot = any(token.text == "*" for tokens in link.tokens for token in tokens)
@@ -47,7 +46,11 @@ def doubt(link: ChainLink, term: Term, evidence: str | None, sorts: SortEvidence
     if has_dot and _multiplies_two(term, vectors):  # · and × are read alike, and neither is associative
         return f"holds for numbers, but {_listed(vectors(term))} may be vectors"
     matrices = _Names(may_be_matrix)
-    if not _holds_of_matrices(term, matrices, timeout / 4) or _needs_to_commute_with_its_slope(link, term, matrices):
+    # AB = C says nothing of BA, so the order of factors shows something only of an identity.
+    is_in_order = not any(map(matrices, given)) and _keeps_their_order(term, matrices)
+    if not (is_in_order or _holds_of_matrices(term, matrices, timeout / 4)) or _needs_to_commute_with_its_slope(
+        link, term, matrices
+    ):
         return f"holds for numbers, but {_listed(matrices(term))} may be matrices"
     for part in subterms(link.written or term):  # which side a factor ends on, and whether it is transposed
         by = matrices(part.args[0]) if kind_of(part) in DERIVATIVES else set()
@@ -69,16 +72,26 @@ def _holds_of_complex(link: ChainLink, term: Term, names: set[str], timeout: flo
     """Bars, roots and logarithms are what tells complex numbers from real ones, so the sides are tried at some."""
     if term.op != "=":  # they have no order, and equations have more roots among them
         return False
+    if operations_in(term) <= {Operation.SERIES, Operation.COMPLEX} and all(map(_is_analytic, subterms(term))):
+        return True  # by the identity theorem
     if operations_in(term):  # numerics take all letters but i for real
         return False
-    if operators_in(term) <= _FIELD:
-        return True
     from workbench.audit.decide.by_sympy import agree_if_complex
 
     points = [
         trial.point for trial in trials(term, usual_values(link.constants), each=1) if trial.point.family != SIGNED
     ]
     return bool(points) and all(agree_if_complex(term, names, point, timeout) for point in points)
+
+
+def _is_analytic(term: Term) -> bool:
+    """Whether its operator means the same of complex numbers. A power has branches, unless it is whole or one of e."""
+    if term.op != "^":
+        return term.op in _FIELD + _WITHOUT_BRANCHES
+    base, exponent = term.args
+    parts = [part for part in subterms(exponent) if part.op not in ("+", "*", "neg", "int")]
+    is_whole = all((x.op == "num" and x.value.denominator == 1) or _INDEX.fullmatch(str(x.value)) for x in parts)
+    return is_whole or (base.op == "real" and base.value == "e")
 
 
 class _Names:
@@ -109,7 +122,12 @@ def _multiplies_two(term: Term, names: _Names) -> bool:
 
 def _needs_to_commute_with_its_slope(link: ChainLink, reduced: Term, matrices: _Names) -> bool:
     """The slope of A^2 is A A' + A' A, which the chain rule has written as 2 A A'."""
-    derivatives = (part for part in subterms(link.written or reduced) if kind_of(part) in DERIVATIVES)
+    written = link.written or reduced
+    if Operation.DOTS in operations_in(written):  # a power series is compared by its derivatives
+        return any(
+            len(matrices(part)) > 1 for part in subterms(written) if part.op in ("^", "/") or is_special_function(part)
+        )
+    derivatives = (part for part in subterms(written) if kind_of(part) in DERIVATIVES)
     powers = (part for part in subterms(*derivatives) if part.op in ("^", "exp"))
     return any(f"{name}'" in matrices(reduced) for power in powers for name in matrices(power))
 
@@ -126,6 +144,32 @@ def _holds_of_matrices(link: Term, matrices: _Names, timeout: float) -> bool:
         if sum(map(_count_words, goal.args)) <= MAX_WORDS:
             return decide(Claim((Term(">=", _SIZE, UNIT),), goal), timeout, example=False).verdict == "proved"
     return False
+
+
+def _keeps_their_order(link: Term, matrices: _Names) -> bool:
+    """Whether it is an equation in which no factors change places."""
+    with suppress(Undecided):
+        words = _words(link.args[0], matrices) | _words(link.args[1], matrices)
+        return link.op == "=" and len(set(map(frozenset, words))) == len(words)
+    return False
+
+
+def _words(term: Term, matrices: _Names) -> set[tuple[str, ...]]:
+    """The products of matrices that it multiplies out to. Raises Undecided unless it is linear in each."""
+    if not matrices(term) or term.op in ("real", "call"):
+        if kind_of(term) or any(map(matrices, term.args)):
+            raise Undecided("a function of a matrix")
+        return {tuple(matrices(term))}
+    parts = [_words(arg, matrices) for arg in term.args]
+    if term.op in ("+", "neg"):
+        return set[tuple[str, ...]]().union(*parts)
+    if term.op == "sum" or (term.op == "/" and not matrices(term.args[1])):
+        return parts[-1 if term.op == "sum" else 0]
+    if term.op == "*" and prod(map(len, parts)) <= MAX_WORDS:
+        words = {tuple(chain(*factors)) for factors in product(*parts)}
+        if all(len(set(word)) == len(word) for word in words):
+            return words
+    raise Undecided("it is not linear in each matrix")
 
 
 def _count_words(term: Term) -> int:

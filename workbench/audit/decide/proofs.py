@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from workbench.audit.interpret.operations import opaque_call
-from workbench.audit.interpret.terms import counts_in, evident_constants, rebuilt, with_constants
+from workbench.audit.interpret.terms import counters, evident_constants, rebuilt, with_constants
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.domains import definedness, domain
 from workbench.kernel.numbers import Undecided
@@ -53,7 +53,7 @@ def ranges_in_order(link: Term) -> list[Term]:
 
 
 def _claim(link: Term, hypotheses: Sequence[Term], goal: Term, constants: Collection[str]) -> Claim:
-    whole = {x: variable(x.value, integer=True) for x in counts_in(link) if x.op == "real"}
+    whole = {x: variable(x.value, integer=True) for x in link.free if x.op == "real" and x.value in counters(link)}
     evident = evident_constants(link, constants)
     variables = {x.value for formula in (*hypotheses, goal) for x in formula.free}
 

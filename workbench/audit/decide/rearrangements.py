@@ -12,7 +12,9 @@ from workbench.audit.reduce.steps import Reduction
 from workbench.kernel.terms import Term
 
 
-def mended_to_follow(link: ChainLink, term: Term, other: ChainLink, above: Term, reduction: Reduction, timeout: float) -> Repair | None:
+def mended_to_follow(
+    link: ChainLink, term: Term, other: ChainLink, above: Term, reduction: Reduction, timeout: float
+) -> Repair | None:
     """The small edit that makes it hold wherever the line above does, unless the two may be a system."""
     written, term, above = above, reduction.of(term), reduction.of(above)
     formula, unknowns = link.place.formula, symbols(above)

@@ -15,6 +15,7 @@ from workbench.audit.reduce.expectations import over_outcomes
 from workbench.audit.reduce.matrices import in_entries
 from workbench.audit.reduce.numerics import COMPUTED, can_compute
 from workbench.audit.reduce.steps import UNCHANGED, Reduction, weight
+from workbench.audit.reduce.transforms import transformed
 from workbench.kernel.terms import UNIT, Term, substitute, subterms, variable
 from workbench.notation import NotationError
 
@@ -30,13 +31,15 @@ def reductions(link: ChainLink, term: Term, sorts: SortEvidence) -> Iterator[Red
             return "matrix" if declared.sorts.get(name) == "matrices" else "number"
         return sorts.shown(name, place)
 
-    steps: list[Step] = [partial(_with_imaginary_unit, link=link, sorts=sorts)]
+    steps: list[Step] = [partial(_with_identity, shown=shown)] if sorts.has_identity else []
+    steps.append(partial(_with_imaginary_unit, link=link, sorts=sorts))
     if operations_in(term) or SIGN in term.free:
         if term.args[0].boolean:
             return
         entries = partial(in_entries, shown=shown, is_symmetric=sorts.symmetric.__contains__)
         steps = [
             partial(without_dots, agree=_agree),
+            transformed,
             with_its_antiderivative,
             worked_out,
             compared,
@@ -84,6 +87,15 @@ def _each_sign(link: Term) -> Iterator[Reduction]:
 
         yield Reduction(matched, "each sign in turn", refutes=all(SIGN in side.free for side in link.args))
         yield Reduction(lambda side: Term("max", *both(side)), "the signs matched otherwise", confirms=False)
+
+
+def _with_identity(link: Term, shown: Callable[[str], Sort | None]) -> Iterator[Reduction]:
+    """Beside a letter that is shown to be a matrix, I is the identity."""
+    yield UNCHANGED
+    unit = variable("I", integer=False)
+    has_a_matrix = any(shown(x.value) == "matrix" for x in link.free - {unit})
+    if link.op == "=" and unit in link.free and shown("I") != "number" and has_a_matrix:
+        yield Reduction(lambda side: substitute(side, {unit: UNIT}), "I as the identity", refutes=False)
 
 
 def _with_imaginary_unit(term: Term, link: ChainLink, sorts: SortEvidence) -> Iterator[Reduction]:

@@ -85,8 +85,7 @@ class RepairSearch:
     def repair(self, sides: Sequence[int], changes_letters: bool) -> Repair | None:
         of_letters = [self._slips, self._subscripts, self._factors]
         ways = [self._signs, self._numbers, self._powers, self._bounds, self._confusions, self._repeated]
-        ways += [self._brackets, self._multiples]
-        for way in ways + of_letters * changes_letters:
+        for way in [*ways, self._multiples, *of_letters * changes_letters, self._brackets]:
             for edit in (edit for side in sides for edit in way(side)):
                 if self.point is None or not self._at_point or process_time() > self.deadline:
                     return None

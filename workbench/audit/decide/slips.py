@@ -1,6 +1,6 @@
 """A link that fails is wrong only if it was meant to hold for all values, and nothing in the document explains it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -73,18 +73,21 @@ class SlipSearch:
         context: TextContext,
         used: Sequence[StatedEquation] = (),
         certain: bool = True,
+        means: Mapping[Term, Term] | None = None,
     ) -> None:
+        self.means = means or {}
         self.link, self.used, self.known, self.context, self.certain = link, used, known, context, certain
         self.reduction = UNCHANGED
         self.stated = self.term = self._expand(known.terms[link])  # `term` is reduced, once it is examined
         self.hypotheses = link.place.declarations.hypotheses(self.term)
-        self.refutation = None if used else known.refuted.get(link)
+        self.refutation = None if used or means else known.refuted.get(link)
         self.fixed = usual_values(link.constants)
 
     def _expand(self, term: Term) -> Term:
         term = self.link.place.declarations.expand(term)
         for equation in self.used:
             term = rewritten(term, equation)
+        term = substitute(term, self.means)
         return self.reduction.of(term) if term.op == "=" else self.reduction.side(term)
 
     def finding(self) -> Finding | None:
@@ -257,11 +260,10 @@ class SlipSearch:
         is_plain = not any(is_weight(x.value) for x in term.free)
         has_values = not term.args[0].boolean
         left, right = (_shown(side, point) or "undefined" for side in term.args) if has_values else ("", "")
+        given = f"with {cited(self.used)}" if self.used else "with a bar as the mean" if self.means else ""
         return Finding(
             "wrong",
-            ", ".join(
-                filter(None, (reason + part, self.reduction.words, f"with {cited(self.used)}" * bool(self.used)))
-            ),
+            ", ".join(filter(None, (reason + part, self.reduction.words, given))),
             line=self.link.source.line(repair.offset) if repair else 0,
             witness=dict(sorted(witness.items())),
             values=(left, right) if has_values else None,

@@ -12,6 +12,7 @@ _TEMPLATES = {
     Operation.ANTIDERIVATIVE: r"\int {body} \, d{0}",
     Operation.LIMIT: r"\lim_{{{0} \to {1}{side}}} {body}",
     Operation.SERIES: r"\sum_{{{0} = {1}}}^{{\infty}} {body}",
+    Operation.INVERSE_LAPLACE: r"\mathcal{{L}}^{{-1}}\{{{2}\}}",
     Operation.AT: r"\left[{2}\right]_{{{0} = {1}}}",
     Operation.DERIVATIVE: r"\frac{{d}}{{d{0}}} {operand}",
     Operation.PARTIAL: r"\frac{{\partial}}{{\partial {0}}} {operand}",
@@ -25,7 +26,10 @@ _TEMPLATES = {
     Operation.COVARIANCE: r"\mathrm{{Cov}}({0}, {1})",
     Operation.DOTS: r"\cdots",
 }
-_OPEN_ENDED = (CALCULUS | {Operation.DET}) - {Operation.AT}  # what follows one would seem to stand under it
+_OPEN_ENDED = (CALCULUS | {Operation.DET}) - {
+    Operation.AT,
+    Operation.INVERSE_LAPLACE,
+}  # what follows one would seem to stand under it
 
 
 def typeset(term: Term) -> str | None:

@@ -59,12 +59,13 @@ def gives_a_reason(row: list[Piece], clauses: Sequence[Clause]) -> bool:
     if any(lexeme.text in _REASONS for piece in row for lexeme in piece.lexemes):
         return True
     # A short statement later in a row, such as "x > 0", is a condition on the first.
-    statements = [pieces for clause in clauses if (pieces := visible(clause.pieces))]
-    return any(len(pieces) < _SHORT and not any(map(_is_a_matrix, pieces)) for pieces in statements[1:])
+    lengths = [length for clause in clauses if (length := sum(map(_length, visible(clause.pieces))))]
+    return any(length < _SHORT for length in lengths[1:])
 
 
-def _is_a_matrix(piece: Piece) -> bool:
-    return piece.symbol.endswith("matrix}")
+def _length(piece: Piece) -> int:
+    """In symbols. A text counts as one."""
+    return 1 if piece.words else max(1, sum(lexeme.text not in (" ", "{", "}") for lexeme in piece.lexemes))
 
 
 class _Surroundings(NamedTuple):
@@ -86,7 +87,9 @@ def _clauses(pieces: list[Piece]) -> list[Clause]:
             continue
         adjacent = pieces[index + 1].symbol if index + 1 < len(pieces) else ""
         around = _Surroundings(before, next(following, Piece("", ())).symbol, adjacent, is_set_off)
-        is_leading_on = piece.symbol in _THIN_ARROWS and _is_equation(clauses[-1].pieces) and _is_equation(pieces[index:])
+        is_leading_on = (
+            piece.symbol in _THIN_ARROWS and _is_equation(clauses[-1].pieces) and _is_equation(pieces[index:])
+        )
         if not depth and (joint := COMMA if is_leading_on else _joint(piece, around)):
             _begin(clauses, joint)
             before = ""

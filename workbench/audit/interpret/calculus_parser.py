@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import pairwise
 
-from workbench.audit.interpret.notations import LABELS
+from workbench.audit.interpret.notations import LABELS, side_tokens
 from workbench.audit.interpret.operations import (
+    FREQUENCY,
     INFINITY,
+    TIME,
     Operation,
     kind_of,
+    laplace_transform,
     likeliest_variable,
     opaque_call,
     operation,
@@ -16,14 +19,15 @@ from workbench.audit.interpret.operations import (
     unbound,
 )
 from workbench.audit.interpret.parser import DocumentParser
-from workbench.audit.interpret.terms import symbols
+from workbench.audit.interpret.terms import operators_in, symbols
 from workbench.kernel.terms import Term, minus, substitute, variable
 from workbench.notation.grammar import SUM
 from workbench.notation.latex_forms import BRACKETS
-from workbench.notation.latex_tokens import EVALUATED
+from workbench.notation.latex_tokens import EVALUATED, lex
 from workbench.notation.tokens import Token
 
 _OPENING, _CLOSING = (*BRACKETS, "{"), (*BRACKETS.values(), "}")
+_TO_INFINITY = side_tokens(lex(r"^{\infty}"))[:-1]
 _SIDES = {LABELS[sign]: sign for sign in "+-"}
 
 
@@ -129,6 +133,20 @@ class CalculusParser(DocumentParser):
         end = self._closing(index - 1) if self.tokens[index - 1].text == "{" else None
         return end is not None and self.tokens[end + 2].text == "d"
 
+    def _call_or_variable(self, name: Token, letter: Token) -> Term:
+        """A script L before curly brackets is Laplace's transform, if its letters are the customary t and s."""
+        brackets = self.ahead(len(raised) + 3 if (raised := self._script("^")) else 0).text
+        term = super()._call_or_variable(name, letter)
+        if name.text != "ℒ" or brackets != r"\{" or len(term.args) != 1 or name.text in self.declared.functions:
+            return term
+        body, free = term.args[0], unbound(term.args[0])
+        is_two_sided = "abs" in operators_in(body)
+        if not raised and FREQUENCY not in free and (TIME in free or not free) and not is_two_sided:
+            return laplace_transform(body)
+        if [token.text for token in raised] == ["-", "1"] and FREQUENCY in free and TIME not in free:
+            return operation(Operation.INVERSE_LAPLACE, FREQUENCY, TIME, body)
+        return term
+
     # Limits and sums
 
     def _limit(self, sign: Token) -> Term:
@@ -183,17 +201,18 @@ class CalculusParser(DocumentParser):
         """From n >= 0 is from n = 0 to infinity."""
         end, at = self.position + len(script) + 3, script[-1]
         self.tokens[self.position + 3] = script[1]._replace(text="=")
-        top = [("symbol", "^"), ("symbol", "{"), ("name", r"\infty"), ("symbol", "}")]
-        self.tokens[end:end] = [at._replace(kind=kind, text=text) for kind, text in top]
+        self.tokens[end:end] = [x._replace(start=at.start, end=at.end) for x in _TO_INFINITY]
 
-    def _over_cycle(self, sign: Token, script: Sequence[Token]) -> Term:
+    def _over_cycle(self, sign: Token, script: list[Token]) -> Term:
         """Of a, b and c, or of x, y and z. Any other letter may be part of the cycle, or depend on it."""
         self._pass_script(script)
-        body = self._product()
+        summands = [self._product()]
+        while self.reading.reach > 0 and self.next.text in ("+", "-") and self.ahead(1).text != sign.text:
+            summands.append(self._product())
+        body = Term("+", *summands) if summands[1:] else summands[0]
         names = {x.value for x in symbols(body)}
         cycle = next((cycle for cycle in ("abc", "xyz") if names <= set(cycle)), None)
-        letters = {token.text for token in self.tokens}
-        if not cycle or script[0].text[0] == "s" or not letters.isdisjoint("dw") or operations_in(body):
+        if not cycle or script[0].text[0] == "s" or operations_in(body):
             raise self.error("a cyclic sum is read only of a, b and c, or of x, y and z", sign)
         xs = [variable(name, name in self.declared.integers) for name in cycle]
         turns = (substitute(body, dict(zip(xs, xs[k:] + xs[:k], strict=True))) for k in range(3))

@@ -84,6 +84,10 @@ class ChainLink:
         return {token.text for tokens in self.tokens for token in tokens if is_undefined_command(token)}
 
     @property
+    def is_cyclic(self) -> bool:
+        return any("cyc" in "".join(lexeme.text for lexeme in side) for side in self.sides)
+
+    @property
     def constants(self) -> list[str]:
         """e and π, unless a comment has declared them as variables."""
         return [name for name in CONSTANTS if name not in self.place.declarations.numbers]
@@ -192,6 +196,8 @@ class Document:
             link.fault = f"{link.op} is not an exact relation"
         if not link.fault and not all(link.sides):
             link.fault = "one side is missing"
+        if not link.fault and link.is_cyclic and self.sorts.usage.has_a_fourth_letter(link.place.count):
+            link.fault = "a cyclic sum is read only of three letters"
         if link.fault:
             return
         try:

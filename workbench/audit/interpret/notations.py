@@ -14,6 +14,7 @@ READ_AS_NAMES = commands("int lim to rightarrow infty mp") | {"∫", "∞"} | OF
 LABELS = {"+": "⁺", "-": "⁻", "*": "﹡"}  # what a sign becomes when it is all of a script
 
 _PERCENT = r"\%"
+_AFTER_A_NUMBER = ("", "*", "/", ")", "}")
 _WORDS = ("Var", "Cov")
 _BARS = commands("bar overline")
 _VECTORS = commands("vec mathbf boldsymbol bm")
@@ -34,8 +35,10 @@ def _joined(tokens: Sequence[Token]) -> list[Token]:
     for token, following in zip(tokens, [*tokens[1:], tokens[-1]], strict=True):
         word = "".join(x.text for x in result[-2:]) + token.text
         if token.text == _PERCENT:
-            if not result or result[-1].kind != "number" or following.kind in ("number", "name"):
-                raise NotationError(f"'{_PERCENT}' is read only at the end of a number")
+            # It may be a remainder, or the rise in 200 + 10%.
+            is_added = len(result) > 2 and result[-2].text in ("+", "-")
+            if not result or result[-1].kind != "number" or following.text not in _AFTER_A_NUMBER or is_added:
+                raise NotationError(f"'{_PERCENT}' is read only at the end of a number that is not added")
             result[-1] = result[-1]._replace(text=f"{Decimal(result[-1].text + 'e-2'):f}", end=token.end)
         elif word in _WORDS and following.text in ("(", "[") and len(token.text) == 1 == len(result[-1].text):
             result[-2:] = [result[-2]._replace(text=word, end=token.end)]

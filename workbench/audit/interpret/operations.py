@@ -7,7 +7,7 @@ term. `reduce` turns a link that has some into one that has none.
 from enum import StrEnum
 from functools import cache
 
-from workbench.kernel.terms import TRUE, Definition, Term, subterms, variable
+from workbench.kernel.terms import TRUE, ZERO, Definition, Term, subterms, variable
 
 
 class Operation(StrEnum):
@@ -16,6 +16,7 @@ class Operation(StrEnum):
     LIMIT = "limit"  # (x, point, body), with the label "+" or "-" if it is from one side
     SERIES = "series"  # (k, first, body)
     OVER_SET = "over"  # (x, body): a sum or an integral whose range is known by its label alone
+    INVERSE_LAPLACE = "inverse-laplace"  # (s, t, body)
     AT = "at"  # (x, value, body)
     ANTIDERIVATIVE = "antiderivative"  # (x, body)
     DERIVATIVE = "derivative"  # (x, body)
@@ -36,7 +37,7 @@ class Operation(StrEnum):
     COMPLEX = "complex"  # (i, body): the body's value with i as the imaginary unit
 
 
-CLOSED = (Operation.INTEGRAL, Operation.LIMIT, Operation.SERIES, Operation.OVER_SET, Operation.AT, Operation.COMPLEX)
+CLOSED = tuple(map(Operation, ("integral", "limit", "series", "over", "inverse-laplace", "at", "complex")))
 DERIVATIVES = (Operation.DERIVATIVE, Operation.PARTIAL)
 CALCULUS = frozenset((*CLOSED, *DERIVATIVES, Operation.ANTIDERIVATIVE)) - {Operation.COMPLEX}
 OF_MATRICES = frozenset(map(Operation, ("matrix", "transpose", "norm", "inner", "det", "tr")))
@@ -44,6 +45,7 @@ MOMENTS = frozenset((Operation.MEAN, Operation.VARIANCE, Operation.COVARIANCE))
 
 INFINITY = variable("∞", integer=False)
 SIGN = variable("±", integer=False)  # 1 or -1
+TIME, FREQUENCY = (variable(name, integer=False) for name in "ts")  # of a Laplace transform
 
 
 @cache
@@ -60,10 +62,20 @@ def operation(kind: Operation, *arguments: Term, label: str = "") -> Term:
     return opaque_call(f"\0{kind} {label}", *arguments)
 
 
+def laplace_transform(body: Term) -> Term:
+    damping = Term("^", variable("e", integer=False), Term("*", Term("neg", FREQUENCY), TIME))
+    return operation(Operation.INTEGRAL, TIME, ZERO, INFINITY, Term("*", damping, body))
+
+
 def kind_of(term: Term) -> Operation | None:
     if term.op == "call" and term.value.name[0] == "\0":
         return Operation(term.value.name[1:].partition(" ")[0])
     return None
+
+
+def is_growth(term: Term) -> bool:
+    """Whether it is O(n) or the like, which is no one function."""
+    return term.op == "call" and term.value.name.startswith("order ")
 
 
 def label_of(term: Term) -> str:

@@ -112,6 +112,8 @@ class DocumentParser(LatexParser):
 
     def _is_label(self, base: Term, superscript: str) -> bool:
         is_symbol = base.op in ("real", "int", "call") and base.value != "e"
+        if superscript == "0" and any(token.text == r"\dots" for token in self.tokens):  # the first of several powers
+            return False
         return is_symbol and bool(re.fullmatch(r"0|\(\w+([-+]\d)?\)|\[.*\]", superscript))
 
     def _refuse_differential(self, letter: Token) -> None:
@@ -162,7 +164,7 @@ class DocumentParser(LatexParser):
         self._pass_script(raised)
         if self.next.text in BRACKETS and name.text not in self.bound and self._is_function(name.text):
             if letter.text in ("O", "o", "Θ", "Ω", "𝒪"):
-                raise self.error("an order of growth is not read", letter)
+                return opaque_call(f"order {name.text}", *self._listed(name))
             if not raised:
                 return self._event(name) or self._applied(name)
             # f^2(x) may be a power, an iterate or a derivative, so it is a function of its own.

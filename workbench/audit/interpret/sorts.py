@@ -24,6 +24,8 @@ _SIGNS_OF_A_MATRIX = re.compile(
 _CALLED_A_MATRIX = re.compile(
     r"\b(matri(?:x|ces)|vectors?|operators?|quaternions?|tensors?|permutations?)(?:[\s,~]|and|§)*$", re.I
 )
+_ARGUMENTS_AND_ENTRIES = re.compile(r"(?<=[A-Za-z}'])\([a-z]\)|\\begin\{\w*matrix\}[^A-Z]*?\\end\{\w*\}")
+_MARKED_VECTOR = re.compile(r"\\(vec|mathbf|boldsymbol|bm)")
 _IS = r"(?:[\s,]|and|\$[^$]*\$)*(?:is|are|be)\b"
 _SAID_TO_BE = _IS + r"[^.;]{0,50}?\b"
 _SAID_TO_BE_A_MATRIX = re.compile(_SAID_TO_BE + r"(matri(x|ces)|vectors?|operators?)\b")
@@ -45,6 +47,7 @@ _IN_THE_COMPLEX_PLANE = re.compile(r"\\in(?:\\mathbb\{?C\}?|\\CC?\b)")
 _CALLED_COMPLEX = re.compile(r"\b(complex|imaginary)( (numbers?|variables?|units?))?(?:[\s,~]|and|§)*$", re.I)
 _SAID_TO_BE_COMPLEX = re.compile(_SAID_TO_BE + r"(complex|imaginary)\b")
 _COMPLEX_NUMBERS = re.compile(r"complex (number|plane|variable)|imaginary (unit|part)|\\mathbb\s*\{?C\b")
+_IDENTITY = re.compile(r"\b(identity|unit matri)", re.I)
 _OPERATOR = re.compile(r"_hat|^σ_[xyz]$")  # as physicists write them
 _NONCOMMUTATIVE = re.compile(
     r"non-?commut|non-?abelian|quaternion|commutator|Lie algebra|\b(?:a|the) (?:group|ring) \$", re.I
@@ -60,6 +63,7 @@ class SortEvidence:
         self._signs: dict[str, list[tuple[int, Sort]]] = defaultdict(list)
         self._complex, self.symmetric, self.random = set(IMAGINARY_UNITS), set[str](), set[str]()
         self._general: set[str] = set()
+        self._is_identity: list[bool] = []  # for each place where I is spoken of
         self.usage = LetterUsage()
         self.depends_on: dict[str, set[str]] = defaultdict(set)
         self.has_complex = any(map(_COMPLEX_NUMBERS.search, texts))
@@ -73,7 +77,7 @@ class SortEvidence:
         for name in _SIGNS_OF_A_MATRIX.findall(latex):
             self._signs[re.sub("[{}]", "", name)].append((place, "matrix"))
         if called := _CALLED_A_MATRIX.search(before) or _SAID_TO_BE_A_MATRIX.match(formula.after):
-            for name in subjects:
+            for name in _whole_objects(re.split(r"=|\\in", latex)[0]):
                 self._signs[name].append((place, "vector" if called[1].lower().startswith("vector") else "matrix"))
         if _CALLED_SYMMETRIC.search(before) or _SAID_TO_BE_SYMMETRIC.match(formula.after):
             self.symmetric.update(subjects if _LIST_OF_NAMES.match(latex) else ())
@@ -81,6 +85,8 @@ class SortEvidence:
             self._general.update(subjects)
         if _CALLED_RANDOM.search(before) or _SAID_TO_BE_RANDOM.match(formula.after):
             self.random.update(subjects if _LIST_OF_NAMES.match(latex) else ())
+        if latex == "I":
+            self._is_identity.append(bool(_IDENTITY.search(before + formula.after[:60])))
         if depends := _DEPENDS.match(formula.after):
             self.depends_on[latex].add(depends[1])
         is_called = _CALLED_COMPLEX.search(before) or _SAID_TO_BE_COMPLEX.match(formula.after)
@@ -96,6 +102,11 @@ class SortEvidence:
         self.symmetric -= self._general  # the letter has both uses
         for signs in self._signs.values():
             signs.sort(key=lambda sign: (sign[0], sign[1] != "number", sign[1]))
+
+    @property
+    def has_identity(self) -> bool:
+        """Whether I may be taken for it: the text calls it so, or never explains it."""
+        return any(self._is_identity) or not self._is_identity
 
     def shown(self, name: str, place: int) -> Sort | None:
         if "BOLD" in unicodedata.name(name[0], "") or "_vec" in name:
@@ -129,6 +140,12 @@ class SortEvidence:
 
 def _names_in(latex: str) -> list[str]:
     return [re.sub("[{}]", "", name) for name in re.findall(_NAME, latex)]
+
+
+def _whole_objects(latex: str) -> list[str]:
+    r"""What "the matrix" or "the vector" before it speaks of: not the t of A(t), entries, or the a of a\vec v."""
+    names = _names_in(_ARGUMENTS_AND_ENTRIES.sub("", latex))
+    return [name for name in names if name[0].isupper()] if _MARKED_VECTOR.search(latex) else names
 
 
 def _numbers(link: Term) -> Iterator[str]:

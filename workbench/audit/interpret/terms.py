@@ -12,6 +12,7 @@ from workbench.notation.spellings import ROWS
 _FUNCTIONS = {row.op for row in ROWS if not (row.reserved or row.needs or OPERATORS[row.op].binds) and row.arity[0]}
 DISCRETE = frozenset(op for op in _FUNCTIONS if OPERATORS[op].integer or OPERATORS[op].result != NUMBER)
 ELEMENTARY = frozenset(_FUNCTIONS - DISCRETE)
+PIECEWISE = ("min", "max", "if", "floor", "ceil", "mod", "abs")
 CIRCULAR = ("sin", "cos", "tan")
 # In a link these are variables, since a document may give them a definition. Failing one, they have their usual values.
 CONSTANTS = {"e": Term("e"), "π": Term("pi")}

@@ -24,6 +24,7 @@ _DOTTED = re.compile(rf"\\dd?ot \{{?({_LETTER})")
 _PRIMED = re.compile(rf"{_NAME}'")
 _RANDOM = re.compile(rf"^{_LIST}\\sim |(?:E|Var)\}}?[(\[]({_LETTER})(?:\^2)?[)\]]")
 _COMPLEX = re.compile(rf"^({_LETTER})=.*(?:[-+]i(?:{_LETTER}|\\)|e\^\{{-?i)|(?:Re|Im)[ }}]\(?({_LETTER})")
+_FOURTH = re.compile(r"c[,+]d|z[,+][wt]|abcd")
 _IN_A_NAMED_SET = re.compile(rf"^{_LIST}\\in [A-Z]")
 
 
@@ -38,6 +39,7 @@ class LetterUsage:
         signs += _LEIBNIZ.findall(latex)
         signs += [(name, "t") for name in _DOTTED.findall(latex)]
         signs += [(name, ANY_VARIABLE) for name in _PRIMED.findall(latex)]
+        signs += [("", "fourth")] * bool(_FOURTH.search(latex))
         for role, pattern in (("random", _RANDOM), ("complex", _COMPLEX), ("member", _IN_A_NAMED_SET)):
             signs += [
                 (name, role) for found in pattern.finditer(latex) for name in found[found.lastindex or 0].split(",")
@@ -57,6 +59,10 @@ class LetterUsage:
 
     def is_complex(self, name: str, place: int) -> bool:
         return self._shows(name, "complex", place)
+
+    def has_a_fourth_letter(self, place: int) -> bool:
+        """After a, b and c, or after x, y and z."""
+        return self._shows("", "fourth", place)
 
     def is_in_a_named_set(self, name: str, place: int) -> bool:
         """Such as G, which may be a group."""

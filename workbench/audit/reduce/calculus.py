@@ -83,7 +83,7 @@ def _readings(link: Term) -> Iterator[tuple[frozenset[Term], str]]:
     if operations_in(link) & {Operation.DERIVATIVE, Operation.ANTIDERIVATIVE}:
         usual |= {x for x in letters if (x.value[0] in _COORDINATES and "_0" not in x.value) or "_dot" in x.value}
     elif Operation.PARTIAL not in operations_in(link):  # what also stands outside an integral is constant in it
-        outside = rebuilt(link, lambda part: INFINITY if kind_of(part) else part).free
+        outside = rebuilt(link, lambda part: Term("+", ZERO, ZERO, *part.args[1:-1]) if kind_of(part) else part).free
         usual = (usual | {x for x in letters if x.value[0] in _COORDINATES}) - outside
     limits = {part.args[0] for part in parts if kind_of(part) is Operation.LIMIT}
     customary = shown | (usual - variables - limits)
@@ -216,6 +216,8 @@ def compared(link: Term) -> Iterator[Reduction]:
     left, right = (set(_ranges(side, "")) for side in link.args)
     if left == right and link.op == "=" and not any(map(may_diverge, parts)):
         yield Reduction(partial(_insides, path=""), "comparing what is inside", refutes=False)
+        if any(kind_of(inner) in _BINDING for part in parts for inner in subterms(part.args[-1])):
+            yield Reduction(_insides_in_either_order, "two operations exchanged", confirms=False)
     if can_compute(link):
         yield UNCHANGED
 
@@ -277,6 +279,13 @@ def _insides(term: Term, path: str) -> Term:
     if (place := _linear_place(term)) is not None:
         return Term(term.op, *term.args[:place], _insides(term.args[place], path), *term.args[place + 1 :])
     return _as_unknowns(term)
+
+
+def _insides_in_either_order(side: Term) -> Term:
+    inside = _insides(side, "")
+    points = {x.value: x for x in inside.free if x.value[0] in "ξκ"}
+    pairs = [(x, points[f"{name}'"]) for name, x in points.items() if len(name) == 1 and f"{name}'" in points]
+    return Term("+", inside, substitute(inside, {a: b for pair in pairs for a, b in (pair, pair[::-1])}))
 
 
 def _as_unknowns(term: Term) -> Term:

@@ -5,8 +5,9 @@ from functools import partial
 
 from workbench.audit.interpret.operations import Operation, kind_of, operation, operations_in
 from workbench.audit.interpret.terms import name_of, rebuilt, symbols
-from workbench.audit.reduce.steps import UNCHANGED, Irreducible, Reduction
-from workbench.kernel.terms import Term, number, renamed, substitute, subterms, variable
+from workbench.audit.reduce.power_series import by_coefficients
+from workbench.audit.reduce.steps import UNCHANGED, Irreducible, Reduction, weight
+from workbench.kernel.terms import ZERO, Term, number, renamed, substitute, subterms, variable
 
 FIRST_INDICES = (1, 0, 2, 3, -1)
 _DOTS = operation(Operation.DOTS)
@@ -22,8 +23,36 @@ def without_dots(link: Term, agree: Agree) -> Iterator[Reduction]:
     if len(endless) == 1 and link.op == "=" and any(kind_of(side) is Operation.SERIES for side in link.args):
         count = len(endless[0].args) - 1
         yield Reduction(partial(_first_terms, count=count), f"comparing the first {count} terms", refutes=False)
+    elif link.op == "=" and None not in (ends := set(map(_ending, link.args))):
+        if len(ends) == 1:
+            yield Reduction(partial(rebuilt, change=_term_by_term), "comparing the terms shown", refutes=False)
+    elif len(endless) == 1 and link.op == "=":
+        function = link.args[link.args[0] is endless[0]]
+        if coefficients := by_coefficients(endless[0].args[:-1], function):
+            yield Reduction(_shown_terms).then(coefficients)
     else:
         yield Reduction(partial(rebuilt, change=partial(_closed, agree=agree)), "the dots read as a range")
+
+
+def _ending(side: Term) -> tuple[int, Term] | None:
+    """Of a sum that ends in dots, or a multiple of one: how many terms it shows, and the dots with their sign."""
+    if side.op == "*":
+        endings = [ending for factor in side.args if (ending := _ending(factor))]
+        return endings[0] if len(endings) == 1 else None
+    return (len(side.args) - 1, side.args[-1]) if side.op == "+" and side.args[-1] in _ENDINGS else None
+
+
+def _term_by_term(term: Term) -> Term:
+    if term.op != "+" or term.args[-1] not in _ENDINGS:
+        return term
+    return Term("+", ZERO, *(Term("*", weight(f"term {k}"), x) for k, x in enumerate(term.args[:-1])))
+
+
+def _shown_terms(side: Term) -> Term:
+    def cut(term: Term) -> Term:
+        return Term("+", *term.args[:-1], ZERO) if term.op == "+" and term.args[-1] in _ENDINGS else term
+
+    return rebuilt(side, cut)
 
 
 def _first_terms(side: Term, count: int) -> Term:
@@ -44,13 +73,26 @@ def _closed(term: Term, agree: Agree) -> Term:
         return term
     before, after = term.args[:place], term.args[place + 1 :]
     has_stray_minus = term.args[place] is not _DOTS and all(x.op != "neg" for x in before[-2:])
-    if term.op in ("+", "*") and not operations_in(*before, *after) and not has_stray_minus:
-        for end in range(min(3, len(after)), 0, -1):
-            for k, last, body in _patterns(after[:end], agree):
-                if start := _start(k, body, before, agree):
-                    whole = Term("sum" if term.op == "+" else "prod", k, number(start[0]), last, body)
-                    return Term(term.op, *before[: len(before) - start[1]], whole, *after[end:])
+    if term.op in ("+", "*") and not has_stray_minus:
+        args = _with_range(term.op, before, after, agree)
+        # A sum may count down, as a polynomial's powers do. The factors of a product may not commute.
+        if not args and term.op == "+":
+            args = _with_range(term.op, after[::-1], before[::-1], agree)[::-1]
+        if args:
+            return _closed(Term(term.op, *args), agree)
     raise Irreducible("the pattern of an ellipsis is not plain")
+
+
+def _with_range(op: str, before: Sequence[Term], after: Sequence[Term], agree: Agree) -> list[Term]:
+    """The summands or factors, with one in place of the dots and of those that show their pattern."""
+    if operations_in(*before, *after) - {Operation.DOTS}:
+        return []
+    for end in (end for end in range(min(3, len(after)), 0, -1) if not operations_in(*after[:end])):
+        for k, last, body in _patterns(after[:end], agree):
+            if start := _start(k, body, before, agree, is_shown=end > 1):
+                whole = Term("sum" if op == "+" else "prod", k, number(start[0]), last, body)
+                return [*before[: len(before) - start[1]], whole, *after[end:]]
+    return []
 
 
 def _patterns(ending: Sequence[Term], agree: Agree) -> Iterator[tuple[Term, Term, Term]]:
@@ -69,11 +111,12 @@ def _names(term: Term) -> set[str]:
     return set(map(name_of, symbols(term)))
 
 
-def _start(k: Term, body: Term, before: Sequence[Term], agree: Agree) -> tuple[int, int] | None:
+def _start(k: Term, body: Term, before: Sequence[Term], agree: Agree, is_shown: bool) -> tuple[int, int] | None:
     """The first index, and how many of the terms before the dots follow the pattern. One alone may do so by chance."""
     is_indexed = any(part.op == "call" and k in part.args for part in subterms(body))
     is_one_of_a_row = len(before) > 1 and _names(before[-2]) == _names(before[-1])  # the 3 in 1 + 3 + ... + n
-    for count in range(min(len(before), 6), 0 if (is_indexed or body is k) and not is_one_of_a_row else 1, -1):
+    one_will_do = (is_shown or is_indexed or body is k) and not is_one_of_a_row
+    for count in range(min(len(before), 6), 0 if one_will_do else 1, -1):
         for first in FIRST_INDICES:
             expected = (substitute(body, {k: number(first + step)}) for step in range(count))
             if all(map(agree, expected, before[-count:])):

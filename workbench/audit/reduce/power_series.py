@@ -1,0 +1,47 @@
+"""A function opposite the first terms of its power series. Up to their degree, both have the same derivatives at 0."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from workbench.audit.interpret.operations import operations_in
+from workbench.audit.interpret.terms import CONSTANTS, PIECEWISE, operators_in, with_constants
+from workbench.audit.reduce.steps import Irreducible, Reduction, weight
+from workbench.kernel.derivatives import Differentiation
+from workbench.kernel.terms import ZERO, Term, substitute
+
+MAX_DEGREE = 9
+
+
+def by_coefficients(shown: Sequence[Term], function: Term) -> Reduction | None:
+    """None unless the terms that are shown are rising powers of one of the function's letters."""
+    for x in sorted((x for x in function.free if x.op == "real" and x.value not in CONSTANTS), key=repr, reverse=True):
+        degrees = [degree for term in shown if (degree := _degree(term, x)) is not None]
+        if 2 <= len(degrees) == len(shown) and degrees == sorted(set(degrees)) and degrees[-1] <= MAX_DEGREE:
+            words = f"comparing the terms up to degree {degrees[-1]}"
+            # The series may be one for large x.
+            return Reduction(partial(_derivatives_at_zero, x=x, degree=degrees[-1]), words, refutes=False)
+    return None
+
+
+def _degree(term: Term, x: Term) -> int | None:
+    """If it is a multiple of a power of x."""
+    if term is x or x not in term.free:
+        return int(term is x)
+    degrees = [degree for arg in term.args if (degree := _degree(arg, x)) is not None]
+    if len(degrees) < len(term.args):
+        return None
+    if term.op in ("*", "neg") or (term.op == "/" and not degrees[1]):
+        return sum(degrees)
+    if term.op == "^" and term.args[1].op == "num" and term.args[1].value.denominator == 1:
+        return degrees[0] * int(term.args[1].value)
+    return None
+
+
+def _derivatives_at_zero(side: Term, x: Term, degree: int) -> Term:
+    if operations_in(side) or not operators_in(side).isdisjoint((*PIECEWISE, "call", "sum", "prod")):
+        raise Irreducible("a power series is compared only with a formula that is smooth")
+    slopes, derivative, values = Differentiation(x), with_constants(side, ["e"]), list[Term]()
+    for order in range(degree + 1):
+        values.append(Term("*", weight(f"order {order}"), substitute(derivative, {x: ZERO})))
+        derivative = slopes.slope(derivative).value
+    return Term("+", *values)
