@@ -74,6 +74,7 @@ class Suppositions:
             if (
                 own
                 and own <= names
+                and other.chain is not link.chain  # a slip in one link would be made up for by the next
                 and self._reaches(other, link)
                 and latest.setdefault(own, other.place) is other.place
                 and (not surely or self._surely_reaches(other, link))

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
 
 from workbench.audit.context import prose
 from workbench.audit.context.equations import (
@@ -62,6 +62,7 @@ class LatestDefinitions:
     def of(self, symbol: Term, link: ChainLink) -> StatedEquation | None:
         own = self._trailing(symbol, link) or self._as_stated(symbol, link) or self._member(symbol, link)
         derived = self._derivative(symbol, link) if name_of(symbol).endswith("'") else None
+        derived = derived or self._without_arguments(symbol, link)
         is_being_given = link.written is not None and link.written.args[0] is symbol
         return derived if derived and (is_being_given or not own or own.order < derived.order) else own
 
@@ -80,6 +81,29 @@ class LatestDefinitions:
                 return None
         return None
 
+    def _without_arguments(self, symbol: Term, link: ChainLink) -> StatedEquation | None:
+        """After f(x, y) = ..., the f of ∂f/∂x, and f_x. After x(t) = ..., x' and ẋ."""
+        assert link.written
+        stem, marks = name_of(symbol)[0], name_of(symbol)[1:]
+        heads = [x.term.args[0] for x in self._earlier(stem, link) if x.term.args[0].free][:1]
+        if not heads or heads[0].op != "call" or symbol.args not in ((), heads[0].args):
+            return None
+        letters = {x.value: x for x in heads[0].args if x.op == "real"}
+        if len(letters) != len(heads[0].args) or not (equation := self._as_stated(heads[0], link)):
+            return None
+        if re.fullmatch("'+|(_dot)+", marks):
+            by = [*letters] * (marks.count("'") + marks.count("_dot")) if len(letters) == 1 else [""]
+        else:
+            by = list(marks.strip("_{}")) if len(letters) > 1 or not marks else [""]
+        kind = Operation.PARTIAL if len(letters) > 1 else Operation.DERIVATIVE
+        # By another letter, or totally by one of several, it is the derivative of a composition.
+        slopes = [x for x in subterms(link.written) if kind_of(x) in DERIVATIVES and symbol in x.args[1].free]
+        is_differentiated = bool(slopes) and all(kind_of(x) is kind and x.args[0] in heads[0].args for x in slopes)
+        if not letters.keys() >= set(by) or not (by or is_differentiated) or is_restricted(equation.link):
+            return None
+        body = reduce(lambda inner, x: operation(kind, letters[x], inner), by, equation.term.args[1])
+        return equation._replace(term=Term("=", symbol, body))
+
     def _trailing(self, symbol: Term, link: ChainLink) -> StatedEquation | None:
         """After a "where" that follows the link's formula."""
         following = (x for x in self._by_name.get(name_of(symbol), ()) if x.order == link.place.count + 1)
@@ -92,7 +116,7 @@ class LatestDefinitions:
             return None
         assert link.written
         # The n of x_n may be the last index, and the k of x_k a particular one.
-        indices = [i for i in INDICES if all(x.value != i for x in link.written.free)]
+        indices = [i for i in INDICES if all(x.value != i for x in unbound(link.written))]
         found = [(x, i) for i in indices for x in self._earlier(name_of(symbol) + i, link)[:1]]
         if not found:
             return None
@@ -114,7 +138,10 @@ class LatestDefinitions:
         for equation in _before(self._by_formula.get(quantity, []), link)[:1]:
             changes = (x for name in symbols(quantity) for x in self._earlier(name_of(name), link))
             is_stale = link.place.count - equation.order > RECENT or any(x.order > equation.order for x in changes)
-            if not is_stale and not is_restricted(equation.link) and quantity not in subterms(equation.term.args[1]):
+            is_stale |= prose.starts_afresh(link.place.formula, since=link.place.count - equation.order)
+            formula = equation.link.place.formula
+            is_claimed = not (is_restricted(equation.link) or prose.denies(formula) or prose.poses(formula))
+            if is_claimed and not is_stale and quantity not in subterms(equation.term.args[1]):
                 return equation
         return None
 
@@ -162,11 +189,12 @@ class LatestDefinitions:
     def rewritings(self, link: ChainLink, term: Term) -> Iterator[Rewriting]:
         """With the values that the text has found for its parts, and failing that with its names alone."""
         valued, used = term, list[StatedEquation]()
-        # At the start of a chain, a quantity may be getting another value.
         both = set(subterms(term.args[0])) & set(subterms(term.args[1]))
-        passed = both if link.previous else {*both, term.args[0]}
-        for quantity in (x for x in _quantities(term) if x not in passed):
+        for quantity in (x for x in _quantities(term) if x not in both):
             if quantity in subterms(valued) and (equation := self._value(quantity, link)):
+                # At the start of a chain it may be getting another value, unless the chain carries on from above.
+                if quantity is term.args[0] and not link.previous and not follows_directly(equation.link, link):
+                    continue
                 valued = Gauge().check(rewritten(valued, equation))
                 used.append(equation)
         if used:

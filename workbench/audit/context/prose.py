@@ -87,6 +87,8 @@ _DEFINING = re.compile(
     r"\b(let|set|setting|put|putting|define|defining|denote|write|writing|where)\b([\s,:§]|and)*$", re.I
 )
 _RANGE = re.compile(r"\b[ijkn] ?= ?1, ?(2, ?)?(\\[lc]?dots|\.\.\.) ?,")
+_REWRITING = re.compile(r"\b(becomes|reads|rewrit\w+|simplif\w+|expand\w*|developed|obtain|we have)\b", re.I)
+_ANOTHER = re.compile(r"\b(similarly|likewise|(an)?other\w*|second|instead|case|if|while|whereas)\b", re.I)
 _SETTING = re.compile(r"(set|put)", re.I)
 _RESTRICTION = re.compile(
     r"[\s,(]*(for(?! the\b| (all|any|every|each) (real|\$[a-z](\$|\s*\\in\s*\\mathbb\s*\{?R)))"
@@ -98,6 +100,11 @@ def _sentence(formula: SourceFormula) -> tuple[str, str]:
     """Its parts before and after the formula."""
     before = re.split(r"[.?!]\s|\\item|\\begin", formula.before.rstrip().rstrip(".:"))[-1]
     return before, re.split(r"[.?!]\s|\n\s*\n|\$\$|\\begin|\\\[", formula.after.lstrip())[0]
+
+
+def _follows_a_full_stop(formula: SourceFormula) -> bool:
+    """After "Let s = a + b.", a display is no part of what is let. After "Solve for x.", it is still to be solved."""
+    return bool(re.search(r"\b(Let|Set|Put|Define|Write) §[^.]*\.\s*$", formula.before))
 
 
 def denies(formula: SourceFormula, exactly: bool = True) -> bool:
@@ -133,6 +140,12 @@ def turns_to_the_other_case(formula: SourceFormula) -> bool:
     return bool(_OTHERWISE.search(formula.gap))
 
 
+def starts_afresh(formula: SourceFormula, since: int) -> bool:
+    """Whether the words since so many formulas back turn to another case, or introduce a letter."""
+    words = "§".join(formula.before.split("§")[-since:]) if since else ""
+    return bool(_OTHERWISE.search(words) or re.search(r"\b(another|let § be)\b", words, re.I))
+
+
 def lifts(formula: SourceFormula, supposed: SourceFormula) -> bool:
     """Whether the words before it end an earlier supposition: by another case, a contradiction or a fresh start."""
     if turns_to_the_other_case(formula):
@@ -159,6 +172,11 @@ def concludes(formula: SourceFormula) -> bool:
             r"\b(therefore|so|hence|thus|gives|yields|implies|forces|means|get|conclude)\b", formula.gap[:80], re.I
         )
     )
+
+
+def rewrites(formula: SourceFormula) -> bool:
+    """Whether the words since the formula before say that this is the same in another form."""
+    return bool(_REWRITING.search(formula.gap) or concludes(formula)) and not _ANOTHER.search(formula.gap)
 
 
 def is_named_constant(formula: SourceFormula) -> bool:
@@ -196,14 +214,14 @@ def poses(formula: SourceFormula) -> bool:
 def is_condition(formula: SourceFormula) -> bool:
     """Whether the formula is what is supposed, as after "if"; or, in running text, what something follows from."""
     before, after = _sentence(formula)
-    before = _RESTATING.sub(" ", before)
+    before = "" if _follows_a_full_stop(formula) else _RESTATING.sub(" ", before)
     found = _CONDITION.search(before)
     concluded = found and "§" in found[0] and found[0].rstrip().endswith((",", ":")) and formula.display
     return bool((found and not concluded) or (not formula.display and _CONSEQUENCE.match(after)))
 
 
 def defines(formula: SourceFormula) -> bool:
-    return bool(_DEFINING.search(_sentence(formula)[0]))
+    return bool(_DEFINING.search(_sentence(formula)[0])) and not _follows_a_full_stop(formula)
 
 
 def trails(formula: SourceFormula) -> bool:

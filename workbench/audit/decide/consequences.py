@@ -1,6 +1,6 @@
 """Links that are no identities, but follow from what the text has said: or plainly do not."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import replace
 
 from workbench.audit.context import prose
@@ -27,6 +27,7 @@ from workbench.audit.findings import Assumption, Finding
 from workbench.audit.interpret.links import ChainLink
 from workbench.audit.interpret.operations import DERIVATIVES, SIGN, Operation, operations_in
 from workbench.audit.interpret.terms import CIRCULAR, is_symbol, operators_in, rebuilt, symbols
+from workbench.audit.reduce.calculus import varies_by_custom
 from workbench.audit.reduce.steps import UNCHANGED, Reduction
 from workbench.audit.rules import Rule
 from workbench.kernel.terms import UNIT, ZERO, Term, minus, number, substitute, subterms, variable
@@ -49,6 +50,12 @@ class Consequences:
             finding = self.confirmer.identity(link, term, [x.term for x in ranges])
             if finding and finding.status == "confirmed":
                 return _resting_on(finding, ranges)
+        if term.op in _OPPOSITE and not operations_in(term) and not is_supposed(link):
+            for premise in (assumed(*above) for above in self._line_above(link, term, _OPPOSITE)):
+                is_plain = not operations_in(premise.term) and symbols(premise.term) == symbols(term)
+                finding = self.confirmer.identity(link, term, [premise.term]) if is_plain else None
+                if finding and finding.status == "confirmed":
+                    return _resting_on(finding, [premise])
         if term.op != "=" or SIGN in term.free:
             return None
         for premise in (*equations, *(assumed(*above) for above in self._line_above(link, term))):
@@ -73,7 +80,10 @@ class Consequences:
         both, sorts = Term("=", minus(*term.args), minus(*premise.args)), self.confirmer.document.sorts
         if not (kinds := operations_in(both)):
             return UNCHANGED
-        if not kinds.issubset(DERIVATIVES) or self.definitions.with_dependences(link, both, sorts) is not both:
+        shown_to_vary = symbols(both) - symbols(self.definitions.with_dependences(link, both, sorts))
+        is_total = kinds == {Operation.DERIVATIVE}
+        is_customary = all(is_total and not y.args and varies_by_custom(y) for y in shown_to_vary)
+        if not kinds.issubset(DERIVATIVES) or not is_customary:
             return None
         return next((x for x in reductions(link, both, sorts) if x.confirms and x.refutes), None)
 
@@ -88,12 +98,12 @@ class Consequences:
                 return finding
         return None
 
-    def _line_above(self, link: ChainLink, term: Term) -> list[tuple[ChainLink, Term]]:
-        """The equation that this one rearranges."""
+    def _line_above(self, link: ChainLink, term: Term, ops: Container[str] = ("=",)) -> list[tuple[ChainLink, Term]]:
+        """The statement that this one rearranges."""
         return [
             (other, above)
             for other, above in self.supposed.before(link, 1)
-            if above.op == "=" and above is not term and follows_directly(other, link) and other.chain is not link.chain
+            if above.op in ops and above is not term and follows_directly(other, link) and other.chain is not link.chain
             if not link.previous and SIGN not in above.free
             if symbols(term) and _stems(term) <= _stems(above)
         ]
@@ -119,13 +129,19 @@ class Consequences:
         return None if SIGN in term.free else self._contradiction(link, term) or self._misarranged(link, term)
 
     def _misarranged(self, link: ChainLink, term: Term) -> Finding | None:
-        for other, above in (
-            () if self.confirmer.document.is_modular or SIGN in term.free else self._line_above(link, term)
-        ):
+        document = self.confirmer.document
+        sorts = [document.sorts.shown(x.value, link.place.count) for x in term.free]
+        may_not_commute = sorts.count("vector") + sorts.count("matrix") > 1
+        if document.is_modular or SIGN in term.free or may_not_commute:
+            return None
+        for other, above in self._line_above(link, term):
             reduction = self._in_numbers(link, term, above)
             if reduction and (repair := mended_to_follow(link, term, other, above, reduction, self.confirmer.timeout)):
                 used, fixed = [assumed(other, above)], usual_values(link.constants)
-                finding = _wrong("the sides differ", Rule.REARRANGEMENT, reduction.of(term), repair.point, used, fixed)
+                failed, reason = term, "the sides differ"
+                if not value(reduction.of(above), repair.point):
+                    failed, reason = Term("=", above.args[0], term.args[0]), "its left side differs from the one above"
+                finding = _wrong(reason, Rule.REARRANGEMENT, reduction.of(failed), repair.point, used, fixed)
                 return replace(finding, suggestion=(repair.old, repair.new))
         return None
 

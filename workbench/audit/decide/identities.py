@@ -14,7 +14,15 @@ from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.findings import Finding
 from workbench.audit.interpret.links import ChainLink, Document
 from workbench.audit.interpret.operations import Operation, operations_in
-from workbench.audit.interpret.terms import PIECEWISE, evident_constants, is_special_function, symbols, with_constants
+from workbench.audit.interpret.terms import (
+    CIRCULAR,
+    DISCRETE,
+    PIECEWISE,
+    evident_constants,
+    is_special_function,
+    symbols,
+    with_constants,
+)
 from workbench.audit.reduce.steps import Reduction
 from workbench.kernel.terms import Claim, Term, all_of, subterms
 from workbench.prover import decide
@@ -61,6 +69,14 @@ def _may_turn(term: Term) -> bool:
     """Whether its formula may change beyond the samples. That of log|x| does not."""
     in_logarithms = {part.args[0] for part in subterms(term) if part.op == "log" and part.args[0].op == "abs"}
     return any(part.op in PIECEWISE and part not in in_logarithms for part in subterms(term))
+
+
+def _is_a_plain_sum(term: Term) -> bool:
+    """Or a product. Cases, divisors or a large numeral could make it turn at a length beyond the samples."""
+    parts = list(subterms(term))
+    may_turn = any(x.op in (*PIECEWISE, *DISCRETE, *CIRCULAR) for x in parts)
+    may_turn |= any(x.value > 4 if x.op == "num" else x.op == "^" and not x.free for x in parts)
+    return term.op == "=" and any(x.operator.unrolled for x in parts) and not may_turn
 
 
 def _with_exception(point: dict[str, int]) -> Finding:
@@ -169,6 +185,8 @@ class Confirmer:
         if finding is _REFUTED and term.op != "=":
             return None  # it may be a condition, or need a hypothesis
         finding = finding or (None if hypotheses else self._by_sympy(link, term, share * self.timeout))
+        if not finding and _is_a_plain_sum(term):
+            finding = self._by_numerics(link, term, hypotheses)
         return finding or Finding("unconfirmed", "true at all sample points, but not proved")
 
     def _by_sympy(self, link: ChainLink, term: Term, timeout: float) -> Finding | None:

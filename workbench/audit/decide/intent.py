@@ -8,7 +8,7 @@ from workbench.audit.context import prose
 from workbench.audit.decide.repairs import Repair
 from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.interpret.links import ChainLink, Document
-from workbench.audit.interpret.operations import CALCULUS, OF_MATRICES, Operation, kind_of, operations_in
+from workbench.audit.interpret.operations import CALCULUS, MOMENTS, OF_MATRICES, Operation, kind_of, operations_in
 from workbench.audit.interpret.terms import is_special_function, is_symbol, name_of, operators_in, symbols
 from workbench.audit.rules import Rule
 from workbench.kernel.algebra import Algebra
@@ -197,11 +197,13 @@ class IdentitySigns:
         if self.document.is_modular and "/" not in operators_in(self.term):  # 3 · 5 = 1, modulo 7
             return False
         is_chained = self.is_step or self.link.previous is not None
-        if self.is_bridged or (is_chained and not is_supposed(self.link)):
+        if self.is_bridged or self.is_supported or (is_chained and not is_supposed(self.link)):
             return True
         # The absurdity that a sentence supposes, or arrives at, is short.
         is_worked_out = self.link.place.formula.display and (is_chained or self.size >= SHORT)
-        return not self.is_hedged or (is_worked_out and not self._is_posed)
+        # A remark on a limit or an integral names the rule that was used.
+        is_posed = prose.poses(self.link.place.formula) if operations_in(self.term) & CALCULUS else self._is_posed
+        return not self.is_hedged or (is_worked_out and not is_posed)
 
     def _is_exact_arithmetic(self) -> bool:
         """A step between fractions, beside an exact one. An estimate has a function, or brings in round numbers."""
@@ -254,7 +256,7 @@ def _letters(side: Term, equation: Term) -> frozenset[Term]:
 
 
 def size(term: Term) -> int:
-    return (sum(map(size, term.args)) or 1) + is_special_function(term)
+    return (sum(map(size, term.args)) or 1) + (is_special_function(term) or kind_of(term) in MOMENTS)
 
 
 def are_copies(left: Term, right: Term) -> bool:

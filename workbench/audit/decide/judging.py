@@ -235,9 +235,18 @@ class LinkJudge:
                 continue
             if finding := None if restates(link, used) else self.confirmer.identity(link, rewritten):
                 finding = self._unless_it_hides_a_slip(link, _with_definitions(finding, used), context)
-            if finding and (finding.status == "confirmed" or finding.is_warning):
+            if (
+                finding
+                and (finding.status == "confirmed" or finding.is_warning)
+                and not self._vanishes(link, rewritten, used)
+            ):
                 return finding
         return None
+
+    def _vanishes(self, link: ChainLink, rewritten: Term, used: Sequence[StatedEquation]) -> bool:
+        """Several definitions that make two formulas 0 may be an earlier case's, and would hide any slip."""
+        are_formulas = len(used) > 1 and all(map(symbols, self.known.terms[link].args))
+        return link.op == "=" and are_formulas and self.known.holds(link, Term("=", rewritten.args[0], ZERO))
 
     def _unless_it_hides_a_slip(self, link: ChainLink, finding: Finding | None, context: TextContext) -> Finding | None:
         """Of a link that holds by some equations. If it is algebra, it was more likely meant to hold without them."""

@@ -46,8 +46,7 @@ def doubt(
     if has_dot and _multiplies_two(term, vectors):  # · and × are read alike, and neither is associative
         return f"holds for numbers, but {_listed(vectors(term))} may be vectors"
     matrices = _Names(may_be_matrix)
-    # AB = C says nothing of BA, so the order of factors shows something only of an identity.
-    is_in_order = not any(map(matrices, given)) and _keeps_their_order(term, matrices)
+    is_in_order = _keeps_their_order(term, [x for x in given if matrices(x)], matrices)
     if not (is_in_order or _holds_of_matrices(term, matrices, timeout / 4)) or _needs_to_commute_with_its_slope(
         link, term, matrices
     ):
@@ -146,11 +145,13 @@ def _holds_of_matrices(link: Term, matrices: _Names, timeout: float) -> bool:
     return False
 
 
-def _keeps_their_order(link: Term, matrices: _Names) -> bool:
-    """Whether it is an equation in which no factors change places."""
+def _keeps_their_order(link: Term, given: Sequence[Term], matrices: _Names) -> bool:
+    """Whether no factors of an equation change places. AB = C may not be divided by A, so with premises none meet."""
+    if any(x.op != "=" for x in (link, *given)):
+        return False
     with suppress(Undecided):
-        words = _words(link.args[0], matrices) | _words(link.args[1], matrices)
-        return link.op == "=" and len(set(map(frozenset, words))) == len(words)
+        words = {word for x in (link, *given) for side in x.args for word in _words(side, matrices)}
+        return all(len(word) < 2 for word in words) if given else len(set(map(frozenset, words))) == len(words)
     return False
 
 

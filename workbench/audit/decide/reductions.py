@@ -11,7 +11,8 @@ from workbench.audit.interpret.sorts import IMAGINARY_UNITS, Sort, SortEvidence
 from workbench.audit.interpret.terms import CONSTANTS, counters, is_exponential, rebuilt
 from workbench.audit.reduce.calculus import compared, with_its_antiderivative, worked_out
 from workbench.audit.reduce.ellipses import without_dots
-from workbench.audit.reduce.expectations import over_outcomes
+from workbench.audit.reduce.expectations import has_a_moving_distribution, over_outcomes
+from workbench.audit.reduce.linearity import at_one_index
 from workbench.audit.reduce.matrices import in_entries
 from workbench.audit.reduce.numerics import COMPUTED, can_compute
 from workbench.audit.reduce.steps import UNCHANGED, Reduction, weight
@@ -34,7 +35,7 @@ def reductions(link: ChainLink, term: Term, sorts: SortEvidence) -> Iterator[Red
     steps: list[Step] = [partial(_with_identity, shown=shown)] if sorts.has_identity else []
     steps.append(partial(_with_imaginary_unit, link=link, sorts=sorts))
     if operations_in(term) or SIGN in term.free:
-        if term.args[0].boolean:
+        if term.args[0].boolean or has_a_moving_distribution(term):
             return
         entries = partial(in_entries, shown=shown, is_symmetric=sorts.symmetric.__contains__)
         steps = [
@@ -43,6 +44,7 @@ def reductions(link: ChainLink, term: Term, sorts: SortEvidence) -> Iterator[Red
             with_its_antiderivative,
             worked_out,
             compared,
+            at_one_index,
             partial(over_outcomes, is_random=partial(sorts.may_be_random, place=place)),
             entries,
             _each_sign,

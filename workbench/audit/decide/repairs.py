@@ -256,9 +256,9 @@ class RepairSearch:
 
     def _multiples(self, side: int) -> Iterator[Edit]:
         """A summand that has lost its factor -2, as a cross term does."""
-        tokens = self.link.tokens[side]
-        for start, _, _ in self._summands[side][1:]:
-            yield Edit(side, start, start + 1, "- 2" if tokens[start].text == "+" else "+ 2")
+        for index, before, token in self._places(side):
+            if token.text in ("+", "-") and before not in ("", *_OPENERS):
+                yield Edit(side, index, index + 1, "- 2" if token.text == "+" else "+ 2")
 
     def _factors(self, side: int) -> Iterator[Edit]:
         """A letter that a summand has lost."""
@@ -284,7 +284,7 @@ class RepairSearch:
             if before == ")" and (token.kind == "name" or token.text == "("):
                 yield Edit(side, index, index, " + ")
             if _is_letter(token):
-                yield Edit(side, index, end, "1")
+                yield from [Edit(side, index, end, "1")] * (before not in ("d", r"\partial"))
                 letter = self._source(tokens[index:end])
                 if before in _OPENERS and tokens[end].text in ("}", ")"):
                     yield from (Edit(side, end, end, step) for step in ("-1", "+1"))

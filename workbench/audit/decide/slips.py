@@ -5,17 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from workbench.audit.context import prose
 from workbench.audit.context.assumptions import Suppositions
-from workbench.audit.context.definitions import LatestDefinitions
+from workbench.audit.context.definitions import LatestDefinitions, follows_directly
 from workbench.audit.context.equations import NearbyEquations, StatedEquation, cited, difference, rewritten
 from workbench.audit.decide.alternatives import holds_if_positive, other_meaning
-from workbench.audit.decide.intent import LONG, IdentitySigns, are_copies, is_asserted, size
+from workbench.audit.decide.intent import LONG, SHORT, IdentitySigns, are_copies, is_asserted, size
 from workbench.audit.decide.reductions import reductions
 from workbench.audit.decide.repairs import Repair, RepairSearch
 from workbench.audit.decide.samples import Sample, always, digits, simplified, trials, usual_values, value
 from workbench.audit.findings import Finding
 from workbench.audit.interpret.links import ChainLink, Document
-from workbench.audit.interpret.operations import CALCULUS, Operation, operations_in
+from workbench.audit.interpret.operations import CALCULUS, DERIVATIVES, Operation, kind_of, operations_in
 from workbench.audit.interpret.terms import is_symbol, name_of, symbols
 from workbench.audit.reduce.steps import UNCHANGED, is_weight
 from workbench.audit.rules import Rule
@@ -113,9 +114,15 @@ class SlipSearch:
         link, (left, right) = self.link, self.stated.args
         if link.relation.symbol == ":=":
             return True
+        if self._carries_on():
+            return False
+        if self.used and link.written and self._repeats_a_head() and not is_symbol(link.written.args[0]):
+            return True
         if self.used and link.written and is_symbol(link.written.args[0]) and not link.previous:
             # It may give the name a new value, unless it works out a derivative or carries on from the line above.
-            is_derivative = bool(operations_in(left) & CALCULUS) and name_of(link.written.args[0]).endswith("'")
+            name, defined = name_of(link.written.args[0]), self.used[0].link.written
+            is_derivative = kind_of(left) in DERIVATIVES and defined is not None and name_of(defined.args[0]) != name
+            is_derivative |= bool(operations_in(left) & CALCULUS) and name.endswith("'")
             is_at_a_point = any(x.args or x.op == "num" for x in link.written.args[0].args) and self._is_just_defined()
             return (
                 not is_derivative
@@ -124,6 +131,22 @@ class SlipSearch:
             )
         cancels_to_it = link.previous is not None and right in symbols(left)
         return (is_symbol(left) or (is_symbol(right) and not cancels_to_it)) and not self._bridge()
+
+    def _repeats_a_head(self) -> bool:
+        """Whether its chain starts with what the first of the equations starts with."""
+        link = self.link
+        return bool(
+            self.used and link.written and not link.previous and link.written.args[0] is self.used[0].term.args[0]
+        )
+
+    def _carries_on(self) -> bool:
+        """Whether it gives the head of the display above another long formula in the same letters."""
+        if not self._repeats_a_head() or self.used[1:] or not follows_directly(self.used[0].link, self.link):
+            return False
+        is_another_display = self.used[0].link.place is not self.link.place and prose.rewrites(self.link.place.formula)
+        return (
+            is_another_display and len(set(map(symbols, self.stated.args))) == 1 and size(self.stated) >= LONG + SHORT
+        )
 
     def _is_a_substitution(self, signs: IdentitySigns) -> bool:
         """Whether the author plainly put these definitions in: no letter is left over, and nothing is being solved."""
@@ -171,6 +194,8 @@ class SlipSearch:
         if excuse := self._excuse(signs):
             return excuse
         repair = self._repair(self._may_change_letters(signs))
+        if self._carries_on() and (not repair or are_copies(repair.equation.args[1], self.stated.args[0])):
+            return _left_open(Rule.DEFINITION)  # of a second case
         rule = signs.sign(repair)
         is_certain = self.certain or (self._is_just_defined() and signs.works_out_a_formula())
         if not is_certain or not self.reduction.refutes:  # the failure itself shows little

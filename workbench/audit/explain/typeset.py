@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.audit.interpret.operations import CALCULUS, INFINITY, SIGN, Operation, kind_of, label_of
+from workbench.audit.interpret.operations import CALCULUS, INFINITY, MOMENTS, SIGN, Operation, kind_of, label_of
 from workbench.audit.interpret.terms import name_of
 from workbench.kernel.terms import Term, subterms, variable
 from workbench.notation.latex import fenced, to_latex
@@ -36,7 +36,7 @@ def typeset(term: Term) -> str | None:
     """None if it has a name or a range that is known only by its author's LaTeX, which a page never typesets."""
     for part in subterms(term):
         if kind := kind_of(part):
-            if kind not in _TEMPLATES and kind is not Operation.MATRIX:
+            if (kind not in _TEMPLATES and kind is not Operation.MATRIX) or (kind in MOMENTS and label_of(part)):
                 return None
         elif part is SIGN or ((part.op == "call" or part.operator.variable) and re.search(r"[{(\\ ]", name_of(part))):
             return None

@@ -10,7 +10,7 @@ from workbench.notation.tokens import Token
 
 CONJUGATE = r"\conjugate"
 OF_EVENTS = commands("cup cap setminus subset subseteq notin")
-READ_AS_NAMES = commands("int lim to rightarrow infty mp") | {"∫", "∞"} | OF_EVENTS
+READ_AS_NAMES = commands("int lim to rightarrow infty mp sim") | {"∫", "∞"} | OF_EVENTS
 LABELS = {"+": "⁺", "-": "⁻", "*": "﹡"}  # what a sign becomes when it is all of a script
 
 _PERCENT = r"\%"

@@ -193,8 +193,8 @@ class DocumentParser(LatexParser):
         self.position = end
         if None in indices:
             raise self.error("a row or a column is not read", letter)
-        if self.next.text in BRACKETS and self._closing(end) == end + 2:
-            raise self.error(f"'{letter.text}' may be a function or a factor here", letter)
+        if self.next.text in BRACKETS and self._closing(end) == end + 2:  # a factor would need no bracket
+            return opaque_call(f"{letter.text}{marks}_", *filter(None, indices), *self._listed(letter))
         return opaque_call(f"{letter.text}{marks}_", *filter(None, indices))
 
     # A name before a bracket
@@ -210,12 +210,15 @@ class DocumentParser(LatexParser):
 
     def _is_event(self) -> bool:
         outermost = self._outermost()
-        return outermost.count("|") % 2 == 1 or any(
-            text in (_GIVEN, ";", r"\in", *COMPARISONS, *OF_EVENTS) for text in outermost
+        has_two_bars = outermost.count("‖") == 1 or (outermost.count("|") == 2 and ("|", "|") in pairwise(outermost))
+        return (
+            has_two_bars
+            or outermost.count("|") % 2 == 1
+            or any(text in (_GIVEN, ";", r"\in", *COMPARISONS, *OF_EVENTS) for text in outermost)
         )
 
     def _event(self, name: Token) -> Term | None:
-        """P(A|B) and P(X = 1) are numbers, known by how they are written."""
+        """P(A|B), P(X = 1) and KL(p‖q) are numbers, known by how they are written."""
         if not self._is_event() or not (end := self._closing(self.position)):
             return None
         inside = self.tokens[self.position + 1 : end]
@@ -287,6 +290,9 @@ class DocumentParser(LatexParser):
     def _reach(self, name: Token) -> Term:
         """The function's argument. It never takes in another function, or a sum."""
         reach = self.reading.reach
+        if name.text == "exp" and self.next.text in (r"\{", "[") and (end := self._closing(self.position)):
+            self.tokens[self.position] = self.next._replace(text="(")  # there, no integer part is meant
+            self.tokens[end] = self.tokens[end]._replace(text=")")
         if self.next.text in BRACKETS and reach <= 0:
             return self._of_kind(self._bracketed(self.take()), False, name)
         factors = [self._factor(False)]

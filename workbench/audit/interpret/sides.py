@@ -62,7 +62,9 @@ class _SideParser(CalculusParser):
 
     def _applied(self, name: Token) -> Term:
         bracket, call = self.next.text, super()._applied(name)
-        kind = None if name.text in self.declared.functions else _MOMENTS.get(name.text)
+        letter, _, distribution = name.text.partition("_")
+        is_known = name.text not in self.declared.functions and (not distribution or bracket == "[")
+        kind = _MOMENTS.get(letter) if is_known else None
         if not kind or len(call.args) != 1 + (kind is Operation.COVARIANCE):
             return call
         if kind is Operation.MEAN and bracket == "(":
@@ -71,7 +73,7 @@ class _SideParser(CalculusParser):
                 raise self.error("it is unclear whether the power is inside the expectation", self.next)
             if name.text == "E" and not any(x.value[0].isupper() for x in call.free):  # E(t) may be an energy
                 return call
-        return operation(kind, *call.args)
+        return operation(kind, *call.args, label=distribution)
 
     # Matrices
 
@@ -123,7 +125,8 @@ class _SideParser(CalculusParser):
             self._open(self.take())
             body = self.term(boolean=False)
             self._close("⟩")
-            return operation(Operation.MEAN, body)
+            self._pass_script(distribution := self._script("_"))
+            return operation(Operation.MEAN, body, label="".join(token.text for token in distribution))
         return super()._atom()
 
     def _has_comma_before(self, closing: str) -> bool:

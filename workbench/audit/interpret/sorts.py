@@ -132,7 +132,7 @@ class SortEvidence:
         return name in self._complex or (name not in CONSTANTS and self.usage.is_complex(name, place))
 
     def may_be_random(self, name: str, place: int) -> bool:
-        return name in self.random or self.usage.is_random(name, place)
+        return any(x in self.random or self.usage.is_random(x, place) for x in (name, name.partition("_")[0]))
 
     def may_vary(self, name: str, variable: str, place: int) -> bool:
         return variable in self.depends_on.get(name, ()) or self.usage.varies_with(name, variable, place)

@@ -30,6 +30,11 @@ _BINDING = (*CLOSED, Operation.ANTIDERIVATIVE)
 _WITH_JUMPS, _WITH_CORNERS = ("if", "floor", "ceil", "mod"), ("abs", "min", "max")
 
 
+def varies_by_custom(y: Term) -> bool:
+    """Under a total derivative."""
+    return y.value[0] in _FUNCTIONS | _COORDINATES and "_0" not in y.value
+
+
 def with_its_antiderivative(link: Term) -> Iterator[Reduction]:
     """To say that an integral is [F] between its bounds is also to say that F is an antiderivative."""
     parts = [part for part in subterms(link) if kind_of(part) in CALCULUS]
@@ -84,7 +89,8 @@ def _readings(link: Term) -> Iterator[tuple[frozenset[Term], str]]:
         usual |= {x for x in letters if (x.value[0] in _COORDINATES and "_0" not in x.value) or "_dot" in x.value}
     elif Operation.PARTIAL not in operations_in(link):  # what also stands outside an integral is constant in it
         outside = rebuilt(link, lambda part: Term("+", ZERO, ZERO, *part.args[1:-1]) if kind_of(part) else part).free
-        usual = (usual | {x for x in letters if x.value[0] in _COORDINATES}) - outside
+        has_only_series = operations_in(link) == {Operation.SERIES}  # no coordinate is a function of an index
+        usual = (usual | {x for x in letters if x.value[0] in _COORDINATES and not has_only_series}) - outside
     limits = {part.args[0] for part in parts if kind_of(part) is Operation.LIMIT}
     customary = shown | (usual - variables - limits)
     yield customary, ""
@@ -106,6 +112,8 @@ class _Calculus:
         derivatives = [part for part in subterms(link) if kind_of(part) in DERIVATIVES]
         # With one variable, dy/dx is the y' that the link may also have.
         self._has_primes = len({part.args[0] for part in derivatives}) <= 1
+        # Series that start at different indices are all counted from 0.
+        self._is_shifted = len({part.args[1] for part in subterms(link) if kind_of(part) is Operation.SERIES}) > 1
         bars = (part for part in subterms(link) if kind_of(part) is Operation.AT)
         self._is_at_a_point = not operations_in(*bars).isdisjoint(DERIVATIVES)
 
@@ -131,6 +139,8 @@ class _Calculus:
         depth = len({part.args[0] for part in subterms(body) if kind_of(part) in CLOSED})
         bound = variable(f"bound {depth}", integer=False)
         arguments = (bound, *term.args[1:-1], substitute(self._of(x, body), {x: bound}))
+        if kind is Operation.SERIES and self._is_shifted and (first := term.args[1]) is not ZERO:
+            arguments = (bound, ZERO, substitute(arguments[-1], {bound: Term("+", bound, first)}))
         if kind is Operation.AT:
             return operation(Operation.LIMIT, *arguments)
         return Term("call", *arguments, value=term.value)
@@ -228,7 +238,7 @@ def _by_derivatives(link: Term, antiderivatives: list[Term]) -> Iterator[Reducti
     x = plain.pop() if len(plain) == 1 else likeliest_variable(frozenset[Term]().union(*(x.free for x in variables)))
     if not x or any(x not in other.free for other in variables):
         return
-    varying = {y for y in link.free if y.value[0] in _FUNCTIONS | _COORDINATES and "_0" not in y.value}
+    varying = {y for y in link.free if varies_by_custom(y)}
 
     def differentiated(side: Term) -> Term:
         # Under the integral, such a letter has been written as a function already.
