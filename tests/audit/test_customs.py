@@ -20,6 +20,9 @@ PAIRS = [
     (r"\[ \mathbb{E}_{z \sim q}[f(z) - g(z)] = \mathbb{E}_{z \sim q}[f(z)] @ \mathbb{E}_{z \sim q}[g(z)] \]", "-", "+"),
     (r"\[ Var(X + 1) = E[X^2] - @ \]", "E[X]^2", "E[X^2]"),
     (r"\[ (ax + cy) x + (bx + dy) y = ax^2 + (c + @) xy + dy^2 \]", "b", "d"),
+    (r"\[ 3\left(\frac{1}{4}\right) - 2\left(\frac{1}{8}\right) = \frac{1}{@} \]", "2", "4"),
+    (r"\[ \cos(@) = -\cos(0) \]", r"\pi", r"\pi/4"),
+    (r"\[ y = (b - c) - (a - c) = @ \]", "b - a", "a - b"),
     (r"\[ \frac{3}{8} = @\% \]", "37.5", "35.5"),
     (r"To solve the system, \[" + ROW % (1, 2) + COLUMN % (3, 4) + r"= 3 + 8 = @ \]", "11", "12"),
     (r"\[ 1^2 + 3^2 + 5^2 + 7^2 = @ \]", "84", "85"),
@@ -88,6 +91,8 @@ INNOCENT = [
     r"A student claims that $\frac{d}{dx} e^{x^2} = e^{x^2}$.",
     r"Suppose \[ 3 \cdot 4 + 2 \cdot 5 = 2 \cdot 10 \]",
     r"To approximate, \[ \frac{98}{103} \cdot 2 = \frac{196}{103} = \frac{200}{100} \]",
+    r"\[ x - y + 1 = y - x - 1 \]",
+    r"\[ \frac{d}{dx} |x + 100| x = -2x - 100, \quad x < -100 \]",
     r"\[ 2^{10} = 1000 \]",
     r"\[ 200 + 10\% = 220 \]",
     r"\[ n^2 + n + O(n) = n^2 + O(n) \]",
@@ -122,7 +127,13 @@ def test_no_alarm(statuses, text):
     assert "wrong" not in statuses(text).split()
 
 
+def test_a_range_beside_a_closed_form_hides_no_slip(audited):
+    formula = r"\[ \sum_{n=0}^\infty n x^n = \frac{x}{(1 %s x)^2}, \quad |x| < 1 \]"
+    assert [audited(formula % sign)[0].status for sign in "-+"] == ["confirmed", "wrong"]
+
+
 def test_a_slip_that_is_carried_on_raises_one_alarm(audited):
-    wrong = "a^2 + 3ab + b^2"
-    links = audited(rf"Let $s = a + b$. \[ (a + b)^2 = {wrong} \]" + "\n" + rf"In short, \[ s^2 = {wrong} \]")
-    assert [(x.status, x.reason[-6:]) for x in links[1:]] == [("wrong", "differ"), ("unconfirmed", "line 1")]
+    wrong = r"\frac{a^2 + 3ab + b^2}{c^2}"
+    lines = [r"Let $s = a + b$ and $u = s/c$.", rf"Then \[ (s/c)^2 = {wrong} \]", rf"In short, \[ u^2 = {wrong} \]"]
+    *_, first, copy = audited("\n".join(lines))
+    assert (first.status, copy.status, copy.reason) == ("wrong", "unconfirmed", "has the same slip as line 2")

@@ -9,7 +9,16 @@ from workbench.audit.decide.repairs import Repair
 from workbench.audit.extract.pieces import ARROWS
 from workbench.audit.interpret.links import ChainLink, Document
 from workbench.audit.interpret.operations import CALCULUS, MOMENTS, OF_MATRICES, Operation, kind_of, operations_in
-from workbench.audit.interpret.terms import is_special_function, is_symbol, name_of, operators_in, symbols
+from workbench.audit.interpret.terms import (
+    CONSTANTS,
+    PIECEWISE,
+    evident_constants,
+    is_special_function,
+    is_symbol,
+    name_of,
+    operators_in,
+    symbols,
+)
 from workbench.audit.rules import Rule
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.numbers import Undecided
@@ -76,7 +85,10 @@ class IdentitySigns:
     @property
     def _is_posed(self) -> bool:
         """A stronger hedge, which a word such as "equation" or "where" is not."""
-        return _is_tied(self.link) or prose.poses(self.link.place.formula)
+        # A closed form often comes with the range in which it converges.
+        is_only_ranged = self.link.start in self.link.chain.ranged and self._is_explicit() and self._has_closed_form()
+        is_only_ranged &= operators_in(self.term).isdisjoint((*PIECEWISE, "sqrt", "asin", "acos"))  # or picks a branch
+        return (_is_tied(self.link) and not is_only_ranged) or prose.poses(self.link.place.formula)
 
     @property
     def is_algebra(self) -> bool:
@@ -246,8 +258,9 @@ def _is_numeral(term: Term) -> bool:
 
 
 def _letters(side: Term, equation: Term) -> frozenset[Term]:
-    """Its symbols, but for a constant of integration. Where calculus is at work, f, f' and f(0) are one."""
+    """Its symbols, but for constants. Where calculus is at work, f, f' and f(0) are one."""
     found, kinds = symbols(side), operations_in(equation)
+    found -= {variable(name, integer=False) for name in evident_constants(equation, CONSTANTS)}
     if Operation.ANTIDERIVATIVE in kinds:
         found = frozenset(x for x in found if name_of(x)[0] not in "CK" and name_of(x) != "c")
     if kinds & CALCULUS:

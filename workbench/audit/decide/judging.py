@@ -85,7 +85,7 @@ class LinkJudge:
         if finding.status != "wrong" or not finding.suggestion:
             return None
         first = self._first_with.setdefault((link.place.section, finding.suggestion), link)
-        if first is link or finding.rule is not Rule.SUBSTITUTION:
+        if first is link or not finding.assumptions or finding.rule is Rule.BRIDGED:
             return None
         return Finding("unconfirmed", f"has the same slip as line {first.line}", rule=Rule.COPIED)
 

@@ -182,6 +182,10 @@ class RepairSearch:
             if before in ("", "&", "\\\\", r"\begin{matrix}", *_OPENERS) and token.text not in ("+", "-"):
                 yield Edit(side, index, index, "-")
 
+        if self._summands[side][1:] and self.link.previous:  # in a chain, a difference the wrong way round
+            tokens = self.link.tokens[side][:-1]
+            yield Edit(side, 0, len(tokens), f"-({self._source(tokens)})")
+
     def _numbers(self, side: int) -> Iterator[Edit]:
         for index, before, token in self._places(side):
             if token.kind == "number":

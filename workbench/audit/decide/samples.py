@@ -133,6 +133,12 @@ class Sampling(Evaluation):
             return RELATIONS[term.op](sign, 0)
         if term.op in _WITH_CONVENTIONS and not self._is_meant(term):
             raise Undefined(term)
+        if term.op == "sum" and self.is_lenient:  # a sum may well run past where its binomials end
+            self.is_lenient = False
+            try:
+                return super().value(term)
+            finally:
+                self.is_lenient = True
         return super().value(term)
 
     def _estimated(self, term: Term) -> Number:

@@ -18,7 +18,7 @@ from workbench.audit.extract.pieces import (
     visible,
     with_depths,
 )
-from workbench.audit.extract.rows import COMMA, Clause, columns_of, gives_a_reason
+from workbench.audit.extract.rows import COMMA, Clause, columns_of, gives_a_reason, gives_only_a_range
 from workbench.audit.extract.scanning import SourceFormula
 from workbench.notation.latex_tokens import Lexeme
 
@@ -34,6 +34,7 @@ class Chain:
     previous: "Chain | None" = field(default=None, repr=False)
     following: "Chain | None" = field(default=None, repr=False)
     hedged: set[int] = field(default_factory=set)  # the starts of relations in rows that give a reason or condition
+    ranged: set[int] = field(default_factory=set)  # likewise, where that is only a range
 
     def split(self) -> tuple[list[list[Lexeme]], list[Piece]]:
         """The sides, and the relations between them."""
@@ -75,12 +76,15 @@ class ChainBuilder:
 
     def _add_row(self, formula: SourceFormula, row: list[Piece], is_right_below: bool) -> None:
         columns = columns_of(row, self._open)
-        is_hedged = gives_a_reason(row, [clause for clauses in columns.values() for clause in clauses])
+        statements = [clause for clauses in columns.values() for clause in clauses]
+        is_hedged, is_ranged = gives_a_reason(row, statements), gives_only_a_range(row, statements)
         relations = {piece.lexemes[0].start for piece in row if piece.symbol in RELATIONS}
         for column, clauses in columns.items():
             for chain in self._add_column(formula, column, clauses, is_right_below):
                 if is_hedged:
                     chain.hedged |= relations
+                if is_ranged:
+                    chain.ranged |= relations
 
     def _add_column(
         self, formula: SourceFormula, column: int, clauses: list[Clause], is_right_below: bool

@@ -63,6 +63,14 @@ def gives_a_reason(row: list[Piece], clauses: Sequence[Clause]) -> bool:
     return any(length < _SHORT for length in lengths[1:])
 
 
+def gives_only_a_range(row: list[Piece], clauses: Sequence[Clause]) -> bool:
+    """Whether all that follows its first statement is such as "for |x| < 1"."""
+    later = [{piece.symbol for piece in clause.pieces} for clause in clauses if visible(clause.pieces)][1:]
+    has_remarks = any(piece.words not in (None, "", "for", "if", "when", "where") for piece in row)
+    has_remarks |= any(lexeme.text in _REASONS for piece in row for lexeme in piece.lexemes)
+    return bool(later) and not has_remarks and all("=" not in x and x & {"<", "<=", ">", ">=", "!="} for x in later)
+
+
 def _length(piece: Piece) -> int:
     """In symbols. A text counts as one."""
     return 1 if piece.words else max(1, sum(lexeme.text not in (" ", "{", "}") for lexeme in piece.lexemes))

@@ -62,6 +62,12 @@ def _plain(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
             yield lexeme
 
 
+def _ends_in_a_factor(tokens: Sequence[Token]) -> bool:
+    """In a numeral that is no script, and no argument of a command."""
+    is_free = all(token.text in ("+", "-", "*", "(", "[", "{") for token in tokens[-2:-1])
+    return bool(tokens) and tokens[-1].kind == "number" and is_free
+
+
 def prepared(tokens: Sequence[Token], is_statement: bool) -> list[Token]:
     """For the parser. In a statement, ± stays the notation's own: one sign or the other."""
     result, closings = list[Token](), list[str]()
@@ -74,6 +80,8 @@ def prepared(tokens: Sequence[Token], is_statement: bool) -> list[Token]:
         elif token.text in ("±", r"\mp") and not is_statement:
             sign = token._replace(kind="symbol", text="+" if token.text == "±" else "-")
             result += [sign, token._replace(kind="name", text="plus or minus"), sign._replace(text="*")]
+        elif texts[index : index + 2] == ["(", r"\frac"] and _ends_in_a_factor(tokens[:index]):  # no mixed number
+            result += [token._replace(text="*"), token]
         elif token.text == r"\dots":
             result.append(token._replace(kind="name"))
         elif token.text == "{":
