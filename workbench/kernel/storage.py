@@ -1,11 +1,11 @@
 """Terms as JSON: a table whose rows refer to earlier rows, so that a shared subterm is written once."""
 
-import re
-from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
+from workbench.kernel.digits import rational, rational_text
 from workbench.kernel.terms import Definition, Term
+
+__all__ = ["Row", "Table", "load_terms", "rational", "rational_text"]
 
 Row = list[Any]
 
@@ -27,17 +27,6 @@ class Table:
             self._index[term] = len(self.rows)
             self.rows.append(row)
         return self._index[term]
-
-
-def rational_text(x: int | Fraction) -> str:
-    """`-3/4`. Decimal has no limit on digits, as `str` and `int` have."""
-    return f"{Decimal(x.numerator)}/{Decimal(x.denominator)}".removesuffix("/1")
-
-
-def rational(text: str) -> Fraction:
-    if not re.fullmatch(r"-?[0-9]+(/[0-9]+)?", text):
-        raise ValueError(f"{text!r} is no fraction")
-    return Fraction(*(int(Decimal(digits)) for digits in text.split("/")))
 
 
 def load_terms(rows: list[Row]) -> list[Term]:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
+from workbench.kernel.digits import rational_text
 from workbench.kernel.operators import MATRIX, NUMBER, OPERATORS, TRUTH, Operator
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
@@ -79,7 +80,7 @@ class Term:
 
     def __repr__(self) -> str:
         if self.op == "num" or self.operator.variable:
-            return str(self.value)
+            return rational_text(self.value) if self.op == "num" else str(self.value)
         head = self.value.name if self.op == "call" else f"{self.op} {self.value}" if self.value else self.op
         return f"{head}({', '.join(map(repr, self.args))})"
 

@@ -6,12 +6,12 @@ A random variable is a list with a value for each outcome, whose probabilities s
 
 import re
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 from typing import Any
 
 from workbench.errors import InputError
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Number, Undecided, is_rational, sign, subtract, total, whole
+from workbench.kernel.storage import rational
 from workbench.kernel.terms import UNIT, Term
 from workbench.kernel.values import Matrix, Point, ValueTable
 from workbench.notation.declarations import name_text
@@ -19,7 +19,7 @@ from workbench.notation.errors import NotationError
 from workbench.notation.scope import Scope, Source
 from workbench.notation.text import number_text
 
-_FRACTION = re.compile(r"-?[0-9]{1,100}(/[1-9][0-9]{0,100})?")
+_FRACTION = re.compile(r"-?[0-9]{1,80000}(/[1-9][0-9]{0,80000})?")  # as long as the kernel's numbers get
 
 
 def exact(name: str, written: Source) -> Any:
@@ -27,7 +27,7 @@ def exact(name: str, written: Source) -> Any:
     if is_rational(written):
         return written
     if isinstance(written, str) and _FRACTION.fullmatch(written):  # the usual case, which needs no parser
-        x = Fraction(written)
+        x = rational(written)
         return x.numerator if x.denominator == 1 else x
     try:
         return evaluate(Scope(reals="a_number").expression(written), {})  # with something declared, e is the constant
@@ -93,7 +93,7 @@ def read_point(written: Mapping[Any, Any], variables: Iterable[Term] = ()) -> di
 def _number(name: str, written: Source, integer: bool) -> Any:
     x = exact(name, written)
     if integer and whole(x) is None:
-        raise InputError(f"{name} is an integer, and cannot be {written}")
+        raise InputError(f"{name} is an integer, and cannot be {number_text(x)}")
     return x
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from workbench.kernel.cofactors import BlockEquation, Combination, Mismatch, Word, consequence, equations, letters
+from workbench.kernel.storage import rational_text
 from workbench.kernel.terms import ZERO, Shape, Term, conjuncts
 from workbench.notation.overloading import written
 from workbench.prover.branch import Branch
@@ -100,7 +101,7 @@ def _solve(goal: BlockEquation, multiples: Iterator[tuple[Multiple, dict[Word, F
         if words := _words(vector):
             basis.append((words[0], vector))
             if not _words(rest := _cleared(rest, vector, words[0])):
-                return [[str(-c), *key] for key, c in rest.items()]
+                return [[rational_text(-c), *key] for key, c in rest.items()]
     return None
 
 

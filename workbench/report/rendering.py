@@ -12,6 +12,7 @@ from workbench.derivation.cache import Cache
 from workbench.derivation.findings import Findings
 from workbench.kernel.storage import Table
 from workbench.kernel.terms import TRUE, Claim, Term
+from workbench.notation.points import dump_point
 
 Files = dict[str, bytes]  # by relative path
 
@@ -68,7 +69,7 @@ def _digest(findings: Findings, more: object) -> str:
             return repr(value)
         # A point's tables have keys that JSON does not take.
         parts = ((field.name, getattr(value, field.name)) for field in fields(value))
-        return [repr(x) if name in ("witness", "example") else x for name, x in parts]
+        return [dump_point(x) if name in ("witness", "example") else x for name, x in parts]
 
     digest = sha256(json.dumps([more, findings], default=plain).encode())
     digest.update(json.dumps(table.rows).encode())

@@ -13,7 +13,7 @@ from math import floor, inf
 from flint import fmpq, fmpq_poly
 
 from workbench.prover.inequalities.cones import Cone, wrong_throughout
-from workbench.prover.inequalities.signs import VARIABLES, Polynomial, Reasoning, Sign, Times, narrowed, ring
+from workbench.prover.inequalities.signs import VARIABLES, Polynomial, Reasoning, Sign, Times, fraction, narrowed, ring
 from workbench.prover.inequalities.systems import SignSystem, divided
 
 MAX_HALVINGS = 60
@@ -65,7 +65,7 @@ class _Line:
         self.reasoning, self.x, self.one = reasoning, VARIABLES[variable], reasoning.add([Times([])])
         self.signs = [(sign, _in_one_variable(sign.poly, variable)) for sign in signs]
         found = (root for _, poly in self.signs for root, _ in poly.complex_roots() if root.imag == 0)
-        self.roots = sorted({Fraction(str(root.real.mid().fmpq())) for root in found})
+        self.roots = sorted({Fraction(fraction(root.real.mid().fmpq())) for root in found})
 
     def refute(self, low: Sign | None = None, high: Sign | None = None, halvings: int = 0) -> Sign | None:
         """Between the ends, which say x - c >= 0 and c - x > 0."""
@@ -105,7 +105,7 @@ def _in_one_variable(poly: Polynomial, variable: int) -> fmpq_poly:
 
 
 def _offset(end: Sign | None, side: int) -> Fraction | float:
-    return side * (Fraction(str(end.poly(*[0] * len(VARIABLES)))) if end else inf)
+    return side * (Fraction(fraction(end.poly(*[0] * len(VARIABLES)))) if end else inf)
 
 
 def _between(low: Fraction | float, high: Fraction | float) -> fmpq:
