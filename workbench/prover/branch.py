@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from copy import copy
 from fractions import Fraction
+from itertools import chain
 from operator import is_
 from typing import NamedTuple
 
@@ -118,9 +119,12 @@ class Branch:
 
     def reduced(self, poly: Poly) -> Poly:
         """The polynomial in the atoms that are left."""
+        atoms = set(chain(*poly))
         for atom, equation in self.solved:
-            weight, _, poly = remainder(poly, equation.poly, atom)
-            poly = poly if weight == 1 else poly.scaled(1 / Fraction(weight))
+            if atom in atoms:
+                weight, _, poly = remainder(poly, equation.poly, atom)
+                poly = poly if weight == 1 else poly.scaled(1 / Fraction(weight))
+                atoms = set(chain(*poly))
         return poly
 
     def positive(self, poly: Poly) -> Fact | None:
@@ -174,7 +178,7 @@ class Branch:
                 self.atoms[atom] = None
                 term = self.deduction.atoms[atom]
                 # A sum's law would unroll it for ever.
-                waits = term.operator.unrolled or has_many_cases(term) or self.deduction.is_kept(term)
+                waits = term.operator.unrolled or has_many_cases(term) or self.deduction.postpones(term)
                 if not (term.operator.variable or waits):
                     self.assume(self.deduction.law("meaning", term, urgent=urgent))
 

@@ -75,7 +75,13 @@ def _least_powers(branch: Branch) -> Iterator[Law]:
                 yield Law("power-order", (power.args[0], number(least), *power.args))
 
 
-_TACTICS = bound_powers, _grow_powers, close_by_products
+def _grow_factorials(branch: Branch) -> Fact | None:
+    """n! is at least n (n - 1) (n - 2)."""
+    factorials = [x for x in map(branch.deduction.atoms.__getitem__, branch.atoms) if x.op == "factorial" and x.free]
+    return first_new(branch, (Law("factorials", (x,)) for x in factorials if len(factorials) < 3))
+
+
+_TACTICS = bound_powers, _grow_powers, _grow_factorials, close_by_products
 
 
 def revisited(claim: Claim) -> bool:

@@ -56,6 +56,8 @@ PLAN = (
     CASES,
     INDICES,
     POINTS,
+    Attempt("ratios of binomials", methods.ratios, 0.4, 8_000),
+    Attempt("equations in logarithms", methods.equations, 0.5, 10_000),
     Attempt("derivatives", methods.derivatives, 0.3, 5_000),
     Attempt("Taylor forms", methods.taylor_forms, 0.4, 12_000),
     DRAWS,

@@ -80,11 +80,11 @@ def _factorials(branch: Branch, terms: list[Term]) -> Iterator[Law]:
 
 def _divisors(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     deduction = branch.deduction
-    for term in (term for term in terms if term.op in ("gcd", "lcm") and len(term.args) == 2 and term.free):
+    pairs = [term for term in terms if len(term.args) == 2 and term.free]
+    yield from (Law("gcd-lcm", term.args) for term in pairs if term.op == "lcm")
+    for term in (term for term in pairs if term.op == "gcd"):
         a, b = map(deduction.poly, term.args)
-        if term.op == "lcm":
-            yield Law("gcd-lcm", term.args)
-        elif (common := _common_factor(a, b)) != ONE:
+        if (common := _common_factor(a, b)) != ONE:
             yield Law(
                 "common-factor", tuple(map(deduction.term, (divided(a, common)[0], divided(b, common)[0], common)))
             )

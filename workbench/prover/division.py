@@ -1,6 +1,6 @@
 """Taking polynomials apart."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import chain
@@ -52,13 +52,17 @@ def value_at(poly: Poly, values: Mapping[int, Rational]) -> Rational:
     return sum(c * prod(values.get(atom, 0) for atom in m) for m, c in poly.items())
 
 
+def head(monomials: Iterable[Monomial]) -> Monomial:
+    """The greatest, in the order of degree first."""
+    return max(monomials, key=lambda m: (len(m), m[::-1]))
+
+
 def divided(poly: Poly, divisor: Poly) -> tuple[Poly, Poly]:
-    """Quotient and remainder, in the order of degree first."""
-    head = max(divisor, key=lambda m: (len(m), m[::-1]))
-    quotient = Poly()
-    while multiples := [m for m in poly if all(m.count(atom) >= head.count(atom) for atom in head)]:
-        top = max(multiples, key=lambda m: (len(m), m[::-1]))
-        step = Poly({reduce(lambda m, atom: _lowered(m, atom, 1), head, top): Fraction(poly[top]) / divisor[head]})
+    """Quotient and remainder."""
+    lead, quotient = head(divisor), Poly()
+    while multiples := [m for m in poly if all(m.count(atom) >= lead.count(atom) for atom in lead)]:
+        top = head(multiples)
+        step = Poly({reduce(lambda m, atom: _lowered(m, atom, 1), lead, top): Fraction(poly[top]) / divisor[lead]})
         quotient, poly = quotient + step, poly - step * divisor
     return quotient, poly
 

@@ -114,6 +114,10 @@ class Deduction(Algebra):
         self.budget.spend(len(x) * len(y) / 200)
         return x * y
 
+    def postpones(self, term: Term) -> bool:
+        """Whether an atom's own law waits for a tactic to ask for it."""
+        return self.is_kept(term)
+
     def law(self, name: str, *terms: Term, urgent: bool = True) -> Fact:
         return Fact(self.formula(self.laws[name](*terms)), "law", name, terms, urgent=urgent)
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, count, permutations
 from typing import NamedTuple
 
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Real, Undecided, enclosure, is_rational
 from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Poly, constant
 from workbench.kernel.surds import Exact, Surd
-from workbench.kernel.terms import COMPARISONS, Claim, Term, all_of, compare, number, subterms
+from workbench.kernel.terms import COMPARISONS, Claim, Term, all_of, compare, is_integer, number, subterms, when
 from workbench.notation import to_text
 from workbench.prover.branch import Branch, has_many_cases
 from workbench.prover.division import atoms_of, coefficient, composed, degree_in, monomial
@@ -18,6 +18,7 @@ from workbench.prover.facts import Deduction, Fact
 
 MAX_INSTANCES = 90  # on one branch
 PLACES = 10**15  # a constant is known to the search within one part in this
+MAX_EXPONENT = 200  # that is sought for a power's value
 MAX_SHIFT = 24  # summands or factors taken off one sum or power
 # Their own laws fix their values, or other tactics relate them.
 _KNOWN = ("/", "^", "floor", "min", "max", "abs", "if", "gap", "indicator", "exp", "log", "mean")
@@ -51,8 +52,46 @@ def instantiate(branch: Branch) -> Fact | None:
 
 def bound_powers(branch: Branch) -> Fact | None:
     terms = (branch.deduction.atoms[atom] for atom in branch.atoms)
-    power = next((x for x in terms if has_many_cases(x) and branch.first_time(("bounded", x))), None)
+    waiting = (x for x in terms if has_many_cases(x) or (is_exponential(x) and branch.deduction.postpones(x)))
+    power = next((x for x in waiting if branch.first_time(("bounded", x))), None)
     return branch.deduction.law("meaning", power) if power else None
+
+
+def pin_exponents(branch: Branch) -> Fact | None:
+    """Where a power of a whole number has a known value, compare it with the constant powers on either side."""
+    return first_new(branch, _neighbours(branch))
+
+
+def _neighbours(branch: Branch) -> Iterator[Law]:
+    for x in filter(is_exponential, map(branch.deduction.atoms.__getitem__, branch.atoms)):
+        base, exponent, value = (_value(branch, term) for term in (*x.args, x))
+        if exponent.degree and not (base.degree or value.degree) and base.offset >= 2:
+            above = next(k for k in count(1) if k == MAX_EXPONENT or base.offset**k > value.offset)
+            yield Law("power-order", (x.args[0], number(above), *x.args))
+            yield from (Law("power-order", (*x.args, x.args[0], number(k))) for k in (above - 1, above - 2) if k > 0)
+
+
+def sign_powers(branch: Branch) -> Fact | None:
+    """Of the laws of exp and of variable powers, the parts that seldom bring cases: it is positive, and whole."""
+    deduction = branch.deduction
+    for x in map(deduction.atoms.__getitem__, branch.atoms):
+        wanted = [deduction.formula(law) for law in _plain_laws(deduction, x)]
+        for formula in (f for f in wanted if f != ALWAYS and branch.first_time((x, f))):
+            law = deduction.law("meaning", x)
+            if formula in law.parts:
+                return law.part(law.parts.index(formula))
+    return None
+
+
+def _plain_laws(deduction: Deduction, x: Term) -> Iterator[Term]:
+    if x.op == "exp":
+        yield compare(x, ">")
+    elif is_exponential(x):
+        b, e = x.args
+        if all(deduction.integral(deduction.poly(arg)) for arg in x.args):
+            yield when(all_of(is_integer(b), is_integer(e), compare(e, ">=")), is_integer(x))
+        if not b.free or not deduction.integral(deduction.poly(e)):
+            yield when(compare(b, ">"), compare(x, ">"))
 
 
 def _value(branch: Branch, term: Term) -> Poly:
@@ -148,7 +187,9 @@ def _sums(branch: Branch, terms: list[Term]) -> Iterator[Law]:
 def _powers(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     deduction = branch.deduction
     powers = list(filter(is_exponential, terms))
-    yield from _rewritten(branch, powers)
+    # An exponent's own parity is an equation, which would raise its degree again at each rewriting.
+    tame = (x for x in powers if _value(branch, x.args[1]).degree <= 2 or is_simplified(branch, x.args[1]))
+    yield from _rewritten(branch, tame)
     for x, y in permutations(powers, 2):
         (base, m), (other, n) = x.args, y.args
         if shift_between(branch, base, other) == 0 and (shift := shift_between(branch, m, n) or 0) > 0:
@@ -197,7 +238,17 @@ def _rewritten(branch: Branch, terms: Iterable[Term]) -> Iterator[Law]:
 def _arguments(branch: Branch, terms: list[Term]) -> Iterator[Law]:
     """Only where they get no more involved: a divisor's own laws rewrite its arguments as products."""
     simple = (x for x in terms if x.op in _BY_ARGUMENTS and all(is_simplified(branch, arg) for arg in x.args))
-    return _rewritten(branch, simple)
+    return _rewritten(branch, (x for x in simple if not _is_circular(branch, x)))
+
+
+def _is_circular(branch: Branch, term: Term) -> bool:
+    """gcd(n, 6) = 2 makes n twice a quotient by that gcd. One rewriting shows the factor 2; more would never end."""
+    atoms = (branch.deduction.atoms[atom] for atom in atoms_of(*(_value(branch, arg) for arg in term.args)))
+    return any(_divisors_in(*x.args) for x in _divisors_in(*atoms))
+
+
+def _divisors_in(*terms: Term) -> list[Term]:
+    return [x for x in subterms(*terms) if x.op in ("gcd", "lcm")]
 
 
 def is_simplified(branch: Branch, term: Term) -> bool:

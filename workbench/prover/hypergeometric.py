@@ -20,7 +20,8 @@ from workbench.kernel.terms import (
     subterms,
     unfold,
 )
-from workbench.prover.analysis.lemmas import ALGEBRAIC, discharged, refuted
+from workbench.kernel.theories.arithmetic import factors as written_factors
+from workbench.prover.analysis.lemmas import ALGEBRAIC, discharged, refuted, vanishes
 from workbench.prover.analysis.rational import irreducibles
 from workbench.prover.branch import Branch
 from workbench.prover.discrete import relate_integer_functions
@@ -164,6 +165,18 @@ def _term(deduction: Deduction, factors: Factors) -> Term:
     return Term("/", Term("*", UNIT, *above), Term("*", UNIT, *below))
 
 
+def _multiple_of(deduction: Deduction, factors: Factors, body: Term) -> Term:
+    """The product, with the body's polynomial factors cancelled: k · 1/k would have no value at 0."""
+    kept = []
+    for factor in written_factors(body):
+        poly = deduction.poly(factor)
+        if poly and all(deduction.atoms[atom].operator.variable for atom in atoms_of(poly)):
+            factors = _product(factors, _factors(deduction, poly))
+        else:
+            kept.append(factor)
+    return Term("*", _term(deduction, factors), *kept)
+
+
 def _next_over_this(deduction: Deduction, total: Term) -> Factors:
     k, body = total.args[0], total.args[-1]
     return _rational_in(deduction, k, ratio(deduction, body_at(total, Term("+", k, UNIT)), body))
@@ -183,7 +196,7 @@ def _closed_form(deduction: Deduction, total: Term) -> Term | None:
     if found is None:
         return None
     (weight,), multiple = found
-    partial_sum = Term("*", _term(deduction, _product(multiple, _factors(deduction, weight, -1))), body)
+    partial_sum = _multiple_of(deduction, _product(multiple, _factors(deduction, weight, -1)), body)
     return _from_the_start(total, partial_sum, body_at(total, start))
 
 
@@ -199,10 +212,12 @@ def _recurrence(deduction: Deduction, total: Term, other: Term) -> Term | None:
     if found is None or not found[0][1]:
         return None
     (weight, other_weight), multiple = found
-    rest = _term(deduction, _product(multiple, _raised(below, -1), _factors(deduction, weight, -1)))
+    rest = _multiple_of(
+        deduction, _product(multiple, _raised(below, -1), _factors(deduction, weight, -1)), other.args[-1]
+    )
     scale = _term(deduction, _product(_factors(deduction, -other_weight), _factors(deduction, weight, -1)))
     so_far = Term("*", scale, Term("sum", k, start, k, other.args[-1]))
-    return _from_the_start(total, Term("+", so_far, Term("*", rest, other.args[-1])), body_at(total, start))
+    return _from_the_start(total, Term("+", so_far, rest), body_at(total, start))
 
 
 def _few_terms(branch: Branch, total: Term) -> Term | None:
@@ -252,11 +267,36 @@ def close_sum(branch: Branch, check: tuple[Tactic, ...] = CHECK) -> Fact | None:
     return next(filter(None, facts), None)
 
 
+def _known(branch: Branch) -> list[Fact]:
+    return [*(fact for _, fact in branch.solved), *branch.constraints]
+
+
+def _of_variables(branch: Branch) -> list[Fact]:
+    atoms = branch.deduction.atoms
+    return [fact for fact in _known(branch) if all(atoms[atom].operator.variable for atom in atoms_of(fact.poly))]
+
+
+def compare_binomials(branch: Branch) -> Fact | None:
+    """The ratio of two, as in (k + 1) C(n, k + 1) = (n - k) C(n, k). Their factorials stay in a side proof."""
+    deduction = branch.deduction
+
+    def refute(case: Fact) -> Fact | None:
+        return refuted(Branch(deduction), [*_of_variables(branch), case], CHECK_EFFORT, CHECK)
+
+    binomials = [x for x in map(deduction.atoms.__getitem__, branch.atoms) if x.op == "binomial" and x.free]
+    for x, y in (pair for pair in combinations(binomials, 2) if branch.first_time(("ratio", pair))):
+        with suppress(NotHypergeometric):
+            factors = ratio(deduction, x, y)
+            above, below = _expanded(deduction, factors), _expanded(deduction, -factors)
+            if fact := vanishes(deduction, below * deduction.poly(x) - above * deduction.poly(y), refute):
+                return fact
+    return None
+
+
 def _telescoped(branch: Branch, total: Term, antidifference: Term, check: tuple[Tactic, ...]) -> Fact | None:
     """The check sees only what is known of the variables, so that one check serves many branches."""
     deduction = branch.deduction
-    known = [*(fact for _, fact in branch.solved), *branch.constraints]
-    plain = [fact for fact in known if all(deduction.atoms[atom].operator.variable for atom in atoms_of(fact.poly))]
+    known, plain = _known(branch), _of_variables(branch)
     if not any(x.op == "real" for part in subterms(antidifference) if part.op == "/" for x in part.args[1].free):
         plain = [fact for fact in plain if deduction.integral(fact.poly)]  # a real's sign would only make more cases
     supposed = frozenset().union(*(fact.cases for fact in known))

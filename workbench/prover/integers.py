@@ -81,6 +81,28 @@ def project_reals(branch: Branch) -> Fact | None:
     )
 
 
+def round_bounds(branch: Branch) -> Fact | None:
+    """Where an inequality has two unknowns, a bound on one gives the other a bound, which is rounded if it is whole.
+
+    That is for many floors of one real number, which are too many to project. The goal's cases give the first bound.
+    """
+    deduction = branch.deduction
+    pairs = [f for f in branch.inequalities if len(f.poly.keys() - {()}) == 2 and not deduction.integral(f.poly)]
+    if len(pairs) ** 2 <= 4 * MAX_PAIRS or not branch.linear:
+        return None
+    if denial := next((f.fact for f in branch.forks if f.fact.urgent and branch.first_time(("bounds", f.fact))), None):
+        return denial
+    for fact in 2 * pairs:
+        for x in atoms_of(fact.poly):
+            c = int(fact.poly[(x,)])
+            if bound := branch.bounds.get(monomial(x).scaled(-1 if c > 0 else 1)):
+                branch.assume(
+                    deduction.add([scaled(fact, abs(int(bound.fact.poly[(x,)]))), scaled(bound.fact, abs(c))])
+                )
+    branch.check()
+    return None
+
+
 def divide(branch: Branch) -> Fact | None:
     """If two inequalities add up to d·q > 0, for a positive d and an integer q, then q >= 1."""
     deduction, facts = branch.deduction, branch.inequalities

@@ -8,10 +8,11 @@ from typing import Any
 from workbench.errors import InternalError
 from workbench.kernel.certificates import Rejected, Replay
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.terms import Claim, opaque_names
+from workbench.kernel.terms import Claim, opaque_names, subterms
 from workbench.kernel.values import Point
 from workbench.prover import monotonicity
 from workbench.prover.analysis.claims import by_derivatives, by_taylor_forms, is_analytic
+from workbench.prover.analysis.equations import Solving, has_equations
 from workbench.prover.budget import SECONDS_PER_EFFORT, Budget, Spent
 from workbench.prover.confinement import confined
 from workbench.prover.facts import Deduction
@@ -23,7 +24,7 @@ from workbench.prover.sampling import drawn_points, first_failure, small_points
 from workbench.prover.sizes import is_plain
 from workbench.prover.solver import ask
 from workbench.prover.sums import search as sums
-from workbench.prover.tableau import QUICK, SIGNS, SQUARES, Induction, search
+from workbench.prover.tableau import EQUATIONS, INDUCTIVE, QUICK, RATIOS, SIGNS, SQUARES, Induction, refuted_by, search
 from workbench.prover.witnesses import fails
 
 
@@ -99,6 +100,22 @@ def high_powers(claim: Claim, budget: Budget) -> Outcome | None:
         return _broken(case.witness)
 
 
+def equations(claim: Claim, budget: Budget) -> Outcome | None:
+    if not (is_plain(claim) and has_equations(claim)):
+        return None
+    if claim.variables and not _has_reals(claim):  # as a rule it is divisors that settle it, and not logarithms
+        budget = budget.share(1, budget.effort / budget.patience / 10)
+    try:
+        return _checked(claim, refuted_by(claim, Solving(budget), EQUATIONS))
+    except Open as case:
+        return _broken(case.witness)
+
+
+def ratios(claim: Claim, budget: Budget) -> Outcome | None:
+    binomials = [x for x in subterms(claim.goal) if x.op == "binomial" and x.free]
+    return cases(claim, budget, RATIOS) if binomials[1:] and is_plain(claim) and not sums.has_indices(claim) else None
+
+
 def easy_inequality(claim: Claim, budget: Budget) -> Outcome | None:
     """So that what a little factoring settles does not wait for the methods below."""
     for tactics in (SIGNS, SQUARES) if is_semialgebraic(claim) else ():
@@ -148,7 +165,7 @@ def analysis(claim: Claim, budget: Budget) -> Outcome | None:
 def induction(claim: Claim, budget: Budget) -> Outcome | None:
     if not is_plain(claim):
         return None
-    outcomes = (cases(claim, budget, QUICK, descent) for descent in inductions(claim, Deduction(budget)))
+    outcomes = (cases(claim, budget, INDUCTIVE, descent) for descent in inductions(claim, Deduction(budget)))
     return next(filter(None, outcomes), None)
 
 

@@ -1,12 +1,16 @@
 """Tactics for division. The kernel writes 1/d as an atom u, with d·u = 1 unless d = 0."""
 
+from collections.abc import Iterable
 from fractions import Fraction
+from math import isqrt
 from random import Random
 
 from workbench.kernel.polynomials import ONE, Constraint, Poly, Rational, constant
 from workbench.prover.branch import Branch, Closed
-from workbench.prover.division import coefficient, degree_in, leading, monomial, value_at
+from workbench.prover.division import atoms_of, coefficient, degree_in, divided, head, leading, monomial, value_at
 from workbench.prover.facts import Deduction, Fact, Multiple, Product, scaled
+
+PRECISION = 1 << 64  # to which values with square roots in them are compared
 
 
 def _inverses(branch: Branch) -> list[tuple[int, Poly, Fact]]:
@@ -17,32 +21,56 @@ def _inverses(branch: Branch) -> list[tuple[int, Poly, Fact]]:
         if defining:
             poly = min(defining, key=len)
             found.append((u, coefficient(poly, u, 1), branch.equations[poly]))
-    return found
+    return _outermost_first(found)
+
+
+def _outermost_first(inverses: list[tuple[int, Poly, Fact]]) -> list[tuple[int, Poly, Fact]]:
+    """A denominator that has been rewritten may hold inverses that are younger than its own."""
+    ordered = []
+    while inverses:
+        inner = set(atoms_of(*(d for _, d, _ in inverses)))
+        ordered.append(next((inverse for inverse in inverses if inverse[0] not in inner), inverses[0]))
+        inverses = [inverse for inverse in inverses if inverse is not ordered[-1]]
+    return ordered
+
+
+def _square_roots(branch: Branch) -> dict[int, Fact]:
+    """The atoms that an equation gives a positive rational square."""
+    squares = ((head(poly), poly, fact) for poly, fact in branch.equations.items() if len(poly) == 2)
+    return {m[0]: fact for m, poly, fact in squares if m == m[:1] * 2 and poly[m] * poly.offset < 0}
 
 
 def close_by_identity(branch: Branch) -> None:
     """Close the branch if an inequality is 0 > 0 or -1 >= 0 as a rational function. That needs no signs."""
-    inverses = _inverses(branch)
-    points = [_any_point(branch, inverses, seed) for seed in (1, 2)] if inverses else []
+    inverses, roots = _inverses(branch), _square_roots(branch)
+    points = [_any_point(branch, inverses, roots, seed) for seed in (1, 2)] if inverses else []
     for fact in branch.inequalities if inverses else ():
-        value, *others = {value_at(fact.poly, point) for point in points}
-        if others or (value, fact.relation) >= (0, ">="):
+        values = (Fraction(value_at(fact.poly, point)) for point in points)
+        value, *others = {x.limit_denominator(PRECISION) if roots else x for x in values}
+        if others or value > 0 or (value == 0 and fact.relation == ">="):
             continue
-        if (multiples := cancelling(branch.deduction, fact.poly - constant(value), inverses)) is not None:
+        multiples = cancelling(branch.deduction, fact.poly - constant(value), inverses, roots.values())
+        if multiples is not None:
             raise Closed(branch.deduction.add([scaled(fact, 1), *multiples]))
 
 
-def _any_point(branch: Branch, inverses: list[tuple[int, Poly, Fact]], seed: int) -> dict[int, Rational]:
-    """One that meets the inverses' equations, and is unlikely to meet any other."""
+def _any_point(
+    branch: Branch, inverses: list[tuple[int, Poly, Fact]], roots: dict[int, Fact], seed: int
+) -> dict[int, Rational]:
+    """One that meets the inverses' equations, and very nearly the roots', and is unlikely to meet any other."""
     random = Random(seed)
     point: dict[int, Rational] = {atom: random.randrange(1 << 20) for atom in branch.atoms}
+    for root, equation in roots.items():
+        point[root] = Fraction(isqrt(-equation.poly.offset * PRECISION**8 // equation.poly[root, root]), PRECISION**4)
     for u, d, equation in reversed(inverses):
         point[u] = Fraction(-equation.poly.offset) / (value_at(d, point) or 1)
     return point
 
 
-def cancelling(deduction: Deduction, poly: Poly, inverses: list[tuple[int, Poly, Fact]]) -> list[Multiple] | None:
-    """Multiples of the inverses' equations that add up to -poly."""
+def cancelling(
+    deduction: Deduction, poly: Poly, inverses: list[tuple[int, Poly, Fact]], others: Iterable[Fact] = ()
+) -> list[Multiple] | None:
+    """Multiples of the inverses' equations, and of some others, that add up to -poly."""
     multiples, scale = [], ONE
     for u, d, equation in inverses:
         # With v = -u/c we have d·v = 1, so p = v·(d·p) + (1 - d·v)·p, and d·p has a lower degree in u.
@@ -55,6 +83,9 @@ def cancelling(deduction: Deduction, poly: Poly, inverses: list[tuple[int, Poly,
             poly, scale = d * poly - top * equation.poly, scale * v
         if cofactor:
             multiples.append(Multiple(cofactor, equation))
+    for equation in others:
+        quotient, poly = divided(poly, equation.poly)
+        multiples += [Multiple(-scale * quotient, equation)] if quotient else []
     return None if poly else multiples
 
 

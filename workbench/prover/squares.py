@@ -26,6 +26,13 @@ class GramBlock(NamedTuple):
     basis: list[Poly]
 
 
+def close_with_roots(branch: Branch) -> None:
+    """To compare roots, one has to square: so their constraints' own degree is too low."""
+    terms = (branch.deduction.atoms[atom] for atom in branch.atoms)
+    if any(term.op == "^" and term.free and not term.args[1].free for term in terms):
+        close_by_higher_degrees(branch)
+
+
 def close_by_higher_degrees(branch: Branch) -> None:
     """Raise the degree while the programs stay small, trying products and cofactors before squares."""
     deduction, facts = branch.deduction, branch.constraints

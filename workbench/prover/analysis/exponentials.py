@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 
 from workbench.kernel.polynomials import ALWAYS, Poly, Rational
 from workbench.kernel.terms import UNIT, Term, number
-from workbench.prover.analysis.lemmas import conclusion, refuted
+from workbench.prover.analysis.lemmas import SIDE_EFFORT, conclusion, refuted
 from workbench.prover.analysis.rational import dependences, irreducibles, prime_powers
-from workbench.prover.branch import Branch, Closed
+from workbench.prover.branch import Branch, Closed, has_many_cases
 from workbench.prover.division import atoms_of, coefficient, primitive
 from workbench.prover.facts import Deduction, Fact
-from workbench.prover.functions import is_exponential
+from workbench.prover.functions import is_exponential, shift_between
+from workbench.prover.products import close_by_products
 
 MAX_DEGREE = 24  # of a product of the numbers
 MAX_COMPARISONS = 8  # on one branch
@@ -32,7 +33,7 @@ class Pair(NamedTuple):
 Vectors = dict[Pair, Mapping[Any, Rational]]
 
 
-def _pair(atom: Term) -> Pair:
+def pair_of(atom: Term) -> Pair:
     if atom.op == "exp":
         return Pair(atom, atom.args[0])
     whole = Term("+", atom.args[0])  # the law does not take a sum apart
@@ -87,12 +88,12 @@ def _law(deduction: Deduction, pairs: list[Pair], weights: Weights) -> Fact:
 def _relations(branch: Branch, atoms: list[Term]) -> Iterator[Fact]:
     """Instances of the law in which the two products are equal, or the two sums."""
     deduction = branch.deduction
-    pairs = [_pair(atom) for atom in atoms]
+    pairs = [pair_of(atom) for atom in atoms]
     for view in (deduction.poly, lambda term: branch.reduced(deduction.poly(term))):
         products = {pair: v for pair in pairs if (v := _exponents(deduction, view(pair.number))) is not None}
         primes = (key for vector in products.values() for key in vector if isinstance(key, int))
-        of_primes: Vectors = {_pair(Term("log", number(p))): {p: 1} for p in primes}
-        sums: Vectors = {pair: view(pair.logarithm) for pair in (*pairs, _pair(Term("exp", UNIT)))}
+        of_primes: Vectors = {pair_of(Term("log", number(p))): {p: 1} for p in primes}
+        sums: Vectors = {pair: view(pair.logarithm) for pair in (*pairs, pair_of(Term("exp", UNIT)))}
         for vectors in (of_primes | products, sums):
             rows = list(vectors)
             for weights in dependences(list(vectors.values())):
@@ -103,7 +104,10 @@ def _relations(branch: Branch, atoms: list[Term]) -> Iterator[Fact]:
 
 def relate_exponentials(branch: Branch) -> Fact | None:
     """An identity between the atoms, such as exp(a + b) = exp(a) exp(b) or exp(log(a)) = a."""
-    atoms = _atoms(branch)
+    return identity_between(branch, _atoms(branch))
+
+
+def identity_between(branch: Branch, atoms: list[Term]) -> Fact | None:
     for law in _relations(branch, atoms) if atoms else ():
         if law.formula != ALWAYS and (equal := conclusion(branch, law)):
             return equal
@@ -153,7 +157,7 @@ def _is_meaning(fact: Fact) -> bool:
 def _attempts(branch: Branch, atoms: list[Term]) -> Iterator[list[Fact]]:
     deduction = branch.deduction
     yield []
-    pairs = [_pair(atom) for atom in atoms]
+    pairs = [pair_of(atom) for atom in atoms]
     distinct = {frozenset(weights.items()): weights for weights in _combinations(branch, atoms)}
     moderate = (weights for weights in distinct.values() if sum(map(abs, weights.values())) <= MAX_DEGREE)
     for weights in islice(moderate, MAX_COMPARISONS):
@@ -168,3 +172,16 @@ def compare_exponentials(branch: Branch) -> None:
     for laws in _attempts(branch, atoms) if atoms and branch.first_time(("compared", *atoms)) else ():
         if contradiction := refuted(branch, laws):
             raise Closed(contradiction)
+
+
+def compare_powers(branch: Branch) -> None:
+    """Close the branch by the order of two powers with one exponent, which is that of their bases."""
+    deduction = branch.deduction
+    atoms = atoms_of(*(fact.poly for fact in branch.inequalities if fact.urgent))
+    powers = [x for x in map(deduction.atoms.__getitem__, atoms) if has_many_cases(x)]
+    for x, y in combinations(powers, 2):
+        alike = shift_between(branch, x.args[1], y.args[1]) == 0
+        if alike and x.args[0].free.isdisjoint(y.args[0].free) and branch.first_time(("order", x, y)):
+            laws = [deduction.law("power-order", *p.args, *q.args) for p, q in ((x, y), (y, x))]
+            if contradiction := refuted(branch, laws, 3 * SIDE_EFFORT, (close_by_products,)):
+                raise Closed(contradiction)

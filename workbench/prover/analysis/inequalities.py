@@ -3,6 +3,7 @@
 Each strategy gets the comparison and the fact that denies it, and returns a contradiction or None.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -82,7 +83,8 @@ def _by_pieces(context: Context, comparison: Term, depth: int, denial: Fact) -> 
 def _by_logarithms(context: Context, comparison: Term, depth: int, denial: Fact) -> Fact | None:
     """Compare the logarithms of the two sides, if that brings an exponent down."""
     deduction = context.deduction
-    (first, first_positive), (second, second_positive) = map(logarithm_of, comparison.args)
+    sides = _two_terms(context, comparison) or comparison.args
+    (first, first_positive), (second, second_positive) = map(logarithm_of, sides)
     logarithms = compare(first, comparison.op, second)
     if _exponentials(logarithms) >= _exponentials(comparison):
         return None
@@ -92,8 +94,28 @@ def _by_logarithms(context: Context, comparison: Term, depth: int, denial: Fact)
         context = context.knowing({condition: positive})
     if (fact := shown(context, logarithms, depth)) is None:
         return None
-    law = deduction.law("logarithms", *comparison.args)
+    law = deduction.law("logarithms", *sides)
     return clash(deduction, law, [denial, fact, *context.known.values()]) or context.algebraically(law, denial, fact)
+
+
+def _two_terms(context: Context, comparison: Term) -> tuple[Term, Term] | None:
+    """If all summands cancel but two, as in 1 - x >= 1 - y: the greater of those, and the lesser."""
+    left = Counter[Poly]()
+    terms = {}
+    for sign, term in _summands(minus(*comparison.args)):
+        terms[poly := context.deduction.poly(term)] = term
+        left[poly] += sign
+    if sorted(filter(None, left.values())) != [-1, 1]:
+        return None
+    return terms[max(left, key=left.__getitem__)], terms[min(left, key=left.__getitem__)]
+
+
+def _summands(term: Term, sign: int = 1) -> Iterator[tuple[int, Term]]:
+    if term.op in ("+", "neg"):
+        for arg in term.args:
+            yield from _summands(arg, sign if term.op == "+" else -sign)
+    elif term is not ZERO:
+        yield sign, term
 
 
 def _by_squares(context: Context, comparison: Term, depth: int, denial: Fact) -> Fact | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.polynomials import ALWAYS, NEVER, Constraint, Junction
+from workbench.kernel.polynomials import ALWAYS, NEVER, Constraint, Junction, Poly
 from workbench.kernel.terms import Term
 from workbench.prover.branch import Branch
 from workbench.prover.budget import Budget, Spent
@@ -63,6 +63,16 @@ def established(deduction: Deduction, comparison: Term, refute: Refute) -> Fact 
     if (end := refute(opposite)) is None:
         return None
     return split.by_cases([end, wanted] if strict else [wanted, end])
+
+
+def vanishes(deduction: Deduction, poly: Poly, refute: Refute) -> Fact | None:
+    """The fact poly = 0, if both of its signs can be refuted."""
+    split = deduction.split(poly, "=")
+    if not poly.degree or len(split.parts) < 3:
+        return None
+    above = refute(split.case(1))
+    below = above and refute(split.case(2))
+    return split.by_cases([split.case(0), above, below]) if above and below else None
 
 
 def discharged(law: Fact, refute: Refute) -> Fact | None:

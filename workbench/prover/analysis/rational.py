@@ -8,7 +8,7 @@ from math import lcm, prod
 from typing import Any
 
 from workbench.kernel.polynomials import Poly, Rational, total
-from workbench.prover.division import atoms_of, coefficient, degree_in, monomial
+from workbench.prover.division import atoms_of, coefficient, degree_in, head, monomial
 from workbench.prover.factors import factored
 from workbench.prover.facts import Deduction
 
@@ -53,7 +53,7 @@ def irreducibles(deduction: Deduction, poly: Poly) -> tuple[Rational, dict[Poly,
 def size_of(deduction: Deduction, poly: Poly) -> Fraction:
     """A rational function's leading coefficient, which does not depend on how it is written."""
     top, denominators = fraction(deduction, poly)
-    lead = top[max(top, key=lambda m: (len(m), m[::-1]))] if top else 0
+    lead = top[head(top)] if top else 0
     return Fraction(lead) / prod((size_of(deduction, d) or 1) ** n for d, n in denominators.items())
 
 

@@ -5,19 +5,38 @@ from fractions import Fraction
 from math import gcd, lcm
 
 from workbench.kernel.polynomials import Monomial, Poly
-from workbench.kernel.terms import Term
+from workbench.kernel.terms import UNIT, Term, compare, number
 from workbench.prover.branch import Branch
 from workbench.prover.division import atoms_of
 from workbench.prover.facts import Deduction, Fact
 from workbench.prover.functions import Law, first_new
 
 MAX_MULTIPLE = 12  # of one angle
+MAX_PARTS = 18  # into which π is divided
 
 
 def expand_angles(branch: Branch) -> Fact | None:
     terms = (branch.deduction.atoms[atom] for atom in branch.atoms)
     angles = [branch.deduction.poly(term.args[0]) for term in terms if term.op in ("sin", "cos")]
     return first_new(branch, _laws(branch.deduction, list(dict.fromkeys(angles)))) if angles else None
+
+
+def expand_constant_angles(branch: Branch) -> Fact | None:
+    """Fractions of π, as multiples of one angle. That π is one of them gives its cosine an equation."""
+    deduction, half_turn = branch.deduction, branch.deduction.poly(Term("pi"))
+    terms = (deduction.atoms[atom] for atom in branch.atoms)
+    angles = [deduction.poly(term.args[0]) for term in terms if term.op in ("sin", "cos")]
+    fractions = [c for angle in angles if angle.keys() == half_turn.keys() for c in angle.values()]
+    parts = lcm(*(c.denominator for c in fractions))
+    if not 1 < parts <= MAX_PARTS:
+        return None
+    counts = sorted({parts, *(int(c * parts) for c in fractions)})
+    halves = ((half_turn.scaled(Fraction(k, parts)) for k in (n // 2, n - n // 2)) for n in counts if n > 1)
+    sums = (Law("angle", (Term("+", *map(deduction.term, pair)),)) for pair in halves)
+    cosine = Term("cos", Term("/", Term("pi"), number(parts)))
+    greatest = compare(cosine, ">", number(1 - Fraction(5, parts**2)))  # of that equation's roots, as π² < 10
+    ends = Law("angle", (Term("*", Term("pi"), UNIT),)), Law("meaning", (cosine,)), Law("evaluation", (greatest,))
+    return first_new(branch, [*sums, *ends])
 
 
 def _laws(deduction: Deduction, angles: list[Poly]) -> Iterator[Law]:

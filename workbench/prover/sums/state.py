@@ -114,8 +114,7 @@ class IndexBranch(Branch):
 
     def is_about_indices(self, poly: Poly) -> bool:
         """Whether it says only where an index lies, or whether a quantifier holds."""
-        counting = ("int", "witness", "gap", "indicator", "floor")
-        return poly.degree <= 1 and all(self.deduction.atoms[atom].op in counting for atom in atoms_of(poly))
+        return poly.degree <= 1 and all(self.deduction.cached(_counts, atom) for atom in atoms_of(poly))
 
     def aims(self) -> Iterator[Constraint]:
         """What the goal's denial says of numbers. The relation `!=` stands for a pair of alternatives."""
@@ -175,6 +174,14 @@ class IndexBranch(Branch):
         if sums:
             return max(sums, key=lambda atom: (deduction.contractions[atom].product.degree, atom))
         return super()._unknown(poly)
+
+
+def _counts(deduction: IndexDeduction, atom: int) -> bool:
+    """A whole power gives way to its floor, and is no index for that."""
+    op = deduction.atoms[atom].op
+    if op == "floor":
+        return all(deduction.atoms[part].op != "^" for part in deduction.parts[atom])
+    return op in ("int", "witness", "gap", "indicator")
 
 
 def _letters(deduction: IndexDeduction, atom: int) -> set[object]:
