@@ -8,11 +8,14 @@ import pytest
 from workbench import Paper, prove, prove_file, recheck, verify
 from workbench.errors import InputError
 from workbench.kernel.evaluation import evaluate
+from workbench.kernel.terms import UNIT, Term, number
 from workbench.notation import read_claim
 from workbench.prover import answers, methods
 from workbench.prover.advice import what_would_help
-from workbench.prover.budget import Budget
+from workbench.prover.budget import Budget, Spent
 from workbench.prover.confinement import revisited
+from workbench.prover.division import remainder
+from workbench.prover.facts import Deduction
 
 
 def claim_of(goal, *assume, **declared):
@@ -98,3 +101,19 @@ def test_workers_give_the_same_answers_in_the_same_order(tmp_path, monkeypatch):
     assert [name for name, _ in together] == [1, 2, 3, 4, 5, 6]
     with pytest.raises(InputError, match="at least 1"):
         next(prove_file(path, jobs=0))
+
+
+def test_unknown_names_only_the_methods_that_apply():
+    (tried,) = (note for note in prove("x^3 != 2", reals="x").notes if note.startswith("Tried"))
+    assert "Z3" in tried and "sums in normal form" not in tried and "Taylor" not in tried
+
+
+def test_substituting_into_a_high_power_counts_as_effort():
+    x, root = Term("real", value="x"), Term("real", value="root")
+    deduction = Deduction(Budget())
+    power, equation = (
+        deduction.poly(Term("^", Term("+", x, root), number(150))),
+        deduction.poly(Term("+", x, root, UNIT)),
+    )
+    with pytest.raises(Spent):
+        remainder(power, equation, 0, Budget(effort=100))

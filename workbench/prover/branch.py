@@ -122,7 +122,7 @@ class Branch:
         atoms = set(chain(*poly))
         for atom, equation in self.solved:
             if atom in atoms:
-                weight, _, poly = remainder(poly, equation.poly, atom)
+                weight, _, poly = remainder(poly, equation.poly, atom, self.deduction.budget)
                 poly = poly if weight == 1 else poly.scaled(1 / Fraction(weight))
                 atoms = set(chain(*poly))
         return poly
@@ -185,7 +185,7 @@ class Branch:
     def _constrain(self, fact: Fact) -> None:
         for atom, equation in self.solved:
             if mentions(fact.poly, atom):
-                weight, cofactor, rest = remainder(fact.poly, equation.poly, atom)
+                weight, cofactor, rest = remainder(fact.poly, equation.poly, atom, self.deduction.budget)
                 fact = self.deduction.add([scaled(fact, weight), Multiple(cofactor, equation)], rest)
                 if not isinstance(fact.formula, Constraint):
                     return self.assume(fact)
@@ -246,4 +246,5 @@ class Branch:
         if not mentions(formula.poly, atom):
             return formula
         self.deduction.budget.spend(0.3)
-        return self.deduction.constraint(remainder(formula.poly, equation, atom)[2], formula.relation)
+        *_, rest = remainder(formula.poly, equation, atom, self.deduction.budget)
+        return self.deduction.constraint(rest, formula.relation)

@@ -33,6 +33,10 @@ class Budget:
     def seconds(self) -> float:
         return max(self.deadline - time.monotonic(), 0.0)
 
+    @property
+    def is_spent(self) -> bool:
+        return self.effort < 0 or time.monotonic() > self.deadline
+
     def spend(self, effort: float = 0) -> None:
         self.effort -= effort
         if self.effort < 0:

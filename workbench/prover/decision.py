@@ -184,10 +184,15 @@ def _settle(claim: Claim, budget: Budget, plan: Sequence[Attempt]) -> Outcome:
             break
         if best and method is methods.confined_enumeration:  # it leaves no certificate either
             continue
-        outcome, tried[name] = None, name
+        if budget.is_spent:
+            tried["the rest"] = "nothing else, for want of time"
+            break
+        outcome, share = None, budget.share(fraction, effort)
+        allowed = share.effort
         try:
-            budget.spend()
-            outcome = method(claim, budget.share(fraction, effort))
+            outcome = method(claim, share)
+            if share.effort < allowed or method is methods.solver:  # a method that does not apply spends nothing
+                tried[name] = name
         except (Spent, Undecided) as limit:
             tried[name] = f"{name} (stopped at {limit})"
         except RecursionError:

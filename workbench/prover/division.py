@@ -8,6 +8,7 @@ from math import gcd, prod
 from typing import cast
 
 from workbench.kernel.polynomials import Monomial, Poly, Rational, total
+from workbench.prover.budget import Budget
 
 
 def monomial(*atoms: int) -> Poly:
@@ -89,17 +90,17 @@ def primitive(poly: Poly) -> tuple[Poly, Rational]:
     offset = row.pop((), 0)
     divisor = gcd(*row.values())
     # Sorted, or the cache would make the order of terms, and so certificates, depend on earlier claims.
-    return Poly({m: c // divisor for m, c in sorted(row.items())}), offset if divisor == 1 else Fraction(
-        offset, divisor
-    )
+    form = Poly({m: c // divisor for m, c in sorted(row.items())})
+    return form, offset if divisor == 1 else Fraction(offset, divisor)
 
 
-def remainder(poly: Poly, equation: Poly, atom: int) -> tuple[Rational, Poly, Poly]:
+def remainder(poly: Poly, equation: Poly, atom: int, budget: Budget) -> tuple[Rational, Poly, Poly]:
     """w > 0, q and r = w·poly + q·equation without the atom, which must be isolated in the integer equation."""
     lead = int(equation[(atom,)])
     weight: Rational = 1
     cofactor = Poly()
     while mentions(poly, atom):
+        budget.spend((len(poly) + len(cofactor)) // 200)  # a high power of the atom makes both grow for long
         top = leading(poly, atom).scaled(-1 if lead > 0 else 1)
         if abs(lead) != 1:
             weight, cofactor, poly = weight * abs(lead), cofactor.scaled(abs(lead)), poly.scaled(abs(lead))
