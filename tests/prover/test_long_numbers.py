@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from workbench import Paper, prove, recheck, verify
+from workbench import Paper, prove, recheck, step, verify
 from workbench.kernel.certificates import check
 from workbench.kernel.terms import Claim
 from workbench.notation import Scope
@@ -38,3 +38,15 @@ def test_a_report_with_a_long_counterexample_is_written_and_rechecked(tmp_path):
     verify(paper, out=tmp_path)
     assert any(DIGITS in path.read_text(encoding="utf-8") for path in tmp_path.rglob("*.json"))
     assert recheck(tmp_path).status == 0
+
+
+def test_a_proof_with_long_numbers_is_sampled_and_exported_or_left_out(tmp_path):
+    paper = Paper("long", "Long numbers", integers="n", reals="x", sequences="a(i)")
+    paper.lemma("1", "(x + 10^5000)^2 >= 4*10^5000*x").chain(
+        "(x + 10^5000)^2", step("= x^2 + 2*10^5000*x + 10^10000"), step(">= 4*10^5000*x")
+    )
+    paper.lemma("2", "a(1) >= 10^5000", assume=["forall(k, 1, n, a(k) > 10^5000)", "n >= 1"])
+    assert verify(paper, out=tmp_path, formats=["sympy", "lean"]).status == 0
+    assert DIGITS in (tmp_path / "lean" / "long--lemma-1.lean").read_text(encoding="utf-8")
+    for script in (tmp_path / "sympy").glob("*.py"):
+        compile(script.read_text(encoding="utf-8"), script.name, "exec")

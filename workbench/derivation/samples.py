@@ -16,7 +16,7 @@ from workbench.kernel.evaluation import Evaluation
 from workbench.kernel.numbers import Undecided
 from workbench.kernel.terms import Claim, opaque_names
 from workbench.kernel.values import Matrix, Point
-from workbench.notation.points import read_point
+from workbench.notation.points import point_text, read_point
 from workbench.prover.budget import Budget, Spent
 from workbench.prover.sampling import drawn_points
 from workbench.prover.witnesses import settled
@@ -77,7 +77,7 @@ class Samples:
 
 def _interest(point: Point) -> tuple[int, int]:
     """An example shows most if its matrices and tables have several values each, and is then best short."""
-    return sum(map(is_varied, point.values())), -len(str(point))
+    return sum(map(is_varied, point.values())), -len(point_text(point))
 
 
 def is_varied(value: Any) -> bool:

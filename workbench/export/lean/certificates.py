@@ -11,6 +11,7 @@ from workbench.export.lean.names import FIELD, numbered
 from workbench.export.lean.printing import Preamble, Quoter
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.certificates import Replay
+from workbench.kernel.digits import rational_text
 from workbench.kernel.laws import LAWS, induction
 from workbench.kernel.polynomials import ALWAYS, Constraint, Formula, Poly
 from workbench.kernel.storage import rational
@@ -129,9 +130,10 @@ def _product(weight: Fraction, root: str, lines: list[int]) -> str:
 
 
 def _rational(c: int | Fraction) -> str:
+    above, below = map(rational_text, (c.numerator, c.denominator))
     if c.denominator == 1:
-        return str(c) if c >= 0 else f"(.ofInt ({c}))"
-    return f"(mkRat ({c.numerator}) {c.denominator})"
+        return above if c >= 0 else f"(.ofInt ({above}))"
+    return f"(mkRat ({above}) {below})"
 
 
 def _polynomial(poly: Poly) -> str:

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from workbench.export.lean.fragment import CONNECTIVES, DOMAIN
 from workbench.export.lean.names import FIELD, identifier, numbered
+from workbench.kernel.digits import rational_text
 from workbench.kernel.terms import COMPARISONS, Definition, Term, everything
 
 LONGEST_DATA = 100  # characters; longer data is given a name, and so is written once
@@ -138,7 +139,7 @@ class Writer:
             return f"{left} {_RELATIONS[op]} {self._within(args[1], _SUM)}", _RELATION
         match op:
             case "num":
-                return str(term.value), _ATOM
+                return rational_text(term.value), _ATOM
             case "int" | "real":
                 return identifier(term.value), _ATOM
             case "+":
@@ -232,7 +233,7 @@ class Quoter:
     def _quote(self, term: Term) -> str:
         op = term.op
         if op == "num":
-            return f".num {term.value}"
+            return f".num {rational_text(term.value)}"
         if op == "^":
             return _quoted_power(self.text(term.args[0]), term.args[1].value)
         if op == "+" and len(term.args) == 1:

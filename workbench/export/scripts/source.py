@@ -2,6 +2,7 @@
 
 import keyword
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable
 
@@ -79,6 +80,8 @@ class PythonWriter:
         match op:
             case "num" if term.value < 0 or term.value.denominator > 1:
                 return self._write(product_of(term.value, []))
+            case "num" if term.value >= 10**sys.int_info.default_max_str_digits:
+                raise NotExported("it has a number that is too long for Python to read")
             case "num":
                 return str(term.value), _ATOM
             case "int" | "real" if term.value in self._parameters:
