@@ -63,7 +63,10 @@ def browse(findings: Findings, chromium: str) -> None:
         page.goto(file.as_uri())
         page.evaluate(painted)
         print(f"its page, {file.stat().st_size / 1e6:.1f} MB, loads in {perf_counter() - start:.2f} s")
-        for action, selector in (("a line opens", "#eq-300b summary"), ("an example shows", "#example-case-100")):
+        for action, selector in (
+            ("a line opens", "details:has(> #eq-300b) > summary"),
+            ("an example shows", "#example-case-100"),
+        ):
             page.evaluate(f"document.querySelector('{selector}').scrollIntoView(); {painted}")
             start = perf_counter()
             page.evaluate(f"document.querySelector('{selector}').click(); {painted}")

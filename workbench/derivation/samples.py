@@ -13,10 +13,10 @@ from workbench.derivation.proof import at
 from workbench.errors import InputError
 from workbench.grid import Tally
 from workbench.kernel.evaluation import Evaluation
-from workbench.kernel.numbers import Undecided
+from workbench.kernel.numbers import Undecided, is_rational
 from workbench.kernel.terms import Claim, opaque_names
 from workbench.kernel.values import Matrix, Point
-from workbench.notation.points import point_text, read_point
+from workbench.notation.points import read_point
 from workbench.prover.budget import Budget, Spent
 from workbench.prover.sampling import drawn_points
 from workbench.prover.witnesses import settled
@@ -77,11 +77,20 @@ class Samples:
 
 def _interest(point: Point) -> tuple[int, int]:
     """An example shows most if its matrices and tables have several values each, and is then best short."""
-    return sum(map(is_varied, point.values())), -len(point_text(point))
+    return sum(map(is_varied, point.values())), -sum(_bits(x) for value in point.values() for x in _numbers(value))
 
 
 def is_varied(value: Any) -> bool:
     """Whether it is a matrix, a table or a list with two different values in it."""
+    return len(set(_numbers(value))) > 1
+
+
+def _numbers(value: Any) -> Sequence[Any]:
     if isinstance(value, Matrix | Mapping):
-        value = list(value.entries if isinstance(value, Matrix) else value.values())
-    return isinstance(value, list) and len(set(value)) > 1
+        return list(value.entries if isinstance(value, Matrix) else value.values())
+    return value if isinstance(value, list) else [value]
+
+
+def _bits(x: Any) -> int:
+    """Roughly how long it is to write."""
+    return int(x.numerator.bit_length() + 2 * x.denominator.bit_length() + (x < 0)) if is_rational(x) else 64

@@ -63,7 +63,7 @@ class Algebra:
 
     def constraint(self, poly: Poly, relation: str) -> Formula:
         """`poly relation 0` with coprime integer coefficients; in integer atoms, rounded as tight as it goes."""
-        if not poly.degree:
+        if not any(poly):  # its only monomial, if any, is the empty one
             return ALWAYS if RELATIONS[relation](poly.offset, 0) else NEVER
         row = cast("dict[Monomial, int]", poly.cleared())
         offset = row.pop((), 0)

@@ -49,6 +49,8 @@ class Poly(dict[Monomial, Rational]):
             return other if self == ONE else self
         if (pairs := len(self) * len(other)) > 1000:
             check_product(pairs, self.degree + other.degree)
+        if len(self) == 1 or len(other) == 1:  # then no two terms merge
+            return Poly({tuple(sorted(m + n)): c * d for m, c in self.items() for n, d in other.items()})
         product: dict[Monomial, Rational] = {}
         for m, c in self.items():
             for n, d in other.items():
@@ -67,7 +69,7 @@ class Poly(dict[Monomial, Rational]):
 
     @property
     def degree(self) -> int:
-        return max(map(len, self), default=0)
+        return max(map(len, self)) if self else 0
 
     @property
     def offset(self) -> Rational:

@@ -14,7 +14,7 @@ from workbench.kernel import indices
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.domains import same_shape
 from workbench.kernel.numbers import Undecided
-from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Constraint, Formula, Monomial, Poly, total
+from workbench.kernel.polynomials import ALWAYS, NEVER, ONE, Constraint, Formula, Monomial, Poly, constant, total
 from workbench.kernel.terms import Definition, Term, all_of, body_at, compare, number, renamed, substitute, variable
 
 MAX_ORDERS = 720  # in which the indices of one sum are tried
@@ -53,7 +53,7 @@ class IndexAlgebra(Algebra):
 
     def replaced(self, poly: Poly, values: Mapping[Term, Term]) -> Poly:
         """The polynomial with values for some variables."""
-        return total(prod((self._replaced(a, values) for a in m), start=ONE).scaled(c) for m, c in poly.items())
+        return total(prod((self._replaced(a, values) for a in m), start=constant(c)) for m, c in poly.items())
 
     def _replaced(self, atom: int, values: Mapping[Term, Term]) -> Poly:
         own = {x: value for x, value in values.items() if x in self.depends[atom]}

@@ -132,10 +132,10 @@ def consistency(claim: Claim, budget: Budget) -> Outcome:
         if emptied := emptied_size(claim.hypotheses):
             return Outcome("vacuous", notes=(f"The hypotheses hold only if {to_text(emptied)} = 0.",))
         possible = Claim((*claim.hypotheses, *filled), nowhere)
-        clash = _settle(possible, budget.share(0.5), [DRAWS, INDICES])
-        if clash.verdict == "proved":
-            return Outcome("vacuous", notes=("The hypotheses hold only if a matrix is empty.",))
+        clash = _settle(possible, budget.share(0.5), [DRAWS])
         clash = clash if clash.witness is not None else _at_small_sizes(possible, budget.share(0.5, 30 * SIZE_EFFORT))
+        if clash.witness is None and _settle(possible, budget.share(0.5), [INDICES]).verdict == "proved":
+            return Outcome("vacuous", notes=("The hypotheses hold only if a matrix is empty.",))
     else:
         clash = _settle(possible, budget.share(0.5), (*GLANCE, INDICES, SIZES, Z3._replace(fraction=0.5, effort=2_000)))
         clash = replace(clash, notes=())

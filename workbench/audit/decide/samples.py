@@ -12,6 +12,7 @@ from workbench.audit.interpret.operations import INFINITY, kind_of, unbound
 from workbench.audit.interpret.terms import CONSTANTS, counters, symbols
 from workbench.audit.reduce.numerics import estimate
 from workbench.kernel import numbers
+from workbench.kernel.digits import rational_text
 from workbench.kernel.evaluation import RELATIONS, Evaluation, Undefined, evaluate
 from workbench.kernel.intervals import Interval
 from workbench.kernel.numbers import Number, Real, Undecided, is_rational
@@ -43,7 +44,7 @@ class FunctionValue(NamedTuple):
     is_rounded: bool = False
 
     def __str__(self) -> str:
-        shown = (f"≈ {float(x):.6g}" if self.is_rounded else str(x) for x in self.arguments)
+        shown = (f"≈ {float(x):.6g}" if self.is_rounded else rational_text(x) for x in self.arguments)
         return f"{self.name}({', '.join(shown)})"
 
 
