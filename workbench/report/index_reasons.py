@@ -10,6 +10,9 @@ _DETERMINANTS = "takes determinants apart"
 _MOVES = {  # by the law that shows it
     "shift": "shifts an index",
     "split": "splits a sum in two",
+    "product below": "bounds each factor of a product by an exponential",
+    "spectrum": "passes to the eigenvalues",
+    "cholesky": "writes a definite matrix as a product of a matrix and its transpose",
     "instance": "uses what is known of every index",
     "inverse": "uses that a matrix times its inverse is the identity",
     "cancellation": "multiplies by an invertible matrix",
