@@ -100,5 +100,6 @@ RESERVED = frozenset(name for name, row in BY_NAME.items() if row.reserved)
 _SYNTAX = """num int real matrix sequence random call member drawn + neg * / ^ e^ ⊙ ⊘ = != < <= > >=
     not and or implies iff transpose entry row column above beside O"""
 # What no author writes, and is printed as a function of that name.
-_INTERNAL = "gap mean after indicator differentiable squares outcome distribution coefficient witness direction"
+_INTERNAL = """gap mean after indicator differentiable squares outcome distribution coefficient
+    witness direction cholesky eigenvalue"""
 SYNTAX, INTERNAL = frozenset(_SYNTAX.split()), frozenset([*_INTERNAL.split(), "witness outcome"])
