@@ -37,6 +37,11 @@ def coefficient(poly: Poly, atom: int, power: int) -> Poly:
     return Poly({_lowered(m, atom, power): c for m, c in poly.items() if m.count(atom) == power})
 
 
+def positive_part(poly: Poly) -> Poly:
+    """The terms that are added. Those that are subtracted are the positive part of -poly."""
+    return Poly({m: c for m, c in poly.items() if c > 0})
+
+
 def leading(poly: Poly, atom: int) -> Poly:
     """The terms of highest degree in the atom, divided by the atom once."""
     power = degree_in(poly, atom)

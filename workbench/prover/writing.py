@@ -6,6 +6,7 @@ from math import lcm
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.polynomials import Constraint, Formula, Poly, Rational
 from workbench.kernel.terms import Term, number
+from workbench.prover.division import positive_part
 
 
 def sum_of(terms: list[Term]) -> Term:
@@ -48,6 +49,6 @@ def written_formula(algebra: Algebra, formula: Formula) -> Term:
     """A constraint has its positive terms on one side and its negative terms on the other."""
     if not isinstance(formula, Constraint):
         return Term(formula.kind, *(written_formula(algebra, part) for part in formula.parts))
-    left = Poly({m: c for m, c in formula.poly.items() if c > 0})
+    left = positive_part(formula.poly)
     sides = written(algebra, left), written(algebra, left - formula.poly)
     return Term(formula.relation, *sides) if left.degree else Term(formula.relation.replace(">", "<"), *sides[::-1])

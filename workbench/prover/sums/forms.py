@@ -59,14 +59,10 @@ def _forms(branch: IndexBranch, statement: Term, vectors: Sequence[Poly]) -> boo
     return any_added(add(branch, "quadratic form", statement, k, deduction.term(v)) for v in vectors if v)
 
 
-def _definite(branch: IndexBranch) -> list[Term]:
-    return [statement for statement in branch.statements(True) if statement.op in ("psd", "pd")]
-
-
 def _pending(branch: IndexBranch, task: str, rounds: int = 1) -> list[Term]:
-    """Those for which the task is still to be done on behalf of this goal."""
+    """The definite matrices for which the task is still to be done on behalf of this goal."""
     goal = branch.earlier, len(branch.levels)
-    return [x for x in _definite(branch) if branch.rounds((task, x, goal), rounds) < rounds]
+    return [x for x in branch.definite() if branch.rounds((task, x, goal), rounds) < rounds]
 
 
 def quadratic_forms(branch: IndexBranch) -> bool:
@@ -82,7 +78,7 @@ def quadratic_forms(branch: IndexBranch) -> bool:
 def congruent_forms(branch: IndexBranch) -> bool:
     """Where a matrix with C^T M C in it is denied to be definite in some direction v, the form of M at C v."""
     deduction, added = branch.deduction, False
-    for denied, statement in product((x for x in branch.statements(False) if x.op in ("psd", "pd")), _definite(branch)):
+    for denied, statement in product(branch.definite(False), branch.definite()):
         matrix = statement.args[0]
         direction = deduction.poly(Term("direction", denied, _index(deduction, matrix).variable))
         for factors in (term.args for term in subterms(denied) if term.op == "product" and matrix in term.args[:-1]):
@@ -110,7 +106,7 @@ def mixed_forms(branch: IndexBranch) -> bool:
 def forms_at_solutions(branch: IndexBranch) -> bool:
     """Where u stands beside the inverse of a sum M, let M w = u. Then each part of M has its form at w."""
     deduction, added = branch.deduction, False
-    definite = [x for x in _definite(branch) if x.args[0].op != "power"]
+    definite = [x for x in branch.definite() if x.args[0].op != "power"]
     if not any(x.op == "pd" and x.args[0].op == "each" for x in definite):
         return False
     solved = [(x.args[0], u) for x in definite if x.op == "pd" for u in _sides(branch, inverse_of(x.args[0]))]
@@ -142,8 +138,8 @@ def _cancel(branch: IndexBranch, v: Poly, matrix: Term, u: Poly) -> bool:
 def factor(branch: IndexBranch) -> bool:
     """Write a matrix as R^T R, so that its forms are inner products. One at a time: the next may keep its own."""
     deduction = branch.deduction
-    letters = set[object]().union(*map(deduction.letters, branch.sums()))
-    return any(conclude(branch, "cholesky", x) for x in _definite(branch) if x.args[0] in letters)
+    letters = deduction.letters(*branch.sums())
+    return any(conclude(branch, "cholesky", x) for x in branch.definite() if x.args[0] in letters)
 
 
 def diagonalise(branch: IndexBranch) -> bool:

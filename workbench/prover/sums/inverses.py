@@ -44,8 +44,7 @@ def _is_gram_and_more(matrix: Term) -> bool:
 
 
 def use_definiteness(branch: IndexBranch) -> bool:
-    definite = (statement for statement in branch.statements(True) if statement.op in ("psd", "pd"))
-    if added := any_added(add(branch, "definite", statement) for statement in definite):
+    if added := any_added(add(branch, "definite", statement) for statement in branch.definite()):
         propagate(branch)
         use_definiteness(branch)  # now of the inverses
     return added

@@ -33,7 +33,7 @@ def matches(
     deduction: IndexDeduction, pattern: Monomial, free: Sequence[Index], atom: int, at: Sequence[Term]
 ) -> Iterator[Match]:
     """The ways to find a product within a sum. Each of the `free` indices becomes one of the sum's, or one of `at`."""
-    if not set[object]().union(*map(deduction.letters, pattern)) <= deduction.letters(atom):
+    if not deduction.letters(*pattern) <= deduction.letters(atom):
         return
     variables = [index.variable for index in free]
     target = deduction.opened((atom,), deduction.variables(monomial(*pattern)) | {*variables})
@@ -143,7 +143,7 @@ def _rewrites(
 
 
 def _is_a_name(deduction: IndexDeduction, atom: int, equation: Poly) -> bool:
-    others = set[object]().union(*(deduction.letters(other) for other in atoms_of(equation) if other != atom))
+    others = deduction.letters(*(other for other in atoms_of(equation) if other != atom))
     term = deduction.atoms[atom]
     is_variable = term.op in ("member", "entry") and term.args[0].operator.variable
     return is_variable and (atom,) in equation and term.args[0] not in others

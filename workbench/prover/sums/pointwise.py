@@ -151,7 +151,7 @@ def _slopes(deduction: IndexDeduction, aim: Poly, equation: Poly) -> Iterator[Po
 def _signed_letters(branch: IndexBranch) -> set[object]:
     deduction = branch.deduction
     inequalities = (c.poly for x in universals(branch) for c in comparisons(deduction, x) if c.relation != "=")
-    return set[object]().union(*(deduction.letters(atom) for poly in inequalities for atom in atoms_of(poly)))
+    return deduction.letters(*(atom for poly in inequalities for atom in atoms_of(poly)))
 
 
 def _may_be_positive(deduction: IndexDeduction, factors: Monomial, signed: set[object]) -> bool:

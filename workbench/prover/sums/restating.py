@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from workbench.kernel.polynomials import ONE, Poly, constant, total
 from workbench.kernel.terms import Term, compare, conjuncts, minus
-from workbench.prover.division import atoms_of, coefficient, degree_in, monomial
+from workbench.prover.division import atoms_of, coefficient, degree_in, monomial, positive_part
 from workbench.prover.sums.lemmas import add, learn, prove
 from workbench.prover.sums.numbers import close_by_numbers
 from workbench.prover.sums.pointwise import find_signs
@@ -59,7 +59,7 @@ def _exponentiated(deduction: IndexDeduction, goal: Term) -> Term | None:
         return None
     sides = []
     for sign in (1, -1):
-        own = Poly({factors: sign * c for factors, c in rest.items() if sign * c > 0})
+        own = positive_part(rest.scaled(sign))
         factors = [deduction.atoms[atom].args[0] for atom, c in logarithms.items() if c == sign]
         sides.append(Term("*", deduction.term(ONE), *factors, *[Term("exp", deduction.term(own))] * bool(own)))
     return Term(goal.op, *sides)

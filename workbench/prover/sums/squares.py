@@ -77,8 +77,8 @@ def _sum_of_squares(branch: IndexBranch, over: Sequence[Index], root: Poly) -> b
 def _vectors(branch: IndexBranch) -> tuple[dict[Ranges, list[Poly]], dict[Ranges, list[Poly]]]:
     """By shape: the products of atoms whose squares are summed here, and the claim's vectors made of those."""
     deduction = branch.deduction
-    letters = set[object]().union(*map(deduction.letters, branch.relevant()))
-    letters = letters or set[object]().union(*map(deduction.letters, branch.relevant(1)))  # for a goal about numbers
+    letters = deduction.letters(*branch.relevant())
+    letters = letters or deduction.letters(*branch.relevant(1))  # for a goal about numbers
     sums = [*branch.sums(2), *(atom for atom in branch.all_sums() if deduction.letters(atom) <= letters)]
     basic: dict[Ranges, list[Poly]] = {}
     for shape, root in dict.fromkeys(found for atom in sums for found in deduction.cached(_roots, atom)):
@@ -165,15 +165,17 @@ def square_partners(branch: IndexBranch) -> bool:
     )
 
 
+def _lagrange(branch: IndexBranch, shape: Ranges, v: Poly, w: Poly) -> bool:
+    """The squares of v(i) w(j) - w(i) v(j) add up to twice |v|^2 |w|^2 - <v, w>^2."""
+    deduction, over, again = branch.deduction, components(shape), components(shape, "other component")
+    other = {x.variable: y.variable for x, y in zip(over, again, strict=True)}
+    return _sum_of_squares(branch, (*over, *again), v * deduction.replaced(w, other) - w * deduction.replaced(v, other))
+
+
 def cauchy_schwarz(branch: IndexBranch) -> bool:
     """By Lagrange's identity, one pair at a time. Where the two norms are in sight, also without the squares."""
-    deduction = branch.deduction
     for shape, v, w in _pairs(branch):
-        over, again = components(shape), components(shape, "other component")
-        other = {x.variable: y.variable for x, y in zip(over, again, strict=True)}
-        if _sum_of_squares(
-            branch, (*over, *again), v * deduction.replaced(w, other) - w * deduction.replaced(v, other)
-        ):
+        if _lagrange(branch, shape, v, w):
             _without_squares(branch, shape, v, w)
             return True
     return False
@@ -203,11 +205,7 @@ def project(branch: IndexBranch) -> bool:
             added |= len(v) <= MAX_TERMS and _sum_of_squares(branch, components(shape), v)
             centred.append(v)
         for v, w in islice(combinations(centred, 2), 3):
-            over, again = components(shape), components(shape, "other component")
-            other = {x.variable: y.variable for x, y in zip(over, again, strict=True)}
-            added |= _sum_of_squares(
-                branch, (*over, *again), v * deduction.replaced(w, other) - w * deduction.replaced(v, other)
-            )
+            added |= _lagrange(branch, shape, v, w)
     return added
 
 

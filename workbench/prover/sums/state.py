@@ -64,9 +64,9 @@ class IndexDeduction(Deduction, IndexAlgebra):
                 pending += new
         return pending
 
-    def letters(self, atom: int) -> set[object]:
-        """The sequences, matrices and random variables that it is made of."""
-        return self.cached(_letters, atom)
+    def letters(self, *atoms: int) -> set[object]:
+        """The sequences, matrices and random variables that they are made of."""
+        return set[object]().union(*(self.cached(_letters, atom) for atom in atoms))
 
     def opened(self, factors: Monomial, taken: Iterable[Term] = ()) -> Contraction:
         """A product of atoms as one sum, over the indices of all the sums among them."""
@@ -160,6 +160,10 @@ class IndexBranch(Branch):
         """The quantifiers, and the statements about matrices, that are known to hold or to fail."""
         atoms = self.deduction.atoms
         return [atoms[x].args[0] for x in self.atoms if atoms[x].op == "indicator" and self.truth(x) is truth]
+
+    def definite(self, truth: bool = True) -> list[Term]:
+        """Those of them that are `psd` or `pd`."""
+        return [statement for statement in self.statements(truth) if statement.op in ("psd", "pd")]
 
     def _unknown(self, poly: Poly) -> int | None:
         """The sum that is being rewritten; else a variable that merely names a sum; else the largest sum."""

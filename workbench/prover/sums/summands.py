@@ -6,17 +6,17 @@ from dataclasses import replace
 
 from workbench.kernel.polynomials import Poly
 from workbench.kernel.terms import Claim, Term, compare, minus
+from workbench.prover.analysis.boxes import MAX_UNKNOWNS
 from workbench.prover.analysis.claims import DEPTHS, samples
 from workbench.prover.analysis.context import Context, Sample
 from workbench.prover.analysis.inequalities import refute
 from workbench.prover.analysis.lemmas import within
 from workbench.prover.analysis.unknowns import is_transcendental, replaced, unknowns
 from workbench.prover.branch import Closed
-from workbench.prover.division import atoms_of
+from workbench.prover.division import atoms_of, positive_part
 from workbench.prover.facts import Fact
 from workbench.prover.sums.state import IndexBranch, IndexDeduction
 
-MAX_UNKNOWNS = 4
 MAX_ANALYSES = 3  # in one search
 ANALYSIS_EFFORT = 12_000
 
@@ -43,7 +43,7 @@ def _has_sums(deduction: IndexDeduction, poly: Poly) -> bool:
 
 def _denied(deduction: IndexDeduction, denial: Fact) -> Term:
     """With each term on the side where it is added, so that there are two sides to take logarithms of."""
-    greater, less = (Poly({m: sign * c for m, c in denial.poly.items() if sign * c > 0}) for sign in (-1, 1))
+    greater, less = positive_part(-denial.poly), positive_part(denial.poly)
     return compare(deduction.term(greater), ">=" if denial.relation == ">" else ">", deduction.term(less))
 
 

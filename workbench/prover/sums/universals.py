@@ -147,10 +147,10 @@ def instantiate_broadly(branch: IndexBranch) -> bool:
     deduction, relevant = branch.deduction, branch.relevant()
     if not branch.first_time(("broadly", branch.earlier, len(branch.levels))):
         return False
-    letters, search = set[object]().union(*map(deduction.letters, relevant)), _Places(branch, relevant)
+    letters, search = deduction.letters(*relevant), _Places(branch, relevant)
     instances = []
     for universal in universals(branch):
-        own = set[object]().union(*map(deduction.letters, deduction.cached(_patterns, universal)))
+        own = deduction.letters(*deduction.cached(_patterns, universal))
         if not letters or not own.isdisjoint(letters):
             instances += [(universal.statement, values) for values in search.all(universal)]
     # Where the goal denies a universal statement, nothing about numbers is aimed at until these are.
@@ -186,7 +186,7 @@ class _Places:
     def __init__(self, branch: IndexBranch, relevant: Sequence[int]) -> None:
         self._branch, self._deduction, self._relevant = branch, branch.deduction, set(relevant)
         self._at = places(branch, relevant)
-        self._letters = set[object]().union(*map(self._deduction.letters, relevant))
+        self._letters = self._deduction.letters(*relevant)
         self._ties = [set(atoms_of(form)) for form in branch.bounds if branch.is_about_indices(form)]
         self._candidates = cache(self._find_candidates)
 
