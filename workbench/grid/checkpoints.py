@@ -15,8 +15,9 @@ from workbench.grid.planning import LoopPlan
 from workbench.grid.question import HUGE, Case, Coordinates, Extreme, GridFindings, Key, integer_text
 from workbench.grid.reference import measure_at
 from workbench.grid.running import Part, Run
+from workbench.kernel.digits import rational, rational_text
 from workbench.kernel.numbers import is_rational
-from workbench.kernel.storage import Table, rational, rational_text
+from workbench.kernel.storage import Table
 
 FORMAT = 1
 

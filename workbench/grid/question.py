@@ -10,8 +10,8 @@ from itertools import groupby, product
 from typing import Any, NamedTuple
 
 from workbench.errors import InputError
+from workbench.kernel.digits import rational_text
 from workbench.kernel.numbers import Number, Rational, sign, subtract
-from workbench.kernel.storage import rational_text
 from workbench.kernel.terms import Claim, Term
 from workbench.kernel.values import Point
 

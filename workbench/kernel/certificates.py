@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 from workbench.kernel import format_1, index_laws
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.cofactors import consequence
+from workbench.kernel.digits import rational
 from workbench.kernel.entries import sizes_of, written_out
 from workbench.kernel.laws import LAWS, induction
 from workbench.kernel.polynomials import NEVER, ONE, Constraint, Formula, Junction, Poly, constant, join, total
-from workbench.kernel.storage import load_terms, rational
+from workbench.kernel.storage import load_terms
 from workbench.kernel.sums import IndexAlgebra
 from workbench.kernel.terms import Claim, Term, everything, holds
 

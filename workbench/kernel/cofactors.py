@@ -10,10 +10,10 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
+from workbench.kernel.digits import rational
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided, is_rational
 from workbench.kernel.operators import COEFFICIENT
-from workbench.kernel.storage import rational
 from workbench.kernel.terms import UNIT, Shape, Term, all_of, holds, spelled_out, unfold
 
 Word = tuple[str, ...]  # letters such as "A" and "A^T"; the empty word is an identity matrix

@@ -5,8 +5,6 @@ from typing import Any
 from workbench.kernel.digits import rational, rational_text
 from workbench.kernel.terms import Definition, Term
 
-__all__ = ["Row", "Table", "load_terms", "rational", "rational_text"]
-
 Row = list[Any]
 
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from workbench.errors import InputError
+from workbench.kernel.digits import rational
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Number, Undecided, is_rational, sign, subtract, total, whole
-from workbench.kernel.storage import rational
 from workbench.kernel.terms import UNIT, Term
 from workbench.kernel.values import Matrix, Point, ValueTable
 from workbench.notation.declarations import name_text

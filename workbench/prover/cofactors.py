@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from workbench.kernel.cofactors import BlockEquation, Combination, Mismatch, Word, consequence, equations, letters
-from workbench.kernel.storage import rational_text
+from workbench.kernel.digits import rational_text
 from workbench.kernel.terms import ZERO, Shape, Term, conjuncts
 from workbench.notation.overloading import written
 from workbench.prover.branch import Branch

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, cast
 
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.certificates import FORMAT
+from workbench.kernel.digits import rational_text
 from workbench.kernel.laws import LAWS
 from workbench.kernel.polynomials import ONE, Constraint, Formula, Junction, Poly, Rational, constant, join, total
-from workbench.kernel.storage import Table, rational_text
+from workbench.kernel.storage import Table
 from workbench.kernel.terms import Term
 from workbench.prover.budget import Budget
 

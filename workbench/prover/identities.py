@@ -7,8 +7,8 @@ from math import prod
 from typing import Any, NamedTuple
 
 from workbench.kernel.certificates import Replay
+from workbench.kernel.digits import rational
 from workbench.kernel.polynomials import NEVER, Formula, Poly, Rational
-from workbench.kernel.storage import rational
 from workbench.kernel.terms import COMPARISONS, Term, subterms
 from workbench.prover.sympy_replay import Quotient, SympyReplay
 from workbench.prover.writing import product_of, sum_of, written, written_formula

@@ -5,10 +5,10 @@ from math import lcm, prod
 from typing import NamedTuple
 
 from workbench.errors import InputError
+from workbench.kernel.digits import rational_text
 from workbench.kernel.domains import definedness
 from workbench.kernel.evaluation import Undefined, evaluate
 from workbench.kernel.numbers import Undecided, is_rational
-from workbench.kernel.storage import rational_text
 from workbench.kernel.terms import (
     COMPARISONS,
     Claim,

@@ -6,8 +6,8 @@ from functools import partial
 from threading import Thread
 from typing import Any
 
+from workbench.kernel.digits import rational, rational_text
 from workbench.kernel.numbers import Number, add, multiply
-from workbench.kernel.storage import rational, rational_text
 from workbench.kernel.surds import root
 from workbench.kernel.terms import Claim, opaque_names
 from workbench.kernel.values import Point

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from workbench.errors import InternalError
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.certificates import LAWS_BY_FORMAT, Derived, Replay
+from workbench.kernel.digits import rational
 from workbench.kernel.domains import definedness
 from workbench.kernel.evaluation import RELATIONS
 from workbench.kernel.laws import induction
 from workbench.kernel.polynomials import ALWAYS, NEVER, Formula, Junction, Poly, join
-from workbench.kernel.storage import rational
 from workbench.kernel.terms import Term, holds, unfold
 
 

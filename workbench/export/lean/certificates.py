@@ -11,10 +11,9 @@ from workbench.export.lean.names import FIELD, numbered
 from workbench.export.lean.printing import Preamble, Quoter
 from workbench.kernel.algebra import Algebra
 from workbench.kernel.certificates import Replay
-from workbench.kernel.digits import rational_text
+from workbench.kernel.digits import rational, rational_text
 from workbench.kernel.laws import LAWS, induction
 from workbench.kernel.polynomials import ALWAYS, Constraint, Formula, Poly
-from workbench.kernel.storage import rational
 from workbench.kernel.terms import Claim, Term
 
 MAX_LINES = 20_000  # Lean holds about a quarter of a megabyte for each, until the certificate is checked
